@@ -1,0 +1,1 @@
+"""The built-in rules, one a file. They load through the `tal.rules` entry point like any other plugin."""

@@ -1,0 +1,1 @@
+"""A static linter for Triton kernels that run on Huawei Ascend NPUs."""

@@ -1,0 +1,1 @@
+"""What launches pass: the project index and an evaluator for host code."""

@@ -1,0 +1,1 @@
+"""The abstract interpreter for kernels, and the trace it records."""

@@ -1,0 +1,1 @@
+"""Rules, findings, settings and the runner."""

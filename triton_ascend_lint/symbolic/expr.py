@@ -1,0 +1,235 @@
+"""Integer expressions in a normal form, so that equal meanings compare equal.
+
+An `Expr` is a polynomial over atoms. Tensor axes are counted from the right (-1 is the last), which makes an
+expression mean the same after broadcasting.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any
+
+NO_AXES: frozenset[int] = frozenset()
+# Larger expressions collapse to one atom, which keeps long chains of arithmetic linear.
+_MAX_TERMS = 24
+_MAX_SIZE = 160
+_MAX_BITS = 256
+
+
+class Term:
+    """An immutable node that compares by structure."""
+
+    __slots__ = ("_hash", "args", "axes", "kind", "size")
+
+    def __init__(self, kind: str, args: tuple[Any, ...], axes: frozenset[int] = NO_AXES) -> None:
+        self.kind = kind
+        self.args = args
+        size = 1
+        for arg in args:
+            if isinstance(arg, Term | Expr):
+                size += arg.size
+                if arg.axes:
+                    axes = axes | arg.axes
+        self.size: int = size
+        #: The tensor axes along which the value varies.
+        self.axes: frozenset[int] = axes
+        # CPython hashes -1 and -2 alike, and those are the commonest axes.
+        self._hash = hash((kind, args, sum(1 << -axis for axis in axes)))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Term) and self._hash == other._hash and (self.kind, self.args) == (other.kind, other.args)
+        )
+
+    def atoms(self) -> Iterator[Atom]:
+        """Every atom inside, at any depth."""
+        for arg in self.args:
+            if isinstance(arg, Term | Expr):
+                yield from arg.atoms()
+
+
+class Atom(Term):
+    """An integer that is not a sum or product of others. Its kind, with its `args`:
+
+    - `symbol` (key, label), `data` (key, *axes): an unknown scalar, and an unknown tensor
+    - `dim` (tensor key, axis, label): an extent of a host tensor; the axis is None for its element count
+    - `lane` (axis, extent): the position in a `tl.arange`
+    - `pid` (axis, count), `programs` (axis,), `cores` (label,): the grid and the chip
+    - `loop` (key, start, stop, step): a loop variable; `advance` (key,): what a loop has added so far
+    - `tuned` (name, values): an autotuned constant, with its value in each config
+    - `floordiv`, `cdiv`, `mod`, `min`, `max` (a, b), `pow2` (a,), `select` (condition, a, b)
+    - `probe` (key,): a test for an API, such as `hasattr`; `apply` (name, *operands): any other function
+    """
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        if self.kind in ("symbol", "dim", "cores"):
+            return str(self.args[-1])
+        if self.kind == "tuned":
+            return str(self.args[0])
+        return f"{self.kind}({', '.join(map(repr, self.args))})"
+
+
+Monomial = tuple[Atom, ...]
+
+
+class Expr:
+    __slots__ = ("_hash", "axes", "constant", "size", "terms")
+
+    def __init__(self, terms: dict[Monomial, int]) -> None:
+        self.terms = terms
+        size, axes = 0, NO_AXES
+        for monomial in terms:
+            for each in monomial:
+                size += each.size
+                if each.axes:
+                    axes = axes | each.axes
+        self.size: int = size
+        self.axes: frozenset[int] = axes
+        #: The value, when it is a plain number.
+        self.constant: int | None = None if size else terms.get((), 0)
+        self._hash: int | None = None
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash(frozenset([(monomial, 2 * factor) for monomial, factor in self.terms.items()]))
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Expr) and self.terms == other.terms)
+
+    def __repr__(self) -> str:
+        parts = (
+            " * ".join([*([str(factor)] if factor != 1 or not monomial else []), *sorted(map(repr, monomial))])
+            for monomial, factor in self.terms.items()
+        )
+        return " + ".join(sorted(parts, reverse=True)).replace("+ -1 * ", "- ").replace("+ -", "- ") or "0"
+
+    def __add__(self, other: Expr | int) -> Expr:
+        return self._plus(other, 1)
+
+    def __sub__(self, other: Expr | int) -> Expr:
+        return self._plus(other, -1)
+
+    def __neg__(self) -> Expr:
+        return ZERO - self
+
+    def _plus(self, other: Expr | int, sign: int) -> Expr:
+        terms = self.terms.copy()
+        for monomial, factor in (((), other),) if isinstance(other, int) else other.terms.items():
+            if total := terms.get(monomial, 0) + sign * factor:
+                terms[monomial] = total
+            else:
+                terms.pop(monomial, None)
+        return _bounded(Expr(terms))
+
+    def __mul__(self, other: Expr | int) -> Expr:
+        terms: dict[Monomial, int] = {}
+        for right, b in (((), other),) if isinstance(other, int) else other.terms.items():
+            for left, a in self.terms.items():
+                monomial = tuple(sorted(left + right, key=hash)) if left and right else left or right
+                terms[monomial] = terms.get(monomial, 0) + a * b
+        product = Expr({monomial: factor for monomial, factor in terms.items() if factor})
+        return _collapsed(product) if any(f.bit_length() > _MAX_BITS for f in terms.values()) else _bounded(product)
+
+    @property
+    def offset(self) -> int:
+        """The constant term."""
+        return self.terms.get((), 0)
+
+    @property
+    def atom(self) -> Atom | None:
+        """The atom, when the expression is exactly one."""
+        if len(self.terms) == 1:
+            ((monomial, factor),) = self.terms.items()
+            if factor == 1 and len(monomial) == 1:
+                return monomial[0]
+        return None
+
+    def factors(self) -> list[Atom]:
+        """The atoms of the polynomial itself."""
+        return list(dict.fromkeys(each for monomial in self.terms for each in monomial))
+
+    def atoms(self) -> Iterator[Atom]:
+        """Every atom inside, at any depth."""
+        for each in self.factors():
+            yield each
+            yield from each.atoms()
+
+    def substitute(self, replace: Callable[[Atom], Expr | None]) -> Expr:
+        """Replace the polynomial's own atoms; `None` keeps one."""
+        changed = {each: new for each in self.factors() if (new := replace(each)) is not None}
+        if not changed:
+            return self
+        total = Expr({monomial: f for monomial, f in self.terms.items() if changed.keys().isdisjoint(monomial)})
+        for monomial, factor in self.terms.items():
+            if not changed.keys().isdisjoint(monomial):
+                product = Expr({tuple(each for each in monomial if each not in changed): factor})
+                for each in monomial:
+                    if each in changed:
+                        product = product * changed[each]
+                total = total + product
+        return total
+
+    def coefficient(self, of: Atom) -> Expr:
+        """What multiplies an atom in the terms that hold it once."""
+        terms = self.terms.items()
+        return Expr({tuple(each for each in m if each != of): factor for m, factor in terms if m.count(of) == 1})
+
+    def divided_by(self, divisor: Expr) -> Expr | None:
+        """The quotient, when the division is exact term by term."""
+        if self == divisor and divisor.terms:
+            return ONE
+        if len(divisor.terms) != 1:
+            return None
+        ((atoms, by),) = divisor.terms.items()
+        terms = {}
+        for monomial, factor in self.terms.items():
+            rest = list(monomial)
+            for each in atoms:
+                if each not in rest:
+                    return None
+                rest.remove(each)
+            if factor % by:
+                return None
+            terms[tuple(rest)] = factor // by
+        return Expr(terms)
+
+
+def _bounded(expr: Expr) -> Expr:
+    return _collapsed(expr) if expr.size > _MAX_SIZE or len(expr.terms) > _MAX_TERMS else expr
+
+
+def _collapsed(expr: Expr) -> Expr:
+    return data(hash(expr), tuple(sorted(expr.axes)))
+
+
+def number(value: int) -> Expr:
+    return Expr({(): int(value)} if value else {})
+
+
+def of_atom(each: Atom) -> Expr:
+    return _bounded(Expr({(each,): 1}))
+
+
+def atom(kind: str, *args: Hashable) -> Expr:
+    return of_atom(Atom(kind, args))
+
+
+def symbol(key: Hashable, label: str) -> Expr:
+    return atom("symbol", key, label)
+
+
+def data(key: Hashable, axes: tuple[int, ...] = ()) -> Expr:
+    return Expr({(Atom("data", (key, *axes), frozenset(axes)),): 1})
+
+
+def lane(axis: int, extent: Expr) -> Expr:
+    return ZERO if extent.constant == 1 else of_atom(Atom("lane", (axis, extent), frozenset({axis})))
+
+
+ZERO, ONE = number(0), number(1)

@@ -1,0 +1,125 @@
+"""Proofs that relate symbols to each other, which ranges alone cannot: `pid * B + lane < n` when B divides n."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from triton_ascend_lint.symbolic.arithmetic import apply
+from triton_ascend_lint.symbolic.conditions import Cond
+from triton_ascend_lint.symbolic.expr import Atom, Expr, of_atom
+from triton_ascend_lint.symbolic.facts import Facts
+
+_MAX_ATTEMPTS = 60
+# Inner indices are replaced first, because their bounds may mention outer ones.
+_ORDER = ("lane", "loop", "pid", "select", "mod", "min", "max", "cdiv", "floordiv", "pow2")
+
+
+def holds(cond: Cond, facts: Facts) -> bool:
+    """Whether a condition is true in every lane, program and iteration."""
+    verdict = facts.decide(cond)
+    if verdict is not None:
+        return verdict
+    if cond.kind in ("and", "or"):
+        return (all if cond.kind == "and" else any)(holds(each, facts) for each in cond.args)
+    return cond.kind == "lt" and at_most(cond.args[0], -1, facts)
+
+
+def at_most(expr: Expr, limit: int, facts: Facts) -> bool:
+    pending = [expr]
+    for _ in range(_MAX_ATTEMPTS):
+        if not pending:
+            break
+        candidate = pending.pop()
+        if facts.bounds(candidate)[1] <= limit:
+            return True
+        pending += _no_smaller(candidate, facts)
+    return False
+
+
+def divides(divisor: Expr, expr: Expr, facts: Facts) -> bool:
+    """Whether `expr` is a multiple of `divisor`."""
+    if facts.value(apply("mod", expr, divisor)) == 0:
+        return True
+    for monomial, factor in expr.terms.items():
+        exact = Expr({monomial: factor}).divided_by(divisor) is not None
+        if not exact and not any(_divides_atom(divisor, each, facts) for each in monomial):
+            return False
+    return True
+
+
+def _divides_atom(divisor: Expr, each: Atom, facts: Facts) -> bool:
+    expr = of_atom(each)
+    if facts.value(apply("mod", expr, divisor)) == 0:
+        return True
+    if each.kind == "loop":
+        return divides(divisor, each.args[1], facts) and divides(divisor, each.args[3], facts)
+    if each.kind in ("min", "max", "select") and all(divides(divisor, arg, facts) for arg in each.args[-2:]):
+        return True
+    if is_power_of_2(expr) and is_power_of_2(divisor) and at_most(divisor - expr, 0, facts):
+        return True
+    known = (cond.args[0].atom for cond in facts.conditions if cond.kind == "eq")
+    moduli = [mod.args[1] for mod in known if mod and mod.kind == "mod" and mod.args[0] == expr]
+    return any(facts.value(apply("mod", modulus, divisor)) == 0 for modulus in moduli)
+
+
+def is_power_of_2(expr: Expr) -> bool:
+    if expr.constant is not None:
+        return expr.constant > 0 and expr.constant.bit_count() == 1
+    each = expr.atom
+    if each is None:
+        return False
+    if each.kind == "tuned":
+        return all(value > 0 and value.bit_count() == 1 for value in each.args[1])
+    return each.kind == "pow2" or (each.kind in ("min", "max", "select") and all(map(is_power_of_2, each.args[-2:])))
+
+
+def _no_smaller(expr: Expr, facts: Facts) -> Iterator[Expr]:
+    """Expressions at least as large as `expr`, each with one atom replaced by a bound on it."""
+    for each in sorted((each for each in expr.factors() if each.kind in _ORDER), key=_rank):
+        weight = expr.coefficient(each)
+        rest = expr - weight * of_atom(each)
+        if each in rest.factors():
+            continue
+        # An unknown stride or block size is not negative.
+        rising = all(factor > 0 for factor in weight.terms.values())
+        if not rising and not all(factor < 0 for factor in weight.terms.values()):
+            continue
+        if each.kind in ("cdiv", "floordiv"):
+            times = weight.divided_by(each.args[1])
+            exact = times is not None and divides(each.args[1], each.args[0], facts)
+            fits = times is not None and (exact or rising == (each.kind == "floordiv"))
+            found = [rest + times * each.args[0]] if times is not None and fits else []
+        else:
+            found = [rest + weight * bound for bound in (_upper if rising else _lower)(each, facts)]
+        if found:
+            yield from found
+            return
+
+
+def _rank(each: Atom) -> tuple[int, int]:
+    return _ORDER.index(each.kind), -each.size
+
+
+def _upper(each: Atom, facts: Facts) -> list[Expr]:
+    kind, args = each.kind, each.args
+    if kind in ("lane", "pid", "mod"):
+        return [args[1] - 1]
+    if kind == "loop":
+        _, start, stop, step = args
+        if facts.bounds(step)[1] < 0:
+            return [start]
+        return [stop - step if divides(step, stop - start, facts) else stop - 1]
+    if kind == "pow2":
+        return [args[0]] if is_power_of_2(args[0]) else []
+    return list(args) if kind == "min" else _decided(each, facts)
+
+
+def _lower(each: Atom, facts: Facts) -> list[Expr]:
+    if each.kind == "loop" and facts.bounds(each.args[3])[1] > 0:
+        return [each.args[1]]
+    return list(each.args) if each.kind in ("max", "pow2") else _decided(each, facts)
+
+
+def _decided(each: Atom, facts: Facts) -> list[Expr]:
+    verdict = facts.decide(each.args[0]) if each.kind == "select" else None
+    return [] if verdict is None else [each.args[1 if verdict else 2]]

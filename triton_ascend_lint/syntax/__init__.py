@@ -1,0 +1,1 @@
+"""Decoding, parsing and positions."""

@@ -1,0 +1,107 @@
+"""Parse a file's outline with `ast`, and its kernels with libcst.
+
+Both give `ast` nodes, so one evaluator serves them. Each parser also covers for the other: libcst reads syntax
+newer than the running Python, and `ast` reads the very long expressions that overflow libcst.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+import warnings
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from triton_ascend_lint.syntax.limits import MAX_BRACKET_DEPTH
+from triton_ascend_lint.syntax.source import Source, UnreadableError
+
+if TYPE_CHECKING:
+    import libcst
+
+# libcst's native parser recurses without a guard, and its time grows steeply with nesting.
+_LIBCST_MAX_BRACKETS = 24
+_LIBCST_MAX_OPERATORS = 200
+
+STRING_OR_COMMENT = (
+    r"#[^\n]*"
+    r'|"""(?:[^"\\]|\\.|"(?!""))*(?:"""|\Z)'
+    r"|'''(?:[^'\\]|\\.|'(?!''))*(?:'''|\Z)"
+    r'|"(?:[^"\\\n]|\\.)*"?'
+    r"|'(?:[^'\\\n]|\\.)*'?"
+)
+_NOT_CODE = re.compile(STRING_OR_COMMENT + r"|\\\n", re.DOTALL)
+_STRUCTURE = re.compile(r"[-+*/%&|^~@.\n,()\[\]{}]|\b(?:and|or|not|if|lambda|await)\b")
+
+
+def parse_module(source: Source) -> ast.Module:
+    if (nul := source.text.find("\0")) >= 0:
+        raise UnreadableError("the file holds a NUL byte", source.text.count("\n", 0, nul) + 1)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(source.text)
+    except (RecursionError, MemoryError):
+        raise UnreadableError("an expression is nested too deeply to parse") from None
+    except ValueError as error:
+        raise UnreadableError(str(error)) from None
+    except SyntaxError as error:
+        if (body := _with_libcst(source.text, first_line=1)) is not None:
+            return ast.Module(body, [])
+        reason = f"syntax error: {error.msg}"
+        if "too many nested" in error.msg:
+            reason = f"brackets are nested deeper than the limit of {MAX_BRACKET_DEPTH}"
+        line = min(max(error.lineno or 1, 1), len(source.lines))
+        raise UnreadableError(reason, line, max(error.offset or 1, 1)) from None
+
+
+def parse_kernel_body(source: Source, definition: ast.FunctionDef) -> list[ast.stmt]:
+    """The statements of one kernel. Only kernels that are analysed pay for a libcst tree."""
+    text = "\n".join(source.lines[definition.lineno - 1 : definition.end_lineno]) + "\n"
+    if text.startswith("def"):
+        body = _with_libcst(text, definition.lineno)
+    else:
+        wrapped = _with_libcst("if 1:\n" + text, definition.lineno - 1)
+        body = wrapped[0].body if wrapped and isinstance(wrapped[0], ast.If) else None
+    return body[0].body if body and isinstance(body[0], ast.FunctionDef) else definition.body
+
+
+@lru_cache(maxsize=32)
+def _concrete_tree(text: str) -> libcst.Module | None:
+    """Cached by text, so an edit in the editor parses only the kernel that changed."""
+    if _too_deep_for_libcst(text):
+        return None
+    import libcst
+
+    try:
+        return libcst.parse_module(text)
+    except (libcst.ParserSyntaxError, libcst.CSTValidationError, SyntaxError, ValueError, RecursionError):
+        return None
+
+
+def _with_libcst(text: str, first_line: int) -> list[ast.stmt] | None:
+    tree = _concrete_tree(text)
+    if tree is None:
+        return None
+    from triton_ascend_lint.syntax.lower_statements import StatementLowering
+
+    try:
+        return StatementLowering(tree, text, first_line).block(tree.body)
+    except (SyntaxError, ValueError, RecursionError):
+        return None
+
+
+def _too_deep_for_libcst(text: str) -> bool:
+    operators = [0]
+    for token in _STRUCTURE.findall(_NOT_CODE.sub("", text)):
+        if token in "([{":
+            operators[-1] += 1
+            operators.append(0)
+        elif token in ")]}":
+            del operators[max(len(operators) - 1, 1) :]
+        elif token == "," or (token == "\n" and len(operators) == 1):
+            operators[-1] = 0
+        else:
+            operators[-1] += 1
+        if len(operators) > _LIBCST_MAX_BRACKETS or operators[-1] > _LIBCST_MAX_OPERATORS:
+            return True
+    return False

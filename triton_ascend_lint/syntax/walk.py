@@ -1,0 +1,74 @@
+"""Cheap walks over statements, which never descend into expressions."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+
+def blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
+    """The blocks directly inside a compound statement."""
+    if isinstance(statement, ast.Match):
+        return [case.body for case in statement.cases]
+    if not hasattr(statement, "body"):
+        return []
+    handlers = [handler.body for handler in getattr(statement, "handlers", ())]
+    return [statement.body, *handlers, getattr(statement, "orelse", []), getattr(statement, "finalbody", [])]
+
+
+def statements(body: Sequence[ast.stmt], *, into_definitions: bool = False) -> Iterator[ast.stmt]:
+    """Every statement of a block, in source order."""
+    pending = list(reversed(body))
+    while pending:
+        statement = pending.pop()
+        yield statement
+        if into_definitions or not isinstance(statement, Definition):
+            for block in reversed(blocks(statement)):
+                pending += reversed(block)
+
+
+def target_names(target: ast.expr) -> list[ast.Name]:
+    if isinstance(target, ast.Name):
+        return [target]
+    if isinstance(target, ast.Starred):
+        return target_names(target.value)
+    if isinstance(target, ast.Tuple | ast.List):
+        return [name for item in target.elts for name in target_names(item)]
+    return []
+
+
+def targets(statement: ast.stmt) -> list[ast.expr]:
+    """What a statement assigns to."""
+    if isinstance(statement, ast.Assign):
+        return statement.targets
+    if isinstance(statement, ast.AugAssign | ast.For) or (isinstance(statement, ast.AnnAssign) and statement.value):
+        return [statement.target]
+    if isinstance(statement, ast.With):
+        return [item.optional_vars for item in statement.items if item.optional_vars]
+    return []
+
+
+def assigned_names(body: Sequence[ast.stmt]) -> list[str]:
+    found = (name.id for each in statements(body) for target in targets(each) for name in target_names(target))
+    return list(dict.fromkeys(found))
+
+
+def parameters(arguments: ast.arguments) -> list[tuple[ast.arg, ast.expr | None]]:
+    """Named parameters in order, each with its default."""
+    positional = arguments.posonlyargs + arguments.args
+    defaults = [None] * (len(positional) - len(arguments.defaults)) + arguments.defaults
+    return [*zip(positional, defaults, strict=True), *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)]
+
+
+def last_name(node: ast.expr | None) -> str:
+    """`c` for `a.b.c`, `c(...)` and the like; empty for anything else."""
+    if isinstance(node, ast.Call):
+        return last_name(node.func)
+    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+
+
+def first_line(statement: ast.stmt) -> int:
+    """The line that a statement starts on, its decorators included."""
+    return min([statement.lineno, *(each.lineno for each in getattr(statement, "decorator_list", ()))])

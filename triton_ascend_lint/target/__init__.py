@@ -1,0 +1,1 @@
+"""Facts about chips, releases and dtypes, as data."""
