@@ -1,0 +1,131 @@
+"""Read a host value as the kind of thing that its use requires."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from triton_ascend_lint.host.values import (
+    NONE,
+    Bool,
+    Const,
+    Either,
+    Element,
+    External,
+    HostValue,
+    Int,
+    Items,
+    Opaque,
+    Shape,
+    Site,
+    Table,
+    Tensor,
+    callers,
+    stated,
+)
+from triton_ascend_lint.symbolic.arithmetic import as_integer, product, select
+from triton_ascend_lint.symbolic.conditions import FALSE, TRUE, Cond, nonzero, opaque, truth
+from triton_ascend_lint.symbolic.expr import Expr, atom, symbol
+from triton_ascend_lint.symbolic.facts import Facts
+from triton_ascend_lint.target.dtypes import BY_TORCH_NAME
+
+# Once tests have left a caller this few dtypes, the source has named them.
+_FEW_DTYPES = 6
+
+
+def as_expr(value: HostValue) -> Expr:
+    if isinstance(value, Int):
+        return value.expr
+    if isinstance(value, Bool):
+        return as_integer(value.cond)
+    if isinstance(value, Either):
+        if NONE in (value.first, value.second):
+            return as_expr(present(value))
+        return select(value.test, as_expr(value.first), as_expr(value.second))
+    if isinstance(value, Opaque):
+        return symbol(value.key, value.label)
+    return symbol(hash(value), value.name if isinstance(value, External) else "?")
+
+
+def as_cond(value: HostValue) -> Cond:
+    if isinstance(value, Bool):
+        return value.cond
+    if isinstance(value, Const):
+        return truth(bool(value.value))
+    if isinstance(value, Items) or (isinstance(value, Table) and value.complete):
+        return truth(value.weight > 1)
+    if isinstance(value, Either):
+        return (value.test & as_cond(value.first)) | (~value.test & as_cond(value.second))
+    return nonzero(as_expr(value))
+
+
+def is_none(value: HostValue) -> Cond:
+    if isinstance(value, Either):
+        return (value.test & is_none(value.first)) | (~value.test & is_none(value.second))
+    if isinstance(value, Opaque | External):
+        return opaque("is None", hash(value))
+    return TRUE if value == NONE else FALSE
+
+
+def present(value: HostValue) -> HostValue:
+    """An optional value, where it is not None."""
+    while isinstance(value, Either) and NONE in (value.first, value.second):
+        value = value.second if value.first == NONE else value.first
+    return value
+
+
+def as_tensor(value: HostValue) -> Tensor:
+    value = present(value)
+    if isinstance(value, Tensor):
+        return value
+    if isinstance(value, Either):
+        first, second = as_tensor(value.first), as_tensor(value.second)
+        return Tensor(either_element(first.element, second.element), hash(value), label=first.label)
+    if isinstance(value, Opaque):
+        return Tensor(callers(value.key), value.key, label=value.label)
+    return Tensor(callers(hash(value)), hash(value))
+
+
+def as_element(value: HostValue, site: Site | None = None) -> Element:
+    value = present(value)
+    if isinstance(value, Element):
+        return value if value.origin or not value.stated else replace(value, origin=site)
+    if isinstance(value, Either):
+        return either_element(as_element(value.first, site), as_element(value.second, site))
+    if isinstance(value, External) and value.name.removeprefix("torch.") in BY_TORCH_NAME:
+        return stated(BY_TORCH_NAME[value.name.removeprefix("torch.")], site)
+    return callers(("value", hash(value)))
+
+
+def either_element(a: Element, b: Element) -> Element:
+    if a == b:
+        return a
+    return Element(a.stated | b.stated, a.free | b.free, ("dtype", hash((a, b))), a.origin or b.origin)
+
+
+def narrowed(element: Element, facts: Facts) -> Element:
+    """What is left of a dtype once the asserts and branches on it are counted."""
+    domain = facts.domains.get(element.subject)
+    if domain is None or not domain & element.options:
+        return element
+    known, free = element.stated & domain, element.free & domain
+    if len(free) <= _FEW_DTYPES:
+        known, free = known | free, frozenset()
+    return replace(element, stated=known, free=free)
+
+
+def extent(tensor: Tensor, axis: int) -> Expr:
+    if tensor.shape is not None and -len(tensor.shape) <= axis < len(tensor.shape):
+        return tensor.shape[axis]
+    return atom("dim", tensor.key, axis, f"{tensor.label}.shape[{axis}]")
+
+
+def element_count(tensor: Tensor) -> Expr:
+    if tensor.shape is not None:
+        return product(tensor.shape)
+    return atom("dim", tensor.key, None, f"{tensor.label}.numel()")
+
+
+def as_extents(value: HostValue) -> tuple[Expr, ...] | None:
+    if isinstance(value, Shape):
+        return value.tensor.shape
+    return tuple(map(as_expr, value.items)) if isinstance(value, Items) else None

@@ -1,0 +1,239 @@
+"""Evaluate host expressions."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from triton_ascend_lint.host import calls, library, operators
+from triton_ascend_lint.host.coerce import as_cond, as_expr, as_tensor, present
+from triton_ascend_lint.host.merge import join, under
+from triton_ascend_lint.host.values import (
+    NONE,
+    Bool,
+    Class,
+    Const,
+    Either,
+    External,
+    Function,
+    HostValue,
+    Instance,
+    Int,
+    Items,
+    Kernel,
+    Launcher,
+    ModuleRef,
+    Opaque,
+    Partial,
+    Record,
+    Shape,
+    Table,
+    Tensor,
+    constant_of,
+    literal,
+    sequence,
+    table,
+)
+from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES
+from triton_ascend_lint.symbolic.conditions import TRUE, all_of
+from triton_ascend_lint.syntax import walk
+
+if TYPE_CHECKING:
+    from triton_ascend_lint.host.frame import Frame
+
+_MAX_COMPREHENSION = 256
+
+
+def _attribute(frame: Frame, node: ast.Attribute) -> HostValue:
+    if isinstance(node.value, ast.Name) and (assigned := frame.names.get(f"{node.value.id}.{node.attr}")):
+        return assigned
+    return attribute_of(frame, frame.value(node.value), node.attr)
+
+
+def attribute_of(frame: Frame, value: HostValue, name: str) -> HostValue:
+    value, program = present(value), frame.scope.program
+    found: HostValue | None
+    if isinstance(value, External):
+        return library.external(f"{value.name}.{name}", value.guarded)
+    if isinstance(value, ModuleRef):
+        return program.member(value, name)
+    if isinstance(value, Either):
+        return join(value.test, attribute_of(frame, value.first, name), attribute_of(frame, value.second, name))
+    if isinstance(value, Record):
+        found = value.fields.get(Const(name))
+    elif isinstance(value, Class | Instance):
+        found = program.instance_attribute(value.body, name) if isinstance(value, Instance) else None
+        if found is None and (member := program.class_member(value.body, name)):
+            found = program.bound(member, value)
+        elif found is None and name == "apply" and (forward := program.class_member(value.body, "forward")):
+            found = calls.autograd_apply(value.body, forward)
+    elif isinstance(value, Kernel) and name == "fn":
+        found = Kernel(value.scope, value.node, value.wrappers[1:])
+    else:
+        found = library.attribute(value, name)
+    return found or Opaque(hash((value, name)), f"{getattr(value, 'label', 'self')}.{name}"[-60:])
+
+
+def _subscript(frame: Frame, node: ast.Subscript) -> HostValue:
+    return _subscript_of(frame, present(frame.value(node.value)), node)
+
+
+def _subscript_of(frame: Frame, value: HostValue, node: ast.Subscript) -> HostValue:
+    if isinstance(value, Either):
+        return join(value.test, _subscript_of(frame, value.first, node), _subscript_of(frame, value.second, node))
+    if isinstance(value, Kernel):
+        return Launcher(value, frame.value(node.slice), frame.site(node.slice))
+    if isinstance(node.slice, ast.Slice) and isinstance(value, Items | Shape):
+        parts = (node.slice.lower, node.slice.upper, node.slice.step)
+        bounds = [part and constant_of(frame.value(part)) for part in parts]
+        known = all(part is None or isinstance(bound, int) for part, bound in zip(parts, bounds, strict=True))
+        if known and bounds[2] != 0 and isinstance(value, Items):
+            return sequence(value.items[slice(*bounds)])
+        if known and isinstance(value, Shape) and bounds[2] is None:
+            return _part_of_shape(value, bounds[0] or 0, bounds[1]) or frame.unknown(node)
+        return frame.unknown(node)
+    if isinstance(value, Tensor) or (isinstance(value, Opaque) and isinstance(node.slice, ast.Slice | ast.Tuple)):
+        tensor = as_tensor(value)
+        return Tensor(tensor.element, frame.key(node), label=tensor.label)
+    index = frame.value(node.slice)
+    return library.core_count(constant_of(index)) or operators.item_of(value, index)
+
+
+def _part_of_shape(shape: Shape, start: int, stop: int | None) -> HostValue | None:
+    """`x.shape[:2]` and `x.shape[-2:]` have a known length whatever the rank."""
+    if (stop is None and start >= 0) or (stop is not None and (start < 0) != (stop < 0)):
+        return None
+    return sequence(operators.item_of(shape, literal(axis)) for axis in range(start, stop or 0)[:8])
+
+
+def _binary(frame: Frame, node: ast.BinOp) -> HostValue:
+    left, right = frame.value(node.left), frame.value(node.right)
+    return operators.binary(OPERATOR_NAMES[type(node.op)], left, right, frame.site(node))
+
+
+def _unary(frame: Frame, node: ast.UnaryOp) -> HostValue:
+    value = frame.value(node.operand)
+    if isinstance(node.op, ast.Not):
+        return Bool(~as_cond(value))
+    if isinstance(value, Tensor | Opaque) or isinstance(node.op, ast.UAdd):
+        return frame.unknown(node) if isinstance(value, Opaque) else value
+    if isinstance(node.op, ast.Invert):
+        return Int(-as_expr(value) - 1)
+    return operators.binary("sub", literal(0), value, frame.site(node))
+
+
+def _boolean(frame: Frame, node: ast.BoolOp) -> HostValue:
+    values = [frame.value(each) for each in node.values]
+    result = values.pop()
+    for value in reversed(values):
+        test = as_cond(value)
+        if isinstance(value, Bool) or isinstance(result, Bool):
+            result = Bool(test & as_cond(result) if isinstance(node.op, ast.And) else test | as_cond(result))
+        else:
+            result = join(test if isinstance(node.op, ast.Or) else ~test, value, result)
+    return result
+
+
+def _comparison(frame: Frame, node: ast.Compare) -> HostValue:
+    values = [frame.value(each) for each in (node.left, *node.comparators)]
+    results = [
+        operators.comparison(OPERATOR_NAMES[type(operator)], a, b, frame.site(node))
+        for operator, a, b in zip(node.ops, values, values[1:], strict=False)
+    ]
+    return results[0] if len(results) == 1 else Bool(all_of(map(as_cond, results)))
+
+
+def _conditional(frame: Frame, node: ast.IfExp) -> HostValue:
+    test, before = frame.condition(node.test), frame.facts
+    if test.constant is not None:
+        return frame.value(node.body if test.constant else node.orelse)
+    sides = []
+    for assumed, side in ((test, node.body), (~test, node.orelse)):
+        frame.facts = before.assume(assumed)
+        sides.append(under(frame.value(side), frame.facts))
+    frame.facts = before
+    return join(test, *sides)
+
+
+def _sequence(frame: Frame, node: ast.Tuple | ast.List | ast.Set) -> HostValue:
+    items, complete = calls.spread(frame, node.elts)
+    return sequence(value for value, _ in items) if complete else frame.unknown(node)
+
+
+def _dictionary(frame: Frame, node: ast.Dict) -> HostValue:
+    pairs: dict[HostValue, HostValue] = {}
+    complete = True
+    for key, item in zip(node.keys, node.values, strict=True):
+        value = frame.value(item)
+        if key is not None:
+            pairs[frame.value(key)] = value
+        elif isinstance(value, Table):
+            pairs.update(value.pairs)
+        complete &= key is not None or (isinstance(value, Table) and value.complete)
+    return table(pairs, complete)
+
+
+class _NotEnumerable(Exception):
+    pass
+
+
+def _comprehension(frame: Frame, node: ast.ListComp | ast.GeneratorExp) -> HostValue:
+    saved = frame.names
+    frame.names = dict(saved)
+    visits = iter(range(16 * _MAX_COMPREHENSION))
+
+    def generate(clauses: list[ast.comprehension]) -> Iterator[HostValue]:
+        if not clauses:
+            yield frame.value(node.elt)
+            return
+        source = frame.value(clauses[0].iter)
+        if not isinstance(source, Items):
+            raise _NotEnumerable
+        for item in source.items:
+            frame.assign(clauses[0].target, item)
+            test = all_of(map(frame.condition, clauses[0].ifs)) if clauses[0].ifs else TRUE
+            if test.constant is None or next(visits, None) is None:
+                raise _NotEnumerable
+            if test.constant:
+                yield from generate(clauses[1:])
+
+    try:
+        items = list(islice(generate(node.generators), _MAX_COMPREHENSION + 1))
+        return sequence(items) if len(items) <= _MAX_COMPREHENSION else frame.unknown(node)
+    except _NotEnumerable:
+        # Still look at the element once, for the launches and calls in it.
+        for clause in node.generators:
+            frame.names.update({name.id: frame.unknown(name) for name in walk.target_names(clause.target)})
+        frame.value(node.elt)
+        return frame.unknown(node)
+    finally:
+        frame.names = saved
+
+
+def _named(frame: Frame, node: ast.NamedExpr) -> HostValue:
+    frame.assign(node.target, value := frame.value(node.value))
+    return value
+
+
+EVALUATORS: dict[type, Callable[[Frame, Any], HostValue]] = {
+    ast.Constant: lambda _, node: literal(node.value),
+    ast.Name: lambda frame, node: frame.read(node.id),
+    ast.Attribute: _attribute,
+    ast.Subscript: _subscript,
+    ast.Call: calls.evaluate,
+    ast.BinOp: _binary,
+    ast.UnaryOp: _unary,
+    ast.BoolOp: _boolean,
+    ast.Compare: _comparison,
+    ast.IfExp: _conditional,
+    ast.Tuple: _sequence,
+    ast.List: _sequence,
+    ast.Set: _sequence,
+    ast.Dict: _dictionary,
+    ast.ListComp: _comprehension,
+    ast.GeneratorExp: _comprehension,
+    ast.Lambda: lambda frame, node: Function(frame.scope, node, frame),
+    ast.NamedExpr: _named,
+}

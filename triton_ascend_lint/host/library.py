@@ -1,0 +1,244 @@
+"""What calls to builtins, `math`, `triton` and `torch` return."""
+
+from __future__ import annotations
+
+import ast
+import math
+from dataclasses import replace
+from functools import reduce
+
+from triton_ascend_lint.host import operators, torch_rules
+from triton_ascend_lint.host.coerce import as_cond, as_element, as_expr, as_tensor, element_count, extent, present
+from triton_ascend_lint.host.values import (
+    NONE,
+    Bool,
+    Const,
+    Either,
+    Element,
+    External,
+    Float,
+    Function,
+    HostValue,
+    Int,
+    Items,
+    Kernel,
+    Opaque,
+    Partial,
+    Record,
+    Shape,
+    Site,
+    Table,
+    Tensor,
+    alternatives,
+    constant_of,
+    literal,
+    named_table,
+    sequence,
+    stated,
+    table,
+)
+from triton_ascend_lint.symbolic import arithmetic
+from triton_ascend_lint.symbolic.conditions import all_of, any_of, nonzero, opaque
+from triton_ascend_lint.symbolic.expr import atom
+from triton_ascend_lint.target import dtypes
+
+JIT = "triton.jit"
+_MAX_RANGE = 256
+# Names that frameworks re-export Triton under, and other spellings of the same thing.
+_REEXPORTS = {"triton": "triton", "tl": "triton.language"}
+_SYNONYMS = {
+    "triton.runtime.jit.jit": JIT,
+    "triton.runtime.jit.JITFunction": JIT,
+    "triton.runtime.JITFunction": JIT,
+    "triton.JITFunction": JIT,
+    "triton.runtime.autotune": "triton.autotune",
+    "triton.runtime.heuristics": "triton.heuristics",
+    "triton.runtime.Config": "triton.Config",
+}
+_CORE_COUNTS = ("num_vectorcore", "num_aicore", "vector_core_num", "cube_core_num", "multi_processor_count")
+_NUMBERS = {"math.inf": math.inf, "math.pi": math.pi, "math.e": math.e, "math.nan": math.nan, "torch.inf": math.inf}
+
+
+def external(name: str, guarded: bool = False) -> HostValue:
+    """The value of a dotted name outside the project."""
+    package, _, last = name.rpartition(".")
+    if package == "torch" and last in dtypes.BY_TORCH_NAME:
+        return stated(dtypes.BY_TORCH_NAME[last])
+    if name in _NUMBERS:
+        return Const(_NUMBERS[name])
+    if last in _REEXPORTS and not name.startswith("triton."):
+        return External(_REEXPORTS[last])
+    return External(_SYNONYMS.get(name, name), guarded)
+
+
+def core_count(name: object) -> HostValue | None:
+    """The device property of this name, if it is a number of cores."""
+    return Int(atom("cores", name)) if name in _CORE_COUNTS else None
+
+
+def call(callee: External, args: list[HostValue], keywords: dict[str, HostValue], key: int, site: Site) -> HostValue:
+    package, _, name = callee.name.rpartition(".")
+    result: HostValue | None = None
+    if package in ("builtins", "math"):
+        result = _builtin(name, args, keywords, key, site) if args else _empty_container(name, keywords)
+    elif callee.name.startswith("triton."):
+        result = _triton(callee, args, keywords, site)
+    elif callee.name == "functools.partial" and args:
+        result = Partial(args[0], tuple(args[1:]), tuple(keywords.items()))
+    elif callee.name in ("torch.nn.Parameter", "torch.Size") and args:
+        result = args[0]
+    elif callee.name == "torch.device":
+        result = Opaque(key, "device")
+    elif package in ("torch", "torch.nn.functional", "einops"):
+        result = tensor_method(name, args, keywords, key, site)
+    return result or Opaque(key, f"{name}(...)")
+
+
+def tensor_behind(value: HostValue, site: Site) -> HostValue:
+    """Arithmetic on unknowns is read as integers and tests, until its result is used as a tensor."""
+    if isinstance(value, Bool):
+        return Tensor(stated(dtypes.BOOL, site), hash(value))
+    if isinstance(value, Int) and len(unknowns := value.expr.factors()) == 1 and unknowns[0].kind == "symbol":
+        return as_tensor(Opaque(*unknowns[0].args))
+    return value
+
+
+def tensor_method(
+    name: str, args: list[HostValue], keywords: dict[str, HostValue], key: int, site: Site
+) -> HostValue | None:
+    if name == "is_floating_point" and args:
+        return Bool(operators.has_dtype(as_tensor(args[0]).element, dtypes.FLOATS))
+    return torch_rules.call(name, args, keywords, key, site)
+
+
+def _triton(callee: External, args: list[HostValue], keywords: dict[str, HostValue], site: Site) -> HostValue | None:
+    name = callee.name.rpartition(".")[2]
+    first = args[0] if args else keywords.get("fn")
+    if callee.name == JIT:
+        if isinstance(first, Function) and isinstance(first.node, ast.FunctionDef):
+            return Kernel(first.scope, first.node)
+        return callee if first is None else None
+    if name in ("autotune", "heuristics"):
+        if args and isinstance(kernel := args[-1], Kernel):
+            wrapper = Partial(callee, tuple(args[:-1]), tuple(keywords.items()))
+            return replace(kernel, wrappers=(wrapper, *kernel.wrappers))
+        return Partial(callee, tuple(args), tuple(keywords.items()))
+    if name == "Config":
+        return Record(named_table({"kwargs": first or NONE, **keywords}))
+    if name == "constexpr":
+        return first
+    if name == "cdiv" and len(args) == 2:
+        return operators.binary("cdiv", args[0], args[1], site)
+    if name == "next_power_of_2" and first:
+        return Int(arithmetic.next_power_of_2(as_expr(first)))
+    return None
+
+
+def _empty_container(name: str, keywords: dict[str, HostValue]) -> HostValue | None:
+    if name == "dict":
+        return named_table({key: value for key, value in keywords.items() if key != "**"}, "**" not in keywords)
+    return sequence(()) if name in ("list", "tuple") else None
+
+
+def _builtin(name: str, args: list[HostValue], keywords: dict[str, HostValue], key: int, site: Site) -> HostValue | None:
+    first = present(args[0])
+    known = constant_of(first)
+    items = first.items if isinstance(first, Items) else None
+    if name in ("min", "max", "sum", "prod") and (operands := items if len(args) == 1 else args) and "key" not in keywords:
+        operation = {"sum": "add", "prod": "mul"}.get(name, name + "imum")
+        return reduce(lambda a, b: operators.binary(operation, a, b, site), operands)
+    if name == "prod" and isinstance(first, Shape):
+        return Int(element_count(first.tensor))
+    if name in ("int", "ceil", "floor", "round") and len(args) == 1:
+        return _rounded(name, first)
+    if name == "float":
+        try:
+            return Const(float(known))
+        except (TypeError, ValueError, OverflowError):
+            return Float(key)
+    if name in ("sqrt", "log", "log2", "exp"):
+        return Const(getattr(math, name)(known)) if isinstance(known, int | float) and 0 < known < 700 else Float(key)
+    if name == "bool":
+        return Bool(as_cond(args[0]))
+    if name in ("all", "any") and items is not None:
+        return Bool((all_of if name == "all" else any_of)(map(as_cond, items)))
+    if name == "len":
+        if isinstance(first, Tensor):
+            return Int(extent(first, 0))
+        return Int(as_expr(Opaque(hash(("len", first)), "len(...)"))) if items is None else literal(len(items))
+    if name in ("tuple", "list", "set", "frozenset") and isinstance(first, Items | Shape):
+        return first
+    if name == "dict" and isinstance(first, Table):
+        return operators.binary("or", first, _empty_container(name, keywords) or NONE, site)
+    if name == "range" and all(isinstance(constant_of(each), int) for each in args) and len(args) <= 3:
+        bounds = [constant_of(each) for each in args]
+        steps = range(*bounds) if bounds[2:] != [0] else range(0)
+        return None if steps[_MAX_RANGE:] else sequence(map(literal, steps))
+    return _reflect(name, args, key)
+
+
+def _rounded(name: str, value: HostValue) -> HostValue:
+    known = constant_of(value)
+    if isinstance(known, float) and math.isfinite(known):
+        return literal({"int": int, "round": round, "ceil": math.ceil, "floor": math.floor}[name](known))  # type: ignore[operator]
+    if isinstance(value, Float) and isinstance(value.key, tuple) and name != "round":
+        return Int(arithmetic.apply("cdiv" if name == "ceil" else "floordiv", *value.key))
+    return Int(as_expr(value))
+
+
+def _reflect(name: str, args: list[HostValue], key: int) -> HostValue | None:
+    """`getattr` is followed only into Triton's own modules, where it picks an operation by release."""
+    attribute = constant_of(args[1]) if len(args) > 1 else None
+    modules = [each for each in alternatives(args[0]) if isinstance(each, External) and each.name.startswith("triton")]
+    if name == "hasattr":
+        return Bool(nonzero(atom("probe", key)))
+    if name == "getattr" and isinstance(attribute, str):
+        if modules:
+            found = external(f"{modules[0].name}.{attribute}", guarded=True)
+            return Either(nonzero(atom("probe", key)), found, args[2], 3) if len(args) > 2 else found
+        return core_count(attribute)
+    if name == "isinstance" and len(args) == 2:
+        return Bool(opaque("isinstance", hash((args[0], args[1]))))
+    return None
+
+
+def attribute(value: HostValue, name: str) -> HostValue | None:
+    """A data attribute of a tensor, a dtype or a pair of values and indices."""
+    if isinstance(value, Items) and len(value.items) == 2 and name in ("values", "indices"):
+        return value.items[name == "indices"]
+    if name == "is_floating_point" and isinstance(value, Element):
+        return Bool(operators.has_dtype(as_element(value), dtypes.FLOATS))
+    if not isinstance(value, Tensor | Opaque | Int):
+        return None
+    tensor = as_tensor(value)
+    if name in ("dtype", "shape"):
+        return tensor.element if name == "dtype" else torch_rules.shape_of(tensor)
+    if name in ("T", "mT") or (name == "data" and isinstance(value, Tensor)):
+        return tensor if name == "data" else Tensor(tensor.element, hash((tensor.key, name)), label=tensor.label)
+    return core_count(name)
+
+
+def container_method(receiver: HostValue, name: str, args: list[HostValue]) -> HostValue | None:
+    if name == "get" and args:
+        found = receiver.get(args[0]) if isinstance(receiver, Table) else None
+        return found or core_count(constant_of(args[0]))
+    if isinstance(receiver, Table) and receiver.complete and name in ("keys", "values", "items"):
+        pairs = receiver.pairs
+        return sequence(sequence(pair) if name == "items" else pair[name == "values"] for pair in pairs)
+    if isinstance(receiver, Shape) and name == "numel":
+        return Int(element_count(receiver.tensor))
+    return receiver if name == "copy" and isinstance(receiver, Table | Items) else None
+
+
+def mutated(receiver: HostValue, name: str, args: list[HostValue], keywords: dict[str, HostValue]) -> HostValue | None:
+    """A list or dict after one of its methods has run; None when that changes nothing."""
+    if not isinstance(receiver, Items | Table) or name in ("get", "keys", "values", "items", "copy", "index", "count"):
+        return None
+    if isinstance(receiver, Items) and name == "append":
+        return sequence((*receiver.items, *args))
+    if isinstance(receiver, Table) and name == "update" and "**" not in keywords:
+        extra = [*args, named_table(keywords)]
+        if all(isinstance(each, Table) and each.complete for each in extra):
+            added = {key: value for each in extra if isinstance(each, Table) for key, value in each.pairs}
+            return table({**dict(receiver.pairs), **added}, receiver.complete)
+    return Opaque(hash((receiver, name)))

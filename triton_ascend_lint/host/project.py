@@ -1,0 +1,155 @@
+"""The files of one project, and who imports what among them."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import islice
+
+from triton_ascend_lint.host.files import ancestors, is_within, python_files
+from triton_ascend_lint.host.imports import scan_imports
+from triton_ascend_lint.syntax.limits import MAX_PROJECT_FILES
+from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
+
+_NEVER_IN_PROJECT = ("torch", "triton", "math", "functools", "os")
+_SOURCE_FOLDERS = ("src", "python")
+
+#: For each file: its stamp, a digest of its content, and its imports.
+IndexEntries = dict[str, list[str]]
+
+
+def default_root(path: str) -> str:
+    """The outermost package that holds a file, or else its folder."""
+    folder = os.path.dirname(path)
+    packages = [each for each in ancestors(folder) if os.path.isfile(os.path.join(each, "__init__.py"))]
+    return packages[-1] if packages else folder
+
+
+def digest(data: bytes) -> str:
+    return hashlib.blake2b(data, digest_size=12).hexdigest()
+
+
+class Project:
+    """A view of the files as they are during one run. `overlays` stand in for unsaved buffers."""
+
+    def __init__(self, root: str, overlays: Mapping[str, bytes], known: IndexEntries | None = None) -> None:
+        self.root = root
+        self._overlays = overlays
+        self._known = known or {}
+        self._resolved: dict[tuple[str, str], str | None] = {}
+        self._texts: dict[str, str] = {}
+
+    def read(self, path: str) -> bytes:
+        return self._overlays[path] if path in self._overlays else read_bytes(path)
+
+    def answer(self, question: str, *args: str) -> str | list[str] | None:
+        """Analysis asks through here, so that a cache can put the same questions again."""
+        if question == "resolve":
+            return self.resolve(*args)
+        return self.users(*args) if question == "users" else self.digest_of(*args)
+
+    def _read_or_empty(self, path: str) -> bytes:
+        try:
+            return self.read(path)
+        except OSError:
+            return b""
+
+    @cached_property
+    def entries(self) -> IndexEntries:
+        unsaved = [path for path in self._overlays if is_within(path, self.root)]
+        return {path: self._entry(path) for path in [*islice(python_files(self.root), MAX_PROJECT_FILES), *unsaved]}
+
+    def _entry(self, path: str) -> list[str]:
+        try:
+            status = os.stat(path)
+            stamp = "" if path in self._overlays else f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
+        except OSError:
+            stamp = ""
+        known = self._known.get(path)
+        if known and stamp and known[0] == stamp:
+            return known
+        data = self._read_or_empty(path)
+        content = digest(data)
+        return [stamp, content, known[2] if known and known[1] == content else scan_imports(decode_leniently(data))]
+
+    def digest_of(self, path: str) -> str:
+        entry = self.entries.get(path)
+        return entry[1] if entry else digest(self._read_or_empty(path))
+
+    @cached_property
+    def _importers(self) -> dict[str, list[tuple[str, str]]]:
+        """From the last part of each imported name, to the files that import it and how."""
+        table: dict[str, list[tuple[str, str]]] = {}
+        for path, entry in self.entries.items():
+            for line in entry[2].splitlines():
+                table.setdefault(line.partition(" ")[0].rpartition(".")[2], []).append((path, line))
+        return table
+
+    def resolve(self, importer: str, module: str) -> str | None:
+        """The file, or the folder of a namespace package, that a module name means. It may start with dots."""
+        key = (os.path.dirname(importer), module)
+        if key not in self._resolved:
+            parts = module.lstrip(".").split(".") if module.strip(".") else []
+            found = [each for base in self._bases(*key) if (each := self._module_at(os.path.join(base, *parts)))]
+            self._resolved[key] = min(found, key=lambda path: not path.endswith(".py"), default=None)
+        return self._resolved[key]
+
+    def _bases(self, folder: str, module: str) -> list[str]:
+        if level := len(module) - len(module.lstrip(".")):
+            return list(islice(ancestors(folder), level - 1, level))
+        if module.partition(".")[0] in _NEVER_IN_PROJECT:
+            return []
+        above = [each for each in ancestors(folder) if is_within(each, os.path.dirname(self.root))]
+        outside_packages = [each for each in above if not self._exists(os.path.join(each, "__init__.py"))]
+        return [*outside_packages, *(os.path.join(self.root, name) for name in _SOURCE_FOLDERS), self.root]
+
+    def _exists(self, path: str) -> bool:
+        return path in self._overlays or os.path.isfile(path)
+
+    def _module_at(self, stem: str) -> str | None:
+        if not is_within(stem, self.root):
+            return None
+        files = (os.path.join(stem, "__init__.py"), stem + ".py")
+        return next(filter(self._exists, files), stem if os.path.isdir(stem) else None)
+
+    def users(self, path: str, name: str) -> list[str]:
+        """Each file that can reach a module's `name`, as `word path`: the word is what that file calls it."""
+        found: set[str] = set()
+        pending, seen = [(path, name)], {(path, name)}
+        while pending:
+            module, word = pending.pop()
+            for user, alias in self._importing_name(module, word):
+                found.add(f"{alias} {user}")
+                if (user, alias) not in seen:
+                    seen.add((user, alias))
+                    pending.append((user, alias))
+            found.update(f"{word} {user}" for user in self._importing_module(module, word))
+        return sorted(found)
+
+    def _importing_name(self, path: str, name: str) -> list[tuple[str, str]]:
+        found = []
+        for user, line in self._importers.get(name, []) + self._importers.get("*", []):
+            imported, module, alias = line.split(" ")
+            if module != "-" and self.resolve(user, module) == path:
+                found.append((user, name if imported == "*" else alias))
+        return found
+
+    def _importing_module(self, path: str, name: str) -> list[str]:
+        """Files that import the module, or a package above it, and write `module.name`."""
+        stem = os.path.dirname(path) if os.path.basename(path) == "__init__.py" else os.path.splitext(path)[0]
+        found = []
+        for level in (each for each in ancestors(stem) if is_within(each, self.root)):
+            for user, line in self._importers.get(os.path.basename(level), []):
+                imported, module, alias = line.split(" ")
+                dotted = imported if module == "-" else module + imported if module[-1] == "." else f"{module}.{imported}"
+                spelling = f"{alias if level == stem else os.path.basename(stem)}.{name}"
+                if spelling in self._text(user) and self.resolve(user, dotted) == self._module_at(level):
+                    found.append(user)
+        return found
+
+    def _text(self, path: str) -> str:
+        if path not in self._texts:
+            self._texts[path] = decode_leniently(self._read_or_empty(path))
+        return self._texts[path]
