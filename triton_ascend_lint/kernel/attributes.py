@@ -1,0 +1,89 @@
+"""Attributes of tensors, dtypes and modules, and the methods of dtypes."""
+
+from __future__ import annotations
+
+from triton_ascend_lint.host import values as host
+from triton_ascend_lint.kernel import types
+from triton_ascend_lint.kernel.entry import from_host
+from triton_ascend_lint.kernel.machine import Machine
+from triton_ascend_lint.kernel.values import (
+    TypeRef,
+    Value,
+    constexpr_integer,
+    constexpr_test,
+    denoting,
+    literal,
+    tuple_of,
+    unknown_value,
+)
+from triton_ascend_lint.symbolic.arithmetic import product, select
+from triton_ascend_lint.symbolic.conditions import Cond, opaque, truth
+from triton_ascend_lint.symbolic.expr import number
+from triton_ascend_lint.target import dtypes
+
+_DTYPE_TESTS = {
+    **{f"is_{name}": frozenset({name}) for name in dtypes.ALL},
+    "is_bool": frozenset({dtypes.BOOL}),
+    "is_fp8": dtypes.FP8,
+    "is_floating": dtypes.FLOATS,
+    "is_standard_floating": dtypes.FLOATS - dtypes.FP8,
+    "is_int": dtypes.INTEGERS,
+    "is_int_signed": dtypes.SIGNED,
+    "is_int_unsigned": dtypes.UNSIGNED,
+}
+
+
+def attribute_of(m: Machine, value: Value, name: str) -> Value:
+    denotes = value.denotes
+    if isinstance(denotes, host.HostValue):
+        key = (denotes, name)
+        if key not in m.globals:
+            scope = m.frame.scope
+            m.globals[key] = from_host(scope.program.frame_at(scope).attribute(denotes, name))
+        return m.globals[key]
+    if isinstance(denotes, TypeRef):
+        return _of_dtype(denotes, name) or (value if name == "value" else _not_modelled(name))
+    if name in ("dtype", "type"):
+        return denoting(TypeRef(value.types, value.pointer is not None, name == "type" and value.is_tensor))
+    if name in ("shape", "numel") and value.shape is not None:
+        if name == "numel":
+            return constexpr_integer(product(value.shape))
+        return tuple_of([constexpr_integer(each) for each in value.shape])
+    return value if name == "value" else _not_modelled(name)
+
+
+def _not_modelled(name: str) -> Value:
+    return unknown_value(f"the attribute `{name}` is not modelled")
+
+
+def _of_dtype(reference: TypeRef, name: str) -> Value | None:
+    if name in ("element_ty", "scalar"):
+        return denoting(TypeRef(reference.types, reference.is_pointer and (reference.is_block or name == "scalar")))
+    if name in ("primitive_bitwidth", "int_bitwidth", "itemsize") and not reference.types.reason:
+        widths = sorted({dtypes.BITS[each] for each in reference.types.possible})
+        unit = 8 if name == "itemsize" else 1
+        width = number(widths.pop() // unit)
+        for bits in widths:
+            same = frozenset(each for each in dtypes.ALL if dtypes.BITS[each] == bits)
+            width = select(types.is_among(reference.types, same), number(bits // unit), width)
+        return constexpr_integer(width)
+    return None
+
+
+def dtype_method(reference: TypeRef, name: str) -> Value:
+    if name in ("is_ptr", "is_block"):
+        return literal(reference.is_pointer if name == "is_ptr" else reference.is_block)
+    if name in _DTYPE_TESTS:
+        return constexpr_test(truth(False) if reference.is_pointer else types.is_among(reference.types, _DTYPE_TESTS[name]))
+    return _not_modelled(name)
+
+
+def same_dtype(a: TypeRef, b: TypeRef) -> Cond:
+    if a.is_pointer != b.is_pointer:
+        return truth(False)
+    for one, other in ((a, b), (b, a)):
+        if dtype := one.types.only:
+            return types.is_among(other.types, frozenset({dtype}))
+    if a.types == b.types and a.types.varies_with and all(len(each) <= 1 for each in a.types.by_choice):
+        return truth(True)
+    return opaque("same dtype", frozenset((a.types, b.types)))

@@ -1,0 +1,96 @@
+"""Bind the arguments of a call to a `tl` operation or a Python builtin, and apply it."""
+
+from __future__ import annotations
+
+import ast
+from functools import cache, reduce
+from typing import NamedTuple
+
+from triton_ascend_lint.kernel import types
+from triton_ascend_lint.kernel.machine import Machine
+from triton_ascend_lint.kernel.ops.registry import OPERATIONS
+from triton_ascend_lint.kernel.trace import Op
+from triton_ascend_lint.kernel.values import Value, constexpr_test, literal, tuple_of, unknown_value
+from triton_ascend_lint.symbolic.conditions import nonzero, opaque
+from triton_ascend_lint.symbolic.expr import atom
+from triton_ascend_lint.target import api
+from triton_ascend_lint.target.dtypes import FP32, INT32
+
+LOOP_RANGES = frozenset({"range", "static_range", "parallel"})
+_OTHER_NAMES = {"to": "cast", "T": "trans"}
+
+
+class Arguments(NamedTuple):
+    positional: list[tuple[Value, ast.expr]]
+    keywords: dict[str, tuple[Value, ast.expr]]
+
+    def values(self) -> list[Value]:
+        return [value for value, _ in self.positional]
+
+
+@cache
+def _parameters(name: str) -> tuple[str, ...]:
+    required = OPERATIONS[name].required if name in OPERATIONS else ()
+    listed = api.parameters(name)
+    if {each.lstrip("*") for each in listed} >= set(required) and listed:
+        return listed
+    # libdevice calls its parameters `arg0` and `arg1`.
+    return required
+
+
+def bind(m: Machine, name: str, called_as: str, arguments: Arguments, node: ast.expr) -> Op:
+    """Begin an operation, with its arguments in the order of its parameters."""
+    name = _OTHER_NAMES.get(name, name)
+    parameters, given = _parameters(name), {}
+    for index, (value, written) in enumerate(arguments.positional):
+        parameter = parameters[index] if index < len(parameters) else str(index)
+        if parameter[0] == "*":
+            given[parameter[1:]] = (tuple_of(arguments.values()[index:]), written)
+            break
+        given[parameter] = (value, written)
+    if arguments.keywords:
+        given.update(arguments.keywords)
+        given = {**{each: given[each] for each in parameters if each in given}, **given}
+    op = m.begin(name, node, {parameter: pair[0] for parameter, pair in given.items()})
+    op.api, op.written = called_as, {parameter: pair[1] for parameter, pair in given.items()}
+    return op
+
+
+def apply(m: Machine, op: Op) -> Value:
+    known = OPERATIONS.get(op.name)
+    if known and all(each in op.args for each in known.required):
+        return m.finish(op, known.semantics(m, op))
+    op.label, op.name = op.name, "unknown"
+    return m.finish(op, unknown_value(f"a call to `{op.label}` that is {'malformed' if known else 'not modelled'}"))
+
+
+def builtin(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    values = arguments.values()
+    if name in ("min", "max") and len(values) > 1:
+
+        def pick(a: tuple[Value, ast.expr], b: tuple[Value, ast.expr]) -> tuple[Value, ast.expr]:
+            return apply(m, bind(m, name + "imum", "", Arguments([a, b], {}), node)), node
+
+        return reduce(pick, arguments.positional)[0]
+    if name in ("abs", "print"):
+        return apply(m, bind(m, "abs" if name == "abs" else "device_print", "", arguments, node))
+    if name in ("hasattr", "isinstance"):
+        key = (node.lineno, node.col_offset)
+        return constexpr_test(nonzero(atom("probe", key)) if name == "hasattr" else opaque("isinstance", key))
+    if len(values) == 1 and (converted := _convert(name, values[0])):
+        return converted
+    return m.record("unknown", node, {"args": tuple_of(values)}, unknown_value(f"a call to `{name}` that is not modelled"))
+
+
+def _convert(name: str, value: Value) -> Value | None:
+    if name in ("float", "int"):
+        try:
+            return literal((float if name == "float" else int)(value.constant))  # type: ignore[arg-type]
+        except (TypeError, ValueError, OverflowError):
+            kind = types.known(FP32 if name == "float" else INT32)
+            return Value(kind, expr=value.expr, constexpr=True, op=value.op)
+    if name == "bool":
+        return constexpr_test(value.as_cond())
+    if value.items is None:
+        return None
+    return literal(len(value.items)) if name == "len" else value if name in ("list", "tuple") else None

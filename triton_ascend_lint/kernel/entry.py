@@ -1,0 +1,135 @@
+"""Turn what a launch passes, and what a module defines, into kernel values."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Mapping
+
+from triton_ascend_lint.host import coerce, library
+from triton_ascend_lint.host import values as host
+from triton_ascend_lint.host.launch import Launch, defaults_of
+from triton_ascend_lint.kernel import types
+from triton_ascend_lint.kernel.merge import joined
+from triton_ascend_lint.kernel.usage import Usage, is_constexpr
+from triton_ascend_lint.kernel.values import (
+    Pointer,
+    TypeRef,
+    Value,
+    constexpr_integer,
+    constexpr_test,
+    denoting,
+    literal,
+    tuple_of,
+    unknown_value,
+)
+from triton_ascend_lint.symbolic.expr import ZERO
+from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
+from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.target import dtypes
+from triton_ascend_lint.target.dtypes import FP32, INT32, INT64, NUMBER, DType
+
+#: For each parameter that a `# tal: dtype[...]` comment names, its dtypes.
+Declared = Mapping[str, frozenset[DType]]
+
+
+def from_host(value: host.HostValue, is_integer: bool = False) -> Value:
+    """A global, or a `constexpr` argument."""
+    if isinstance(value, host.Const):
+        return literal(value.value)
+    if isinstance(value, host.Bool):
+        return constexpr_test(value.cond)
+    if isinstance(value, host.Int) and (is_integer or all(each.kind != "symbol" for each in value.expr.factors())):
+        return constexpr_integer(value.expr)
+    if isinstance(value, host.Float):
+        return Value(types.known(FP32), constexpr=True)
+    if isinstance(value, host.Items):
+        return tuple_of([from_host(each, is_integer) for each in value.items])
+    if isinstance(value, host.Either):
+        return _from_alternatives(value, is_integer)
+    if isinstance(value, host.External) and value.name.startswith("triton."):
+        dtype = dtypes.BY_TL_NAME.get(value.name.rpartition(".")[2])
+        return denoting(TypeRef(types.known(dtype)) if dtype else value)
+    if isinstance(value, host.Opaque | host.Int):
+        kind = types.known(INT32 if is_integer else NUMBER)
+        return Value(kind, expr=coerce.as_expr(value), constexpr=True, absent=coerce.is_none(value))
+    return denoting(value)
+
+
+def _from_alternatives(value: host.Either, is_integer: bool) -> Value:
+    first, second = from_host(value.first, is_integer), from_host(value.second, is_integer)
+    named = [each for each in (first, second) if each.denotes is not None and not isinstance(each.denotes, TypeRef)]
+    result = joined(value.test, first, second)
+    if named and result.denotes is None:
+        # Of an operation and a stand-in for machines without it, only the operation can be compiled.
+        result.denotes = named[0].denotes if len(named) == 1 else value
+    return result
+
+
+class Entry:
+    """The parameters of a kernel that is run for a launch, or for any caller."""
+
+    def __init__(self, kernel: host.Kernel, launch: Launch | None, usage: Usage, declared: Declared) -> None:
+        self._kernel, self._launch, self._usage, self._declared = kernel, launch, usage, declared
+        self._host_facts = launch.facts if launch else NO_FACTS
+        self._defaults = defaults_of(kernel)
+        self._tuned = {} if launch else kernel.scope.program.tuning(kernel).constants()
+
+    @property
+    def facts(self) -> Facts:
+        """What the host has established about sizes and flags. Its dtype tests are already in the parameters."""
+        return NO_FACTS.assume(*(each for each in self._host_facts.conditions if each.kind != "in"))
+
+    def parameter(self, arg: ast.arg) -> Value:
+        name = arg.arg
+        passed = self._launch.arguments.get(name) if self._launch else None
+        given = passed.value if passed else self._tuned.get(name) or host.Opaque((self._kernel.node, name), name)
+        if given == host.NONE and name not in self._declared:
+            return literal(None)
+        if is_constexpr(arg):
+            return self._constexpr(name, given)
+        if name in self._usage.pointers or isinstance(coerce.present(given), host.Tensor):
+            value = self._pointer(name, given)
+        else:
+            value = self._scalar(arg, coerce.present(given))
+        value.absent = coerce.is_none(given)
+        return value
+
+    def _constexpr(self, name: str, given: host.HostValue) -> Value:
+        if name in self._declared:
+            return denoting(TypeRef(types.of_pointer(name, self._declared[name], frozenset(), ())))
+        is_integer = name in self._usage.integers or isinstance(self._defaults.get(name), host.Int)
+        value = from_host(given, is_integer).copy()
+        if isinstance(given, host.Int) and (fixed := self._host_facts.value(given.expr)) is not None:
+            return literal(fixed)
+        return value
+
+    def _pointer(self, name: str, given: host.HostValue) -> Value:
+        site = host.Site(self._kernel.scope.module.source, self._kernel.node)
+        tensor = coerce.as_tensor(library.tensor_behind(coerce.present(given), site))
+        element = coerce.narrowed(tensor.element, self._host_facts)
+        stated, free = (self._declared[name], frozenset[DType]()) if name in self._declared else (element.stated, element.free)
+        holds_integers = name in self._usage.integer_pointers or not free & dtypes.FLOATS
+        choices = types.INTEGER_CHOICES if holds_integers else types.FLOAT_CHOICES
+        return Value(types.of_pointer(name, stated, free, choices), expr=ZERO, pointer=Pointer(frozenset({name})))
+
+    def _scalar(self, arg: ast.arg, given: host.HostValue) -> Value:
+        name = arg.arg
+        if self._launch is None and self._usage.returns_value and name not in self._declared:
+            if name not in self._usage.integers:
+                return unknown_value("an argument of a helper that is not called here")
+            return Value(types.known(INT32), None)
+        value = from_host(given, name in self._usage.integers).copy()
+        value.constexpr, value.gate = False, None
+        if value.denotes is not None and not isinstance(value.denotes, host.Kernel):
+            value = Value(types.known(INT32 if name in self._usage.integers else NUMBER))
+        if value.types.within(dtypes.FLOATS):
+            value = Value(types.known(FP32))
+        elif value.expr is not None and self._host_facts.bounds(value.expr)[0] > dtypes.integer_range(INT32)[1]:
+            value.types = types.known(INT64)
+        if name in self._declared:
+            value.types = types.of_pointer(name, self._declared[name], frozenset(), ())
+        elif annotated := dtypes.BY_TL_NAME.get(walk.last_name(arg.annotation)):
+            value.types = types.known(annotated)
+        elif value.types.only == NUMBER and isinstance(self._defaults.get(name), host.Const):
+            value.types = types.known(FP32 if host.constant_of(self._defaults[name]) else NUMBER)
+        return value

@@ -1,0 +1,286 @@
+"""Evaluate kernel expressions."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from typing import Any
+
+from triton_ascend_lint.host import values as host
+from triton_ascend_lint.kernel import attributes, calls, types
+from triton_ascend_lint.kernel.calls import Arguments
+from triton_ascend_lint.kernel.entry import from_host
+from triton_ascend_lint.kernel.machine import Machine, under
+from triton_ascend_lint.kernel.merge import merge
+from triton_ascend_lint.kernel.ops import elementwise, shapes
+from triton_ascend_lint.kernel.trace import ApiUse
+from triton_ascend_lint.kernel.values import TypeRef, Value, constexpr_test, denoting, literal, tuple_of, unknown_value
+from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES
+from triton_ascend_lint.symbolic.conditions import Cond, any_of, opaque, truth
+from triton_ascend_lint.target.dtypes import BOOL
+
+_MAX_TUPLE = 256
+
+
+class Expressions:
+    """The half of the interpreter that computes values. `Interpreter` adds statements and helper calls."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.m = machine
+
+    def call_helper(self, helper: host.Kernel, arguments: Arguments, node: ast.expr) -> Value:
+        raise NotImplementedError
+
+    def value(self, node: ast.expr) -> Value:
+        evaluate = _EVALUATORS.get(type(node))
+        return evaluate(self, node) if evaluate else unknown_value("an expression that is not modelled")
+
+    def condition(self, node: ast.expr) -> Cond:
+        """Evaluate a branch's test, and fold it where that is possible."""
+        test = self.value(node)
+        self.m.record("branch", node, {"test": test}, literal(None))
+        verdict = self.m.facts.decide(test.as_cond())
+        return test.as_cond() if verdict is None else truth(verdict)
+
+    def _name(self, node: ast.Name) -> Value:
+        m = self.m
+        value = m.frame.names.get(node.id)
+        if value is None:
+            value = self._global(node.id)
+            self._note_api(value, node)
+        if value.gate or m.facts.domains:
+            value = under(value, m.facts)
+        if m.record_names:
+            m.note_name(node.id, node, value, is_assignment=False)
+        return value
+
+    def _global(self, name: str) -> Value:
+        m = self.m
+        key = (m.frame.scope, name)
+        if key not in m.globals:
+            found = m.frame.scope.program.frame_at(m.frame.scope).read(name)
+            unbound = isinstance(found, host.Opaque) and found.key == name
+            m.globals[key] = unknown_value(f"`{name}` is not defined") if unbound else from_host(found)
+        return m.globals[key]
+
+    def _note_api(self, value: Value, node: ast.expr) -> None:
+        name = value.denotes
+        if type(name) is host.External and name.name.count(".") > 1 and name.name.startswith("triton."):
+            m = self.m
+            probed = any(each.kind == "probe" for cond in m.facts.conditions for each in cond.atoms())
+            guarded = name.guarded or probed or value.gate is not None
+            m.trace.api_uses.append(ApiUse(name.name, host.Site(m.frame.source, node), guarded))
+
+    def _attribute(self, node: ast.Attribute) -> Value:
+        return self._attribute_of(self.value(node.value), node)
+
+    def _attribute_of(self, owner: Value, node: ast.Attribute) -> Value:
+        if node.attr == "T" and owner.denotes is None:
+            return calls.apply(self.m, calls.bind(self.m, "T", ".T", Arguments([(owner, node.value)], {}), node))
+        value = attributes.attribute_of(self.m, owner, node.attr)
+        self._note_api(value, node)
+        return value
+
+    def _subscript(self, node: ast.Subscript) -> Value:
+        value = self.value(node.value)
+        if value.items is not None:
+            return self._item(value.items, node.slice)
+        parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        indices = [None if isinstance(each, ast.Slice) else self.value(each) for each in parts]
+        sliced = any(isinstance(each, ast.Slice) and (each.lower or each.upper or each.step) for each in parts)
+        if sliced or not all(each is None or each.is_none for each in indices):
+            result = Value(value.types, None) if value.is_tensor else unknown_value("an item of something unknown")
+            args = {"input": value, "index": tuple_of([each for each in indices if each])}
+            return self.m.record("subscript", node, args, result)
+        expanded = shapes.indexed(value, [each is not None for each in indices])
+        return self.m.record("expand_dims", node, {"input": value}, expanded)
+
+    def _item(self, items: tuple[Value, ...], index: ast.expr) -> Value:
+        parts = (index.lower, index.upper, index.step) if isinstance(index, ast.Slice) else (index,)
+        bounds = [part and self.value(part).constant for part in parts]
+        if all(part is None or isinstance(bound, int) for part, bound in zip(parts, bounds, strict=True)):
+            if isinstance(index, ast.Slice) and bounds[2] != 0:
+                return tuple_of(items[slice(*bounds)])
+            if isinstance(bounds[0], int) and -len(items) <= bounds[0] < len(items):
+                return items[bounds[0]]
+        return unknown_value("an item at an index that is not constant")
+
+    def _sequence(self, node: ast.Tuple | ast.List) -> Value:
+        return self._bounded_tuple([value for value, _ in self._spread(node.elts)])
+
+    @staticmethod
+    def _bounded_tuple(items: list[Value]) -> Value:
+        nested = [inner for item in items for inner in item.items or ()]
+        if len(items) > _MAX_TUPLE or any(inner.items is not None for inner in nested):
+            return unknown_value("a tuple that is too large or too deeply nested")
+        return tuple_of(items)
+
+    def _spread(self, nodes: list[ast.expr]) -> list[tuple[Value, ast.expr]]:
+        values = []
+        for node in nodes:
+            if isinstance(node, ast.Starred):
+                items = self.value(node.value).items
+                values += [(item, node) for item in (items if items is not None else [self.value(node)])]
+            else:
+                values.append((self.value(node), node))
+        return values
+
+    def operate(self, name: str, a: Value, b: Value, node: ast.expr | ast.stmt, sides: tuple[ast.expr, ast.expr]) -> Value:
+        if a.items is not None or b.items is not None:
+            if name == "add" and a.items is not None and b.items is not None:
+                return self._bounded_tuple([*a.items, *b.items])
+            count = b.constant if a.items is not None else a.constant
+            if name == "mul" and isinstance(count, int) and count <= _MAX_TUPLE:
+                return self._bounded_tuple(list(a.items or b.items or ()) * count)
+            return unknown_value("arithmetic on a tuple")
+        result = elementwise.binary(name, a, b)
+        if result.constexpr and a.op is None and b.op is None:
+            return result
+        op = self.m.begin("addptr" if result.pointer else name, node, {"x": a, "y": b})
+        op.written = {"x": sides[0], "y": sides[1]}
+        return self.m.finish(op, result)
+
+    def _binary(self, node: ast.BinOp) -> Value:
+        # A long sum nests to the left, so that side is walked with a loop.
+        chain = [node]
+        while isinstance(chain[-1].left, ast.BinOp):
+            chain.append(chain[-1].left)
+        value = self.value(chain[-1].left)
+        for each in reversed(chain):
+            value = self.operate(OPERATOR_NAMES[type(each.op)], value, self.value(each.right), each, (each.left, each.right))
+        return value
+
+    def _unary(self, node: ast.UnaryOp) -> Value:
+        value, name = self.value(node.operand), OPERATOR_NAMES[type(node.op)]
+        if name == "pos":
+            return value
+        result = elementwise.unary(name, value)
+        return result if result.constexpr and value.op is None else self.m.record(name, node, {"x": value}, result)
+
+    def _boolean(self, node: ast.BoolOp) -> Value:
+        m, name = self.m, "and" if isinstance(node.op, ast.And) else "or"
+        before, result = m.facts, self.value(node.values[0])
+        operands = [result]
+        for each in node.values[1:]:
+            going_on = result.as_cond() if name == "and" else ~result.as_cond()
+            if result.constexpr and m.facts.decide(going_on) is False:
+                break
+            m.facts = m.facts.assume(going_on) if result.constexpr else m.facts
+            operands.append(self.value(each))
+            m.facts = before
+            result = m.record(name, node, {"x": result, "y": operands[-1]}, elementwise.logical(name, result, operands[-1]))
+        if len(node.values) > 2:
+            m.record("bool_chain", node, {"operands": tuple_of(operands)}, literal(None))
+        return result
+
+    def _comparison(self, node: ast.Compare) -> Value:
+        nodes = [node.left, *node.comparators]
+        values = [self.value(each) for each in nodes]
+        if len(values) > 2:
+            return self.m.record("compare_chain", node, {"operands": tuple_of(values)}, Value(types.known(BOOL), None))
+        name, (a, b) = OPERATOR_NAMES[type(node.ops[0])], values
+        if name in ("in", "not_in"):
+            test = opaque("in", a.as_expr(), b.as_expr()) if b.items is None else any_of(_same(a, each) for each in b.items)
+        elif name in ("is", "is_not") or (name in ("eq", "ne") and (_is_static(a) or _is_static(b))):
+            test = _same(a, b)
+        else:
+            return self.operate(name, a, b, node, (nodes[0], nodes[1]))
+        result = constexpr_test(test if name in ("in", "is", "eq") else ~test)
+        return self.m.record("static_test", node, {"x": a, "y": b}, result)
+
+    def _conditional(self, node: ast.IfExp) -> Value:
+        test = self.condition(node.test)
+        if test.constant is not None:
+            return self.value(node.body if test.constant else node.orelse)
+        return self._either(node, test, lambda: self.value(node.body), lambda: self.value(node.orelse))
+
+    def _either(self, node: ast.expr, test: Cond, first: Callable[[], Value], second: Callable[[], Value]) -> Value:
+        m, before, sides = self.m, self.m.facts, []
+        for assumed, evaluate in ((test, first), (~test, second)):
+            m.facts = before.assume(assumed)
+            sides.append(evaluate())
+        m.facts = before
+        return merge(m, node, test, sides[0], sides[1])
+
+    def arguments(self, node: ast.Call) -> Arguments:
+        positional = self._spread(node.args)
+        return Arguments(positional, {each.arg or "**": (self.value(each.value), each.value) for each in node.keywords})
+
+    def _call(self, node: ast.Call) -> Value:
+        if not isinstance(node.func, ast.Attribute):
+            return self.call(self.value(node.func), self.arguments(node), node)
+        owner, name = self.value(node.func.value), node.func.attr
+        if isinstance(owner.denotes, TypeRef):
+            return attributes.dtype_method(owner.denotes, name)
+        if owner.denotes is not None or (owner.constexpr and owner.op is None and owner.constant is None):
+            return self.call(self._attribute_of(owner, node.func), self.arguments(node), node)
+        arguments = self.arguments(node)
+        arguments.positional.insert(0, (owner, node.func.value))
+        return self._operation(name, f".{name}", arguments, node)
+
+    def call(self, callee: Value, arguments: Arguments, node: ast.Call) -> Value:
+        m, target = self.m, callee.denotes
+        if isinstance(target, host.External):
+            package, _, name = target.name.rpartition(".")
+            if package == "builtins":
+                return calls.builtin(m, name, arguments, node)
+            if package.startswith("triton") or package.endswith(("libdevice", "tldevice")):
+                return self._operation(name, target.name, arguments, node)
+        elif isinstance(target, host.Kernel):
+            return self.call_helper(target, arguments, node)
+        elif isinstance(target, host.Either):
+            first, second = (from_host(each) for each in (target.first, target.second))
+            return self._either(
+                node, target.test, lambda: self.call(first, arguments, node), lambda: self.call(second, arguments, node)
+            )
+        elif isinstance(target, TypeRef) and len(arguments.positional) == 1:
+            arguments.positional.append((denoting(target), node.func))
+            return calls.apply(m, calls.bind(m, "cast", "", arguments, node))
+        given = tuple_of([*arguments.values(), *(value for value, _ in arguments.keywords.values())])
+        return m.record("unknown", node, {"args": given}, unknown_value("a call to a function that is not found"))
+
+    def _operation(self, name: str, called_as: str, arguments: Arguments, node: ast.Call) -> Value:
+        op = calls.bind(self.m, name, called_as, arguments, node)
+        if "combine_fn" in op.args and "input" in op.args:
+            op.label = self._combiners(op.args["combine_fn"], op.args["input"], node)
+        return calls.apply(self.m, op)
+
+    def _combiners(self, function: Value, operands: Value, node: ast.Call) -> str:
+        """Run a `combine_fn` on scalars, and name the operator that makes each of its results."""
+        if not isinstance(function.denotes, host.Kernel):
+            return ""
+        scalars = [Value(each.types) for each in (operands.items or (operands,)) * 2]
+        result = self.call_helper(function.denotes, Arguments([(each, node) for each in scalars], {}), node)
+        return ",".join(each.op.name if each.op else "" for each in result.items or (result,))
+
+
+def _is_static(value: Value) -> bool:
+    return value.is_none or value.denotes is not None or isinstance(value.constant, str) or value.items is not None
+
+
+def _same(a: Value, b: Value) -> Cond:
+    if a.is_none or b.is_none:
+        return b.absent if a.is_none else a.absent
+    if isinstance(a.denotes, TypeRef) and isinstance(b.denotes, TypeRef):
+        return attributes.same_dtype(a.denotes, b.denotes)
+    if a.constant is not None and b.constant is not None:
+        return truth(a.constant == b.constant)
+    if a.is_integral and b.is_integral:
+        return elementwise.binary("eq", a, b).as_cond()
+    return opaque("same", *(each.denotes if isinstance(each.denotes, TypeRef) else each.as_expr() for each in (a, b)))
+
+
+_EVALUATORS: dict[type, Callable[[Expressions, Any], Value]] = {
+    ast.Constant: lambda _, node: literal(node.value),
+    ast.Name: Expressions._name,
+    ast.Attribute: Expressions._attribute,
+    ast.Subscript: Expressions._subscript,
+    ast.Tuple: Expressions._sequence,
+    ast.List: Expressions._sequence,
+    ast.BinOp: Expressions._binary,
+    ast.UnaryOp: Expressions._unary,
+    ast.BoolOp: Expressions._boolean,
+    ast.Compare: Expressions._comparison,
+    ast.IfExp: Expressions._conditional,
+    ast.Call: Expressions._call,
+}

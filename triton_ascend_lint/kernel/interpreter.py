@@ -1,0 +1,234 @@
+"""Walk a kernel's statements as Triton's code generator does."""
+
+from __future__ import annotations
+
+import ast
+
+from triton_ascend_lint.host import values as host
+from triton_ascend_lint.kernel import calls, types
+from triton_ascend_lint.kernel.calls import Arguments
+from triton_ascend_lint.kernel.entry import from_host
+from triton_ascend_lint.kernel.expressions import Expressions
+from triton_ascend_lint.kernel.loops import run_loop
+from triton_ascend_lint.kernel.machine import Activation, under
+from triton_ascend_lint.kernel.merge import merge
+from triton_ascend_lint.kernel.ops.elementwise import promoted
+from triton_ascend_lint.kernel.trace import Op
+from triton_ascend_lint.kernel.values import Value, literal, tuple_of, unknown_value
+from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES
+from triton_ascend_lint.symbolic.conditions import all_of, less, opaque
+from triton_ascend_lint.symbolic.expr import atom
+from triton_ascend_lint.symbolic.facts import Facts
+from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.target.dtypes import INT32, INTEGERS
+
+_MAX_UNROLLED = 4
+_MAX_UNROLLED_DEPTH = 2
+_MAX_CALL_DEPTH = 24
+
+
+class Interpreter(Expressions):
+    def run(self, body: list[ast.stmt]) -> bool:
+        """Whether control can reach the end of the block."""
+        return all(map(self._statement, body))
+
+    def _statement(self, node: ast.stmt) -> bool:
+        m = self.m
+        m.step()
+        if isinstance(node, ast.Assign):
+            value = self._stored(self.value(node.value), node.value)
+            for target in node.targets:
+                self._assign(target, value)
+        elif isinstance(node, ast.Expr):
+            return not _fails_to_compile(self.value(node.value))
+        elif isinstance(node, ast.AugAssign):
+            a, b = self.value(node.target), self.value(node.value)
+            value = self.operate(OPERATOR_NAMES[type(node.op)], a, b, node, (node.target, node.value))
+            self._assign(node.target, self._stored(value, node.value))
+        elif isinstance(node, ast.AnnAssign) and node.value:
+            value = self.value(node.value)
+            is_constexpr = walk.last_name(node.annotation) == "constexpr"
+            self._assign(node.target, value if is_constexpr else self._stored(value, node.value))
+        elif isinstance(node, ast.If):
+            return self._if(node)
+        elif isinstance(node, ast.For):
+            return self._for(node)
+        elif isinstance(node, ast.While):
+            self._while(node)
+        elif isinstance(node, ast.With):
+            for item in node.items:
+                self.value(item.context_expr)
+            return self.run(node.body)
+        elif isinstance(node, ast.Assert):
+            test = self.value(node.test).as_cond()
+            m.facts = m.facts if test.axes else m.facts.assume(test)
+        elif isinstance(node, ast.Return | ast.Break | ast.Continue):
+            self._jump(node)
+            return False
+        return True
+
+    def _stored(self, value: Value, node: ast.expr) -> Value:
+        """A number that is assigned or returned becomes a scalar, which promotes where the literal did not."""
+        if value.items is not None and isinstance(node, ast.Tuple) and len(node.elts) == len(value.items):
+            return tuple_of([self._stored(*pair) for pair in zip(value.items, node.elts, strict=True)])
+        if not value.constexpr or value.types.reason:
+            return value
+        scalar = value.copy()
+        scalar.constexpr, scalar.gate = False, None
+        return self.m.record("scalar", node, {"value": value}, scalar)
+
+    def _assign(self, target: ast.expr, value: Value) -> None:
+        if isinstance(target, ast.Name):
+            self.m.frame.names[target.id] = value
+            self.m.note_name(target.id, target, value, is_assignment=True)
+        elif isinstance(target, ast.Tuple | ast.List):
+            fits = value.items is not None and len(value.items) == len(target.elts)
+            reason = value.types.reason if value.items is None and value.types.reason else "a tuple of another length"
+            for index, each in enumerate(target.elts):
+                self._assign(each, value.items[index] if fits and value.items else unknown_value(reason))
+
+    def _jump(self, node: ast.Return | ast.Break | ast.Continue) -> None:
+        m, result = self.m, literal(None)
+        if isinstance(node, ast.Return) and node.value:
+            result = self._stored(self.value(node.value), node.value)
+        if len(m.loops) > m.frame.outer_loops:
+            op = m.begin("jump", node, {})
+            op.label = type(node).__name__.lower()
+            m.finish(op, literal(None))
+        if isinstance(node, ast.Return):
+            m.frame.returns.append((m.facts, result))
+
+    def _if(self, node: ast.If) -> bool:
+        m, test = self.m, self.condition(node.test)
+        if test.constant is not None:
+            return self.run(node.body if test.constant else node.orelse)
+        names, facts, ends = m.frame.names, m.facts, []
+        for assumed, block in ((test, node.body), (~test, node.orelse)):
+            m.frame.names, m.facts = names.copy(), facts.assume(assumed)
+            if self.run(block):
+                ends.append((m.frame.names, m.facts))
+        if len(ends) < 2:
+            m.frame.names, m.facts = ends[0] if ends else (names, facts)
+            return bool(ends)
+        (first, first_facts), (second, second_facts) = ends
+        m.frame.names, m.facts = second, facts
+        for name in walk.assigned_names([node]):
+            if name in first and second.setdefault(name, first[name]) is not first[name]:
+                a, b = under(first[name], first_facts), under(second[name], second_facts)
+                second[name] = merge(m, node.test, test, a, b, name)
+        return True
+
+    def _for(self, node: ast.For) -> bool:
+        m, loop = self.m, self._range(node.iter)
+        start, stop, step = (loop.args[name].as_expr() for name in ("start", "stop", "step"))
+        first, last, stride = (m.facts.value(each) for each in (start, stop, step))
+        steps = range(first, last, stride) if first is not None and last is not None and stride else None
+        if steps is not None and not steps:
+            return True
+        outer, alive = m.loops, True
+        m.loops = (*outer, loop)
+        is_static = loop.label == "static_range"
+        if is_static and steps and not steps[_MAX_UNROLLED:] and len(outer) < _MAX_UNROLLED_DEPTH:
+            for index in steps:
+                self._assign(node.target, literal(index))
+                if not (alive := self.run(node.body)):
+                    break
+        else:
+
+            def body() -> None:
+                self._assign(node.target, loop.result)
+                if m.facts.bounds(step)[1] > 0:
+                    m.facts = m.facts.assume(less(loop.result.as_expr(), stop))
+                self.run(node.body)
+
+            run_loop(m, node, body)
+        m.loops = outer
+        return alive
+
+    def _range(self, node: ast.expr) -> Op:
+        """Record a `loop`, whose result is its variable."""
+        m, kind = self.m, ""
+        given: list[tuple[Value, ast.expr]] = []
+        called_as = ""
+        if isinstance(node, ast.Call) and isinstance(callee := self.value(node.func).denotes, host.External):
+            called_as, kind, arguments = callee.name, callee.name.rpartition(".")[2], self.arguments(node)
+            given = arguments.positional + [arguments.keywords[n] for n in ("arg1", "arg2", "step") if n in arguments.keywords]
+        if kind not in calls.LOOP_RANGES or not 1 <= len(given) <= 3:
+            kind, given = "unknown", [(unknown_value("a loop over something that is not a range", ()), node)]
+        names = ("stop",) if len(given) == 1 else ("start", "stop", "step")
+        bounds = {"start": literal(0), "stop": literal(0), "step": literal(1)}
+        bounds.update(zip(names, (value for value, _ in given), strict=False))
+        op = m.begin("loop", node, bounds)
+        op.api, op.label = called_as, kind
+        op.written = dict(zip(names, (written for _, written in given), strict=False))
+        variable = Value(types.known(INT32), constexpr=kind == "static_range")
+        for bound in bounds.values():
+            if bound.types.within(INTEGERS) and not bound.constexpr:
+                variable.types = promoted("add", variable, bound)
+        variable.expr = atom("loop", op.index, *(each.as_expr() for each in bounds.values()))
+        m.finish(op, variable if kind != "unknown" else bounds["stop"].copy())
+        return op
+
+    def _while(self, node: ast.While) -> None:
+        m, outer = self.m, self.m.loops
+        loop = m.begin("loop", node.test, {})
+        loop.label = "while"
+        m.finish(loop, literal(None))
+        m.loops = (*outer, loop)
+
+        def body() -> None:
+            test = self.condition(node.test)
+            if test.constant is not False:
+                m.facts = m.facts.assume(test)
+                self.run(node.body)
+
+        run_loop(m, node, body)
+        m.loops = outer
+
+    def call_helper(self, helper: host.Kernel, arguments: Arguments, node: ast.expr) -> Value:
+        m = self.m
+        names = self._bind(helper, arguments)
+        op = m.begin("call", node, dict(names))
+        op.label, op.result = helper.node.name, unknown_value("a helper that calls itself")
+        if len(m.calls) >= _MAX_CALL_DEPTH or sum(each.node is node for each in m.calls) > 0:
+            return op.result
+        caller, calls_before, facts = m.frame, m.calls, m.facts
+        m.frame, m.calls = Activation(helper, names), (*m.calls, op)
+        m.frame.outer_loops = len(m.loops)
+        for arg, _ in walk.parameters(helper.node.args):
+            m.note_name(arg.arg, arg, names[arg.arg], is_assignment=False)
+        if self.run(helper.scope.module.kernel_body(helper.node)):
+            m.frame.returns.append((m.facts, literal(None)))
+        returns = m.frame.returns
+        m.frame, m.calls = caller, calls_before
+        m.facts = returns[0][0] if len(returns) == 1 else facts
+        op.result = self._returned(returns, facts, node)
+        return op.result
+
+    @staticmethod
+    def _bind(helper: host.Kernel, arguments: Arguments) -> dict[str, Value]:
+        values, names = arguments.values(), {}
+        for index, (arg, default) in enumerate(walk.parameters(helper.node.args)):
+            if index < len(values) or arg.arg in arguments.keywords:
+                names[arg.arg] = values[index] if index < len(values) else arguments.keywords[arg.arg][0]
+            elif default is not None:
+                names[arg.arg] = from_host(helper.scope.program.frame_at(helper.scope, helper.node.lineno).value(default))
+            else:
+                names[arg.arg] = unknown_value("an argument is missing")
+        return names
+
+    def _returned(self, returns: list[tuple[Facts, Value]], entry: Facts, node: ast.expr) -> Value:
+        if not returns:
+            return unknown_value("a helper that does not compile for its arguments")
+        result = under(returns[-1][1], returns[-1][0])
+        for facts, value in reversed(returns[:-1]):
+            own = [each for each in facts.conditions if each not in entry.conditions]
+            test = all_of(own) if own else opaque("return", len(self.m.trace.ops))
+            result = merge(self.m, node, test, under(value, facts), result)
+        return result
+
+
+def _fails_to_compile(value: Value) -> bool:
+    """A failing `static_assert` shows that the kernel is not meant for the dtypes or flags being tried."""
+    op = value.op
+    return op is not None and op.name == "static_assert" and op.facts.decide(op.operand.as_cond()) is False

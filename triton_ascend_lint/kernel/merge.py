@@ -1,0 +1,71 @@
+"""Join the values of two branches."""
+
+from __future__ import annotations
+
+import ast
+
+from triton_ascend_lint.kernel import padding, types
+from triton_ascend_lint.kernel.machine import Machine
+from triton_ascend_lint.kernel.values import Pointer, Shape, TypeRef, Value, tuple_of
+from triton_ascend_lint.symbolic.arithmetic import select
+from triton_ascend_lint.symbolic.conditions import Cond, all_of
+from triton_ascend_lint.symbolic.expr import ZERO, Expr
+
+
+def merge(m: Machine, node: ast.expr | ast.stmt, test: Cond, a: Value, b: Value, name: str = "") -> Value:
+    """`a` where `test` holds and `b` elsewhere, recorded in the trace."""
+    if a is b:
+        return a
+    if a.items is not None and b.items is not None and len(a.items) == len(b.items):
+        return tuple_of([merge(m, node, test, x, y, name) for x, y in zip(a.items, b.items, strict=True)])
+    op = m.begin("merge", node, {"x": a, "y": b})
+    op.label = name
+    return m.finish(op, joined(test, a, b))
+
+
+def joined(test: Cond, a: Value, b: Value) -> Value:
+    if a.is_none or b.is_none:
+        result = (b if a.is_none else a).copy()
+        result.constant = result.cond = None
+    else:
+        result = Value(types.branched(test, a.types, b.types), common_shape(test, a.shape, b.shape))
+        result.constexpr = a.constexpr and b.constexpr
+        result.constant = a.constant if a.constant == b.constant else None
+        result.padding = padding.merged(a, b) if a.padding or b.padding else ()
+        result.denotes = _denoted(test, a, b)
+        if a.pointer and b.pointer:
+            result.pointer = Pointer(a.pointer.bases | b.pointer.bases, a.pointer.block)
+        elif a.pointer or b.pointer:
+            result.types = types.unknown("a pointer in one branch only")
+        if a.cond is not None and b.cond is not None:
+            result.cond = _either_cond(test, a.cond, b.cond)
+        elif a.expr is not None and b.expr is not None:
+            result.expr = _either_expr(test, a.expr, b.expr)
+    if a.absent != b.absent:
+        result.absent = (test & a.absent) | (~test & b.absent)
+    result.gate = (test, a, b)
+    return result
+
+
+def _either_expr(test: Cond, a: Expr, b: Expr) -> Expr:
+    """The lanes that both sides share stay visible outside the choice."""
+    return a + select(test, ZERO, b - a) if a.axes else select(test, a, b)
+
+
+def _either_cond(test: Cond, a: Cond, b: Cond) -> Cond:
+    """What both masks require stays a conjunct, so that it still covers the padding that it caused."""
+    shared = [each for each in a.conjuncts if each in b.conjuncts]
+    rest_a, rest_b = (all_of(each for each in side.conjuncts if each not in shared) for side in (a, b))
+    return all_of([*shared, rest_a if rest_a == rest_b else (test & rest_a) | (~test & rest_b)])
+
+
+def common_shape(test: Cond, a: Shape, b: Shape) -> Shape:
+    if a == b or a is None or b is None or len(a) != len(b):
+        return a if a == b else None
+    return tuple(select(test, x, y) for x, y in zip(a, b, strict=True))
+
+
+def _denoted(test: Cond, a: Value, b: Value) -> object:
+    if isinstance(a.denotes, TypeRef) and isinstance(b.denotes, TypeRef):
+        return a.denotes._replace(types=types.branched(test, a.denotes.types, b.denotes.types))
+    return a.denotes if a.denotes == b.denotes else None

@@ -1,0 +1,53 @@
+"""Values that come from no other tensor."""
+
+from __future__ import annotations
+
+from triton_ascend_lint.kernel.machine import Machine
+from triton_ascend_lint.kernel.ops.registry import operation
+from triton_ascend_lint.kernel.trace import Op
+from triton_ascend_lint.kernel.types import Types, known
+from triton_ascend_lint.kernel.values import Shape, Value, extents_of, literal, types_of
+from triton_ascend_lint.symbolic.expr import ONE, atom, lane
+from triton_ascend_lint.target.dtypes import BOOL, INT32
+
+
+@operation("program_id num_programs", "axis")
+def _grid_position(m: Machine, op: Op) -> Value:
+    axis, launch = op.option("axis"), m.trace.launch
+    if not isinstance(axis, int):
+        return Value(known(INT32))
+    count = atom("programs", axis)
+    if launch and launch.grid is not None:
+        count = launch.grid[axis] if 0 <= axis < len(launch.grid) else ONE
+    return Value(known(INT32), expr=count if op.name == "num_programs" else atom("pid", axis, count))
+
+
+@operation("sub_vec_id sub_vec_num")
+def _vector_core(m: Machine, op: Op) -> Value:
+    return Value(known(INT32), constexpr=op.name == "sub_vec_num")
+
+
+@operation("arange", "start", "end")
+def _arange(m: Machine, op: Op) -> Value:
+    start = op.args["start"].as_expr()
+    extent = op.args["end"].as_expr() - start
+    return Value(known(INT32), (extent,), expr=start + lane(-1, extent))
+
+
+def _filled(types: Types, shape: Shape, fill: Value) -> Value:
+    result = Value(types, shape, constant=fill.constant)
+    if types == known(BOOL):
+        result.cond = fill.as_cond()
+    elif result.is_integral and fill.is_integral:
+        result.expr = fill.as_expr()
+    return result
+
+
+@operation("zeros full", "shape", "dtype")
+def _full(m: Machine, op: Op) -> Value:
+    return _filled(types_of(op.args["dtype"]), extents_of(op.args["shape"]), op.args.get("value") or literal(0))
+
+
+@operation("zeros_like", "input")
+def _zeros_like(m: Machine, op: Op) -> Value:
+    return _filled(op.operand.types, op.operand.shape, literal(0))

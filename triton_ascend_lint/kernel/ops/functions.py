@@ -1,0 +1,102 @@
+"""Math functions from `tl`, `tl.math` and libdevice; random numbers; compiler hints and assertions."""
+
+from __future__ import annotations
+
+from functools import reduce
+
+from triton_ascend_lint.kernel import padding, types
+from triton_ascend_lint.kernel.machine import Machine
+from triton_ascend_lint.kernel.ops.registry import operation
+from triton_ascend_lint.kernel.trace import Op
+from triton_ascend_lint.kernel.values import Value, broadcast, literal, tuple_of, types_of
+from triton_ascend_lint.symbolic import arithmetic
+from triton_ascend_lint.target.dtypes import BITS, BOOL, FP32, INT32, NUMBER, UINT32, UINT64, DType
+
+
+def _as_float(dtype: DType) -> DType:
+    return FP32 if dtype == NUMBER else dtype
+
+
+@operation(
+    "exp exp2 exp10 expm1 log log2 log10 log1p sqrt sqrt_rn rsqrt sin cos tan tanh sinh cosh asin acos atan asinh acosh"
+    " atanh erf erfc erfinv floor ceil round rint nearbyint trunc sigmoid relu reciprocal gamma lgamma cyl_bessel_i0"
+    " fast_expf fast_logf fast_log2f fast_tanhf abs ilogb",
+    "x",
+)
+def _of_one(m: Machine, op: Op) -> Value:
+    value = op.operand
+    result = Value(types.mapped(value.types, _as_float), value.shape, padding=padding.unary(op.name, value))
+    if isinstance(value.constant, int | float):
+        result.constant = padding.evaluate(op.name, value.constant)
+    if op.name == "abs" and value.expr is not None:
+        result.types, result.expr = value.types, arithmetic.apply("maximum", value.expr, -value.expr)
+    return result
+
+
+@operation("pow atan2 hypot fmod copysign nextafter ldexp umulhi", "x", "y")
+def _of_two(m: Machine, op: Op) -> Value:
+    a, b = op.args["x"], op.args["y"]
+    pads = padding.binary("pow", a, b) if op.name == "pow" else padding.undefined_in((a, b))
+    return Value(b.types if a.constexpr else a.types, broadcast(a.shape, b.shape), padding=pads)
+
+
+@operation("isnan isinf isfinited finitef signbit float_as_int uint_to_uniform_float", "x")
+def _classify(m: Machine, op: Op) -> Value:
+    dtype = {"float_as_int": INT32, "uint_to_uniform_float": FP32}.get(op.name, BOOL)
+    return Value(types.known(dtype), op.operand.shape, padding=padding.undefined_in([op.operand]))
+
+
+@operation("softmax", "x")
+def _softmax(m: Machine, op: Op) -> Value:
+    return Value(op.operand.types, op.operand.shape)
+
+
+def _random_bits(counter: DType) -> DType:
+    return UINT64 if BITS[counter] == 64 else UINT32
+
+
+@operation("rand randn randint rand4x randn4x randint4x philox", "seed")
+def _random(m: Machine, op: Op) -> Value:
+    counter = op.args.get("offset") or op.args.get("offsets") or op.args.get("c0") or op.operand
+    raw = op.name.startswith(("randint", "philox"))
+    kind = types.mapped(counter.types, _random_bits) if raw else types.known(FP32)
+    if op.name.endswith(("4x", "philox")):
+        return tuple_of([Value(kind, counter.shape) for _ in range(4)])
+    return Value(kind, counter.shape)
+
+
+@operation("pair_uniform_to_normal swizzle2d")
+def _pair(m: Machine, op: Op) -> Value:
+    shape = reduce(broadcast, (each.shape for each in op.inputs[:2]), ())
+    return tuple_of([Value(types.known(INT32 if op.name == "swizzle2d" else FP32), shape) for _ in range(2)])
+
+
+@operation("inline_asm_elementwise", "args", "dtype")
+def _inline_assembly(m: Machine, op: Op) -> Value:
+    shape = reduce(broadcast, (each.shape for each in op.args["args"].items or ()), ())
+    dtype = op.args["dtype"]
+    return tuple_of([Value(types_of(each), shape) for each in dtype.items]) if dtype.items else Value(types_of(dtype), shape)
+
+
+@operation("multiple_of max_contiguous max_constancy constexpr", "input")
+def _unchanged(m: Machine, op: Op) -> Value:
+    value = op.operand.copy()
+    value.gate = None
+    if value.items is not None:
+        value.items = tuple(each.copy() for each in value.items)
+    return value
+
+
+@operation("static_assert device_assert assume", "cond")
+def _assume(m: Machine, op: Op) -> Value:
+    test = op.operand.as_cond()
+    if not test.axes:
+        m.facts = m.facts.assume(test)
+    return literal(None)
+
+
+@operation(
+    "debug_barrier static_print device_print compile_hint multibuffer sync_block_all sync_block_set sync_block_wait scope"
+)
+def _no_result(m: Machine, op: Op) -> Value:
+    return literal(None)

@@ -1,0 +1,116 @@
+"""Loads, stores, atomics and block pointers."""
+
+from __future__ import annotations
+
+from triton_ascend_lint.kernel import padding, types
+from triton_ascend_lint.kernel.machine import Machine
+from triton_ascend_lint.kernel.ops.registry import operation
+from triton_ascend_lint.kernel.padding import Fill, Held
+from triton_ascend_lint.kernel.trace import Op
+from triton_ascend_lint.kernel.types import Types
+from triton_ascend_lint.kernel.values import Block, Pointer, Shape, Value, broadcast, extents_of, literal
+from triton_ascend_lint.symbolic.conditions import TRUE, Cond, all_of, less
+from triton_ascend_lint.symbolic.expr import lane
+from triton_ascend_lint.target import promotion
+
+ATOMICS = tuple(f"atomic_{name}" for name in ("add", "max", "min", "and", "or", "xor", "xchg", "cas"))
+WRITES = ("store", *ATOMICS)
+ACCESSES = ("load", *WRITES)
+
+
+def mask_of(access: Op) -> Cond:
+    """The lanes that a load, store or atomic touches: its `mask=`, or the bounds that `boundary_check=` keeps."""
+    pointer = access.args["pointer"].pointer
+    block, checked = pointer and pointer.block, access.given("boundary_check")
+    if block and checked:
+        rank = len(block.shape)
+        axes = [each.constant for each in (checked.items if checked.items is not None else (checked,))]
+        return all_of(
+            less(block.offsets[axis] + lane(axis - rank, block.shape[axis]), block.parent_shape[axis])
+            for axis in range(rank)
+            if axis in axes or None in axes
+        )
+    mask = access.given("mask")
+    if mask is None:
+        return TRUE
+    cond = mask.as_cond()
+    return cond if mask.absent.constant is False else cond | mask.absent
+
+
+def _element(address: Value) -> Types:
+    if address.pointer or address.types.reason:
+        return address.types
+    return types.unknown("an address that is not traced to a pointer")
+
+
+def _accessed_shape(op: Op) -> Shape:
+    address, mask = op.args["pointer"], op.given("mask")
+    if address.pointer and address.pointer.block:
+        return address.pointer.block.shape
+    return broadcast(address.shape, mask.shape if mask and mask.shape else ()) if address.pointer else None
+
+
+@operation("load", "pointer")
+def _load(m: Machine, op: Op) -> Value:
+    result = Value(types.mapped(_element(op.args["pointer"]), promotion.loaded), _accessed_shape(op))
+    mask, other = mask_of(op), op.given("other")
+    if mask.constant is None:
+        result.padding = padding.loaded(op, mask, other, Held.DATA if other else _default_fill(m, op))
+    return result
+
+
+def _default_fill(m: Machine, op: Op) -> Fill:
+    if option := op.option("padding_option"):
+        return 0 if option == "zero" else float("nan")
+    cared_for = op.option("care_padding", True)
+    if cared_for is None:
+        return Held.DATA
+    return 0 if cared_for and m.uses("zero_padding") else Held.UNDEFINED
+
+
+@operation("store", "pointer", "value")
+def _store(m: Machine, op: Op) -> Value:
+    return literal(None)
+
+
+@operation(" ".join(ATOMICS), "pointer", "val")
+def _atomic(m: Machine, op: Op) -> Value:
+    return Value(_element(op.args["pointer"]), _accessed_shape(op))
+
+
+@operation("make_block_ptr make_tensor_descriptor", "base", "shape", "block_shape")
+def _make_block_pointer(m: Machine, op: Op) -> Value:
+    base = op.args["base"]
+    parent, shape = extents_of(op.args["shape"]), extents_of(op.args["block_shape"])
+    offsets = extents_of(op.args.get("offsets") or op.args["shape"])
+    if parent is None or shape is None or offsets is None or not len(parent) == len(shape) == len(offsets):
+        return Value(_element(base), None, pointer=base.pointer)
+    bases = base.pointer.bases if base.pointer else frozenset()
+    return Value(_element(base), expr=base.expr, pointer=Pointer(bases, Block(parent, offsets, shape)))
+
+
+@operation("advance", "base", "offsets")
+def _advance(m: Machine, op: Op) -> Value:
+    base, steps = op.args["base"], extents_of(op.args["offsets"])
+    result = Value(base.types, base.shape, base.expr, pointer=base.pointer)
+    if base.pointer and (block := base.pointer.block) and steps and len(steps) == len(block.offsets):
+        offsets = tuple(at + step for at, step in zip(block.offsets, steps, strict=True))
+        result.pointer = base.pointer._replace(block=block._replace(offsets=offsets))
+    return result
+
+
+@operation("load_tensor_descriptor", "desc")
+def _load_descriptor(m: Machine, op: Op) -> Value:
+    descriptor = op.operand
+    return Value(_element(descriptor), descriptor.pointer.block.shape if descriptor.pointer and descriptor.pointer.block else None)
+
+
+@operation("gather_out_to_ub index_select_simd index_select", "src")
+def _gather_from_memory(m: Machine, op: Op) -> Value:
+    index = op.args.get("index") if op.name == "gather_out_to_ub" else None
+    return Value(_element(op.operand), index.shape if index else None)
+
+
+@operation("store_tensor_descriptor index_put scatter_ub_to_out")
+def _scatter_to_memory(m: Machine, op: Op) -> Value:
+    return literal(None)

@@ -1,0 +1,229 @@
+"""Tell from how a kernel uses its parameters which are pointers, and which are or point to integers.
+
+This runs before interpretation, which needs a kind for every parameter even when no launch gives one.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from typing import NamedTuple
+
+from triton_ascend_lint.syntax import walk
+
+_ACCESSES = ("load", "store", "atomic_")
+_WINDOWS = ("make_block_ptr", "make_tensor_descriptor")
+_COUNTING = frozenset({"range", "static_range", "parallel", "arange", "cdiv"})
+_SAME_VALUES = frozenset(
+    "multiple_of max_contiguous max_constancy broadcast_to reshape view expand_dims trans permute ravel advance"
+    " sum cumsum max min abs flip sort get_element extract_slice gather".split()
+)
+_INTEGER_OPERATORS = (ast.FloorDiv, ast.LShift, ast.RShift, ast.BitAnd, ast.BitOr, ast.BitXor)
+
+
+class Usage(NamedTuple):
+    pointers: frozenset[str] = frozenset()
+    integer_pointers: frozenset[str] = frozenset()
+    integers: frozenset[str] = frozenset()
+    #: The pointers that hold integers if the function's result is used as one.
+    returned_pointers: frozenset[str] = frozenset()
+    returns_value: bool = False
+
+
+#: For a call: the name of the `tl` function, or the definition and usage of the helper.
+Resolve = Callable[[ast.expr], str | tuple[ast.FunctionDef, Usage]]
+
+
+def is_constexpr(parameter: ast.arg) -> bool:
+    annotation = parameter.annotation
+    name = annotation.value if isinstance(annotation, ast.Constant) else walk.last_name(annotation)
+    return isinstance(name, str) and name.endswith("constexpr")
+
+
+def usage_of(definition: ast.FunctionDef, resolve: Resolve) -> Usage:
+    return _Scan(definition, resolve).usage()
+
+
+class _Scan:
+    def __init__(self, definition: ast.FunctionDef, resolve: Resolve) -> None:
+        self._resolve = resolve
+        self._candidates = {arg.arg for arg, _ in walk.parameters(definition.args) if not is_constexpr(arg)}
+        self._definitions: dict[str, list[ast.expr]] = {}
+        self._addresses: list[ast.expr] = []
+        self._integer_addresses: list[ast.expr] = []
+        self._counts: list[ast.expr] = []
+        self._comparisons: list[tuple[ast.expr, ast.expr]] = []
+        self._returned: list[ast.expr] = []
+        self._bases_of: dict[str, frozenset[str]] = {}
+        self._integers: set[str] = set()
+        self._integer_pointers: set[str] = set()
+        for statement in walk.statements(definition.body):
+            self._statement(statement)
+
+    def usage(self) -> Usage:
+        pointers = frozenset(name for address in self._addresses for name in self._bases(address))
+        self._integer_pointers.update(name for address in self._integer_addresses for name in self._bases(address))
+        self._propagate()
+        for left, right in self._comparisons:
+            self._counts += [b for a, b in ((left, right), (right, left)) if self._is_index(a)]
+        self._propagate()
+        found = Usage(pointers, frozenset(self._integer_pointers), frozenset(self._integers - pointers))
+        self._counts += self._returned
+        self._propagate()
+        return found._replace(returned_pointers=frozenset(self._integer_pointers), returns_value=bool(self._returned))
+
+    def _statement(self, node: ast.stmt) -> None:
+        value = getattr(node, "value", None) or getattr(node, "test", None) or getattr(node, "iter", None)
+        if isinstance(node, ast.AugAssign):
+            value = ast.BinOp(node.target, node.op, node.value)
+        if value is None:
+            return
+        self._expression(value)
+        if isinstance(node, ast.Return):
+            self._returned.append(value)
+        for target in walk.targets(node):
+            self._define(target, value)
+
+    def _define(self, target: ast.expr, value: ast.expr) -> None:
+        if isinstance(target, ast.Name):
+            self._definitions.setdefault(target.id, []).append(value)
+        elif isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
+            for each, item in zip(target.elts, value.elts, strict=False):
+                self._define(each, item)
+
+    def _expression(self, root: ast.expr) -> None:
+        pending = [root]
+        while pending:
+            node = pending.pop()
+            if isinstance(node, ast.BinOp):
+                pending += (node.left, node.right)
+                if isinstance(node.op, _INTEGER_OPERATORS):
+                    self._counts += (node.left, node.right)
+                if not isinstance(node.op, ast.Add | ast.Sub):
+                    self._not_pointers(node.left, node.right)
+            elif isinstance(node, ast.Call):
+                self._call(node)
+                pending += (node.func, *node.args, *(each.value for each in node.keywords))
+            elif isinstance(node, ast.Attribute | ast.Subscript):
+                pending.append(node.value)
+                if isinstance(node, ast.Attribute) and node.attr == "element_ty" and isinstance(node.value, ast.Attribute):
+                    self._addresses.append(node.value.value)
+            elif isinstance(node, ast.Compare):
+                pending += (node.left, *node.comparators)
+                self._comparisons.append((node.left, node.comparators[0]))
+                if isinstance(node.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE):
+                    self._not_pointers(node.left, node.comparators[0])
+            elif not isinstance(node, ast.Name | ast.Constant):
+                pending += (each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr))
+
+    def _not_pointers(self, *nodes: ast.expr) -> None:
+        # A parameter that is assigned again may be a pointer first and its data afterwards.
+        self._candidates -= {each.id for each in nodes if isinstance(each, ast.Name) and each.id not in self._definitions}
+
+    def _callee(self, node: ast.Call) -> tuple[str | tuple[ast.FunctionDef, Usage], list[ast.expr]]:
+        """What is called, and its arguments in order, a method's receiver first."""
+        args = [*node.args, *(each.value for each in node.keywords if each.arg in ("pointer", "base", "input"))]
+        if isinstance(node.func, ast.Attribute):
+            owner = node.func.value
+            while isinstance(owner, ast.Attribute):
+                owner = owner.value
+            if not isinstance(owner, ast.Name) or owner.id in self._definitions or owner.id in self._candidates:
+                return node.func.attr, [node.func.value, *args]
+        return self._resolve(node.func), args
+
+    def _call(self, node: ast.Call) -> None:
+        callee, args = self._callee(node)
+        if not isinstance(callee, str):
+            usage = callee[1]
+            for name, arg in _bound(callee[0], node).items():
+                self._addresses += [arg] * (name in usage.pointers)
+                self._integer_addresses += [arg] * (name in usage.integer_pointers)
+                self._counts += [arg] * (name in usage.integers)
+        elif callee.startswith(_ACCESSES) or callee in _WINDOWS:
+            self._addresses += args[:1]
+            if callee in _WINDOWS:
+                self._counts += [*node.args[1:], *(each.value for each in node.keywords if each.arg != "base")]
+        elif callee in _COUNTING:
+            self._counts += args
+            self._not_pointers(*args)
+
+    def _bases(self, node: ast.expr) -> frozenset[str]:
+        """The parameters that an address is based on. Whatever is added to them is an integer."""
+        if isinstance(node, ast.Name):
+            if node.id not in self._bases_of:
+                self._bases_of[node.id] = found = frozenset({node.id} & self._candidates)
+                for definition in self._definitions.get(node.id, ()):
+                    self._bases_of[node.id] = found = found | self._bases(definition)
+            return self._bases_of[node.id]
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
+            for base, offset in ((node.left, node.right), (node.right, node.left)):
+                if found := self._bases(base):
+                    self._counts.append(offset)
+                    return found
+            return frozenset()
+        return frozenset(name for each in self._passed_on(node) for name in self._bases(each))
+
+    def _passed_on(self, node: ast.expr) -> list[ast.expr]:
+        """The operands whose values an expression selects among or rearranges."""
+        if isinstance(node, ast.Subscript):
+            return [node.value]
+        if isinstance(node, ast.IfExp):
+            return [node.body, node.orelse]
+        if isinstance(node, ast.Call):
+            callee, args = self._callee(node)
+            if callee in ("where", "maximum", "minimum") or (callee in ("min", "max") and isinstance(node.func, ast.Name)):
+                return args[-2:]
+            return args[:1] if callee in _SAME_VALUES else []
+        return []
+
+    def _propagate(self) -> None:
+        while self._counts:
+            node = self._counts.pop()
+            if isinstance(node, ast.Name):
+                if node.id not in self._integers:
+                    self._integers.add(node.id)
+                    self._counts += self._definitions.get(node.id, ())
+            elif isinstance(node, ast.BinOp):
+                self._counts += () if isinstance(node.op, ast.Div) else (node.left, node.right)
+            elif isinstance(node, ast.UnaryOp | ast.Tuple | ast.List):
+                self._counts += [node.operand] if isinstance(node, ast.UnaryOp) else node.elts
+            else:
+                self._counts += self._passed_on(node)
+                if isinstance(node, ast.Call):
+                    self._integer_call(node)
+
+    def _integer_call(self, node: ast.Call) -> None:
+        callee, args = self._callee(node)
+        if not isinstance(callee, str):
+            returned = callee[1].returned_pointers
+            args = [arg for name, arg in _bound(callee[0], node).items() if name in returned]
+            self._integer_pointers.update(name for arg in args for name in self._bases(arg))
+        elif callee.startswith(_ACCESSES) and args:
+            self._integer_pointers.update(self._bases(args[0]))
+        elif callee in ("to", "cast") and args and not self._is_computed(args[0], set()):
+            self._counts.append(args[0])
+
+    def _is_computed(self, node: ast.expr, seen: set[str]) -> bool:
+        """Whether arithmetic made it. Such a value may be a float, even though it is then cast for an index."""
+        if isinstance(node, ast.Name):
+            definitions = [] if node.id in seen else self._definitions.get(node.id, [])
+            seen.add(node.id)
+            return any(self._is_computed(each, seen) for each in definitions)
+        return isinstance(node, ast.BinOp) or any(self._is_computed(each, seen) for each in self._passed_on(node))
+
+    def _is_index(self, node: ast.expr) -> bool:
+        if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.Div):
+            sides = (node.left, node.right)
+            whole = [self._is_index(each) or type(getattr(each, "value", None)) is int for each in sides]
+            return all(whole) and not all(isinstance(each, ast.Constant) for each in sides)
+        if isinstance(node, ast.Call):
+            return self._callee(node)[0] in ("arange", "program_id")
+        if isinstance(node, ast.Name):
+            calls = (each for each in self._definitions.get(node.id, ()) if isinstance(each, ast.Call))
+            return node.id in self._integers or any(map(self._is_index, calls))
+        return isinstance(node, ast.Subscript) and self._is_index(node.value)
+
+
+def _bound(helper: ast.FunctionDef, call: ast.Call) -> dict[str, ast.expr]:
+    names = (arg.arg for arg, _ in walk.parameters(helper.args))
+    return {**dict(zip(names, call.args, strict=False)), **{each.arg or "": each.value for each in call.keywords}}
