@@ -11,7 +11,6 @@ from triton_ascend_lint.host import calls, library, operators
 from triton_ascend_lint.host.coerce import as_cond, as_expr, as_tensor, present
 from triton_ascend_lint.host.merge import join, under
 from triton_ascend_lint.host.values import (
-    NONE,
     Bool,
     Class,
     Const,
@@ -26,7 +25,6 @@ from triton_ascend_lint.host.values import (
     Launcher,
     ModuleRef,
     Opaque,
-    Partial,
     Record,
     Shape,
     Table,

@@ -67,7 +67,7 @@ def _ignore_file(folder: str) -> list[_IgnoreFile]:
 
 
 def is_valid_glob(pattern: str) -> bool:
-    if not any(special in pattern for special in "\\![") :
+    if not any(special in pattern for special in "\\!["):
         return True
     try:
         glob_matcher([pattern])

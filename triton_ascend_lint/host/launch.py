@@ -177,7 +177,9 @@ def bind(frame: Frame, launcher: Launcher, written: Arguments, site: Site) -> La
     grid = launcher.grid
     if isinstance(grid, Function | Partial) or (isinstance(grid, Either) and isinstance(grid.first, Function)):
         grid = frame.call_with(grid, meta(), site)
-    return Launch(kernel, site, written, arguments, tuning, _extents(grid), launcher.grid_site, frame.facts, frame.in_script)
+    return Launch(
+        kernel, site, written, arguments, tuning, _extents(grid), launcher.grid_site, frame.facts, frame.in_script
+    )
 
 
 def _extents(grid: HostValue) -> tuple[Expr, ...] | None:

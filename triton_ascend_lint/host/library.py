@@ -140,11 +140,17 @@ def _empty_container(name: str, keywords: dict[str, HostValue]) -> HostValue | N
     return sequence(()) if name in ("list", "tuple") else None
 
 
-def _builtin(name: str, args: list[HostValue], keywords: dict[str, HostValue], key: int, site: Site) -> HostValue | None:
+def _builtin(
+    name: str, args: list[HostValue], keywords: dict[str, HostValue], key: int, site: Site
+) -> HostValue | None:
     first = present(args[0])
     known = constant_of(first)
     items = first.items if isinstance(first, Items) else None
-    if name in ("min", "max", "sum", "prod") and (operands := items if len(args) == 1 else args) and "key" not in keywords:
+    if (
+        name in ("min", "max", "sum", "prod")
+        and (operands := items if len(args) == 1 else args)
+        and "key" not in keywords
+    ):
         operation = {"sum": "add", "prod": "mul"}.get(name, name + "imum")
         return reduce(lambda a, b: operators.binary(operation, a, b, site), operands)
     if name == "prod" and isinstance(first, Shape):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import time
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import islice
@@ -14,6 +15,7 @@ from triton_ascend_lint.syntax.limits import MAX_PROJECT_FILES
 from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
 
 _NEVER_IN_PROJECT = ("torch", "triton", "math", "functools", "os")
+_CLOCK_STEP_SECONDS = 2
 _SOURCE_FOLDERS = ("src", "python")
 
 #: For each file: its stamp, a digest of its content, and its imports.
@@ -61,10 +63,21 @@ class Project:
         unsaved = [path for path in self._overlays if is_within(path, self.root)]
         return {path: self._entry(path) for path in [*islice(python_files(self.root), MAX_PROJECT_FILES), *unsaved]}
 
+    @property
+    def is_indexed(self) -> bool:
+        return "entries" in self.__dict__
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes whenever any file is added, removed or edited."""
+        return digest(os.fsencode("\n".join(path + entry[1] for path, entry in self.entries.items())))
+
     def _entry(self, path: str) -> list[str]:
         try:
             status = os.stat(path)
-            stamp = "" if path in self._overlays else f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
+            # A file that is written twice within its file system's time step keeps its stamp.
+            settled = path not in self._overlays and time.time() - status.st_mtime > _CLOCK_STEP_SECONDS
+            stamp = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}" if settled else ""
         except OSError:
             stamp = ""
         known = self._known.get(path)
@@ -75,7 +88,7 @@ class Project:
         return [stamp, content, known[2] if known and known[1] == content else scan_imports(decode_leniently(data))]
 
     def digest_of(self, path: str) -> str:
-        entry = self.entries.get(path)
+        entry = self.entries.get(path) if self.is_indexed else None
         return entry[1] if entry else digest(self._read_or_empty(path))
 
     @cached_property
@@ -143,7 +156,9 @@ class Project:
         for level in (each for each in ancestors(stem) if is_within(each, self.root)):
             for user, line in self._importers.get(os.path.basename(level), []):
                 imported, module, alias = line.split(" ")
-                dotted = imported if module == "-" else module + imported if module[-1] == "." else f"{module}.{imported}"
+                dotted = (
+                    imported if module == "-" else module + imported if module[-1] == "." else f"{module}.{imported}"
+                )
                 spelling = f"{alias if level == stem else os.path.basename(stem)}.{name}"
                 if spelling in self._text(user) and self.resolve(user, dotted) == self._module_at(level):
                     found.append(user)

@@ -37,7 +37,7 @@ def _names(text: str) -> frozenset[str]:
 
 _CONVERSIONS = {
     **{name: dtypes.BY_TORCH_NAME[name] for name in _names("half float double bfloat16 bool short int long")},
-    **{"char": dtypes.INT8, "byte": UINT8},
+    "char": dtypes.INT8, "byte": UINT8,
 }
 _FLOAT_FACTORIES = _names("empty zeros ones rand randn empty_strided")
 _OTHER_FACTORIES = {"eye": FP32, "linspace": FP32, "logspace": FP32, "randint": INT64, "randperm": INT64}
@@ -95,7 +95,9 @@ def _is_float(value: HostValue) -> bool:
 
 def arithmetic(operation: str, a: HostValue, b: HostValue, site: Site) -> Tensor:
     a, b = present(a), present(b)
-    operands = [as_tensor(each) for each in (a, b) if not isinstance(each, Int | Bool | Float | Const)] or [as_tensor(a)]
+    operands = [as_tensor(each) for each in (a, b) if not isinstance(each, Int | Bool | Float | Const)] or [
+        as_tensor(a)
+    ]
     tensor = operands[0]
     if len({(each.key, each.shape) for each in operands}) > 1:
         tensor = Tensor(tensor.element, hash((a, b)), label=tensor.label)
@@ -168,7 +170,9 @@ def _factory(name: str, args: list[HostValue], keywords: dict[str, HostValue], k
     return None
 
 
-def _on_tensor(name: str, args: list[HostValue], keywords: dict[str, HostValue], key: int, site: Site) -> HostValue | None:
+def _on_tensor(
+    name: str, args: list[HostValue], keywords: dict[str, HostValue], key: int, site: Site
+) -> HostValue | None:
     tensor, rest = as_tensor(args[0]), args[1:]
     reshaped = Tensor(tensor.element, key, label=tensor.label)
     if name in _CONVERSIONS:

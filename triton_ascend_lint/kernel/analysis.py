@@ -107,7 +107,9 @@ def _features(launch: Launch) -> frozenset[Hashable]:
     features: set[Hashable] = set()
     for arg, _ in walk.parameters(launch.kernel.node.args):
         passed = launch.arguments.get(arg.arg)
-        if passed and (is_constexpr(arg) or not isinstance(passed.value, host.Int) or passed.value.expr.constant is not None):
+        if passed and (
+            is_constexpr(arg) or not isinstance(passed.value, host.Int) or passed.value.expr.constant is not None
+        ):
             features.add((arg.arg, outline(passed.value, launch.facts)))
     features.add(("grid", launch.grid and tuple(each.constant for each in launch.grid)))
     return frozenset(features)

@@ -74,7 +74,9 @@ def dtype_method(reference: TypeRef, name: str) -> Value:
     if name in ("is_ptr", "is_block"):
         return literal(reference.is_pointer if name == "is_ptr" else reference.is_block)
     if name in _DTYPE_TESTS:
-        return constexpr_test(truth(False) if reference.is_pointer else types.is_among(reference.types, _DTYPE_TESTS[name]))
+        return constexpr_test(
+            truth(False) if reference.is_pointer else types.is_among(reference.types, _DTYPE_TESTS[name])
+        )
     return _not_modelled(name)
 
 

@@ -79,7 +79,9 @@ def builtin(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Valu
         return constexpr_test(nonzero(atom("probe", key)) if name == "hasattr" else opaque("isinstance", key))
     if len(values) == 1 and (converted := _convert(name, values[0])):
         return converted
-    return m.record("unknown", node, {"args": tuple_of(values)}, unknown_value(f"a call to `{name}` that is not modelled"))
+    return m.record(
+        "unknown", node, {"args": tuple_of(values)}, unknown_value(f"a call to `{name}` that is not modelled")
+    )
 
 
 def _convert(name: str, value: Value) -> Value | None:

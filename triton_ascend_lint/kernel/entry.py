@@ -107,7 +107,9 @@ class Entry:
         site = host.Site(self._kernel.scope.module.source, self._kernel.node)
         tensor = coerce.as_tensor(library.tensor_behind(coerce.present(given), site))
         element = coerce.narrowed(tensor.element, self._host_facts)
-        stated, free = (self._declared[name], frozenset[DType]()) if name in self._declared else (element.stated, element.free)
+        stated, free = (
+            (self._declared[name], frozenset[DType]()) if name in self._declared else (element.stated, element.free)
+        )
         holds_integers = name in self._usage.integer_pointers or not free & dtypes.FLOATS
         choices = types.INTEGER_CHOICES if holds_integers else types.FLOAT_CHOICES
         return Value(types.of_pointer(name, stated, free, choices), expr=ZERO, pointer=Pointer(frozenset({name})))

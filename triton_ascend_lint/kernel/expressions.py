@@ -125,7 +125,9 @@ class Expressions:
                 values.append((self.value(node), node))
         return values
 
-    def operate(self, name: str, a: Value, b: Value, node: ast.expr | ast.stmt, sides: tuple[ast.expr, ast.expr]) -> Value:
+    def operate(
+        self, name: str, a: Value, b: Value, node: ast.expr | ast.stmt, sides: tuple[ast.expr, ast.expr]
+    ) -> Value:
         if a.items is not None or b.items is not None:
             if name == "add" and a.items is not None and b.items is not None:
                 return self._bounded_tuple([*a.items, *b.items])
@@ -147,7 +149,9 @@ class Expressions:
             chain.append(chain[-1].left)
         value = self.value(chain[-1].left)
         for each in reversed(chain):
-            value = self.operate(OPERATOR_NAMES[type(each.op)], value, self.value(each.right), each, (each.left, each.right))
+            value = self.operate(
+                OPERATOR_NAMES[type(each.op)], value, self.value(each.right), each, (each.left, each.right)
+            )
         return value
 
     def _unary(self, node: ast.UnaryOp) -> Value:
@@ -168,7 +172,9 @@ class Expressions:
             m.facts = m.facts.assume(going_on) if result.constexpr else m.facts
             operands.append(self.value(each))
             m.facts = before
-            result = m.record(name, node, {"x": result, "y": operands[-1]}, elementwise.logical(name, result, operands[-1]))
+            result = m.record(
+                name, node, {"x": result, "y": operands[-1]}, elementwise.logical(name, result, operands[-1])
+            )
         if len(node.values) > 2:
             m.record("bool_chain", node, {"operands": tuple_of(operands)}, literal(None))
         return result
@@ -180,7 +186,11 @@ class Expressions:
             return self.m.record("compare_chain", node, {"operands": tuple_of(values)}, Value(types.known(BOOL), None))
         name, (a, b) = OPERATOR_NAMES[type(node.ops[0])], values
         if name in ("in", "not_in"):
-            test = opaque("in", a.as_expr(), b.as_expr()) if b.items is None else any_of(_same(a, each) for each in b.items)
+            test = (
+                opaque("in", a.as_expr(), b.as_expr())
+                if b.items is None
+                else any_of(_same(a, each) for each in b.items)
+            )
         elif name in ("is", "is_not") or (name in ("eq", "ne") and (_is_static(a) or _is_static(b))):
             test = _same(a, b)
         else:

@@ -152,7 +152,9 @@ class Interpreter(Expressions):
         called_as = ""
         if isinstance(node, ast.Call) and isinstance(callee := self.value(node.func).denotes, host.External):
             called_as, kind, arguments = callee.name, callee.name.rpartition(".")[2], self.arguments(node)
-            given = arguments.positional + [arguments.keywords[n] for n in ("arg1", "arg2", "step") if n in arguments.keywords]
+            given = arguments.positional + [
+                arguments.keywords[n] for n in ("arg1", "arg2", "step") if n in arguments.keywords
+            ]
         if kind not in calls.LOOP_RANGES or not 1 <= len(given) <= 3:
             kind, given = "unknown", [(unknown_value("a loop over something that is not a range", ()), node)]
         names = ("stop",) if len(given) == 1 else ("start", "stop", "step")
@@ -212,7 +214,9 @@ class Interpreter(Expressions):
             if index < len(values) or arg.arg in arguments.keywords:
                 names[arg.arg] = values[index] if index < len(values) else arguments.keywords[arg.arg][0]
             elif default is not None:
-                names[arg.arg] = from_host(helper.scope.program.frame_at(helper.scope, helper.node.lineno).value(default))
+                names[arg.arg] = from_host(
+                    helper.scope.program.frame_at(helper.scope, helper.node.lineno).value(default)
+                )
             else:
                 names[arg.arg] = unknown_value("an argument is missing")
         return names

@@ -49,7 +49,9 @@ def _advanced(body: list[ast.stmt]) -> set[str]:
     for statement in walk.statements(body):
         value = statement if isinstance(statement, ast.AugAssign) else getattr(statement, "value", None)
         adds = isinstance(getattr(value, "op", None), ast.Add | ast.Sub)
-        (added if adds else other).update(name.id for each in walk.targets(statement) for name in walk.target_names(each))
+        (added if adds else other).update(
+            name.id for each in walk.targets(statement) for name in walk.target_names(each)
+        )
     return added - other
 
 

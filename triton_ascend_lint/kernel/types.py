@@ -87,13 +87,17 @@ def of_pointer(name: str, stated: frozenset[DType], free: frozenset[DType], choi
         return unknown("the launch leaves its dtype open")
     # Each stated dtype gets a choice of its own where it can, so that a test on it folds.
     rest = dtypes.in_order(stated - set(FLOAT_CHOICES))
-    firsts = [each if each in stated else rest.pop(0) if rest else dtypes.in_order(stated)[-1] for each in FLOAT_CHOICES]
+    firsts = [
+        each if each in stated else rest.pop(0) if rest else dtypes.in_order(stated)[-1] for each in FLOAT_CHOICES
+    ]
     return _made(tuple(frozenset({each, *rest}) for each in firsts), frozenset({name}), _NOTHING)
 
 
 def _made(by_choice: tuple[frozenset[DType], ...], varies_with: frozenset[str], callers: frozenset[str]) -> Types:
     if by_choice[0] == by_choice[1] == by_choice[2]:
-        return Types((by_choice[0],) * 3) if by_choice[0] else unknown("the operation does not compile for its operands")
+        return (
+            Types((by_choice[0],) * 3) if by_choice[0] else unknown("the operation does not compile for its operands")
+        )
     return Types(by_choice, varies_with, callers)
 
 

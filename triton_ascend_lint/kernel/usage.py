@@ -15,8 +15,7 @@ _ACCESSES = ("load", "store", "atomic_")
 _WINDOWS = ("make_block_ptr", "make_tensor_descriptor")
 _COUNTING = frozenset({"range", "static_range", "parallel", "arange", "cdiv"})
 _SAME_VALUES = frozenset(
-    "multiple_of max_contiguous max_constancy broadcast_to reshape view expand_dims trans permute ravel advance"
-    " sum cumsum max min abs flip sort get_element extract_slice gather".split()
+    ["multiple_of", "max_contiguous", "max_constancy", "broadcast_to", "reshape", "view", "expand_dims", "trans", "permute", "ravel", "advance", "sum", "cumsum", "max", "min", "abs", "flip", "sort", "get_element", "extract_slice", "gather"]
 )
 _INTEGER_OPERATORS = (ast.FloorDiv, ast.LShift, ast.RShift, ast.BitAnd, ast.BitOr, ast.BitXor)
 
@@ -106,7 +105,11 @@ class _Scan:
                 pending += (node.func, *node.args, *(each.value for each in node.keywords))
             elif isinstance(node, ast.Attribute | ast.Subscript):
                 pending.append(node.value)
-                if isinstance(node, ast.Attribute) and node.attr == "element_ty" and isinstance(node.value, ast.Attribute):
+                if (
+                    isinstance(node, ast.Attribute)
+                    and node.attr == "element_ty"
+                    and isinstance(node.value, ast.Attribute)
+                ):
                     self._addresses.append(node.value.value)
             elif isinstance(node, ast.Compare):
                 pending += (node.left, *node.comparators)
@@ -118,7 +121,9 @@ class _Scan:
 
     def _not_pointers(self, *nodes: ast.expr) -> None:
         # A parameter that is assigned again may be a pointer first and its data afterwards.
-        self._candidates -= {each.id for each in nodes if isinstance(each, ast.Name) and each.id not in self._definitions}
+        self._candidates -= {
+            each.id for each in nodes if isinstance(each, ast.Name) and each.id not in self._definitions
+        }
 
     def _callee(self, node: ast.Call) -> tuple[str | tuple[ast.FunctionDef, Usage], list[ast.expr]]:
         """What is called, and its arguments in order, a method's receiver first."""
@@ -171,7 +176,9 @@ class _Scan:
             return [node.body, node.orelse]
         if isinstance(node, ast.Call):
             callee, args = self._callee(node)
-            if callee in ("where", "maximum", "minimum") or (callee in ("min", "max") and isinstance(node.func, ast.Name)):
+            if callee in ("where", "maximum", "minimum") or (
+                callee in ("min", "max") and isinstance(node.func, ast.Name)
+            ):
                 return args[-2:]
             return args[:1] if callee in _SAME_VALUES else []
         return []

@@ -140,7 +140,9 @@ def literal(value: object) -> Value:
     if isinstance(value, bool):
         return Value(known(BOOL), cond=truth(value), constexpr=True, constant=value)
     if isinstance(value, int | float) and (dtype := promotion.of_literal(value)):
-        return Value(known(dtype), expr=number(value) if isinstance(value, int) else None, constexpr=True, constant=value)
+        return Value(
+            known(dtype), expr=number(value) if isinstance(value, int) else None, constexpr=True, constant=value
+        )
     if value is None:
         return Value(NOT_A_NUMBER, constexpr=True, absent=TRUE)
     return Value(NOT_A_NUMBER, constexpr=True, constant=value if isinstance(value, str) else None)

@@ -15,6 +15,7 @@ from triton_ascend_lint.syntax.parse import STRING_OR_COMMENT, parse_kernel_body
 from triton_ascend_lint.syntax.source import Source, Span, decode
 
 _STRING_OR_COMMENT = re.compile(STRING_OR_COMMENT, re.DOTALL)
+_CODE = re.compile(r"\S")
 _LAUNCH = re.compile(r"\]\s*\(")
 
 
@@ -51,6 +52,11 @@ class Module:
     def code_of(self, statement: ast.stmt) -> str:
         starts = self._code_line_starts
         return self.code[starts[statement.lineno - 1] : starts[statement.end_lineno or statement.lineno]]
+
+    def next_code_line(self, line: int) -> int:
+        """`line` if it holds code, or else the first one after it that does."""
+        found = _CODE.search(self.code, self._code_line_starts[line - 1])
+        return bisect_right(self._code_line_starts, found.start()) if found else line
 
     def comments(self) -> Iterator[tuple[Span, str]]:
         text, line, scanned = self.source.text, 1, 0

@@ -6,8 +6,8 @@ from triton_ascend_lint.kernel import padding
 from triton_ascend_lint.kernel.machine import Machine
 from triton_ascend_lint.kernel.ops.registry import operation
 from triton_ascend_lint.kernel.trace import Op
-from triton_ascend_lint.kernel.values import Pointer, TypeRef, Value, denoting, types_of
 from triton_ascend_lint.kernel.types import known
+from triton_ascend_lint.kernel.values import Pointer, TypeRef, Value, denoting, types_of
 from triton_ascend_lint.symbolic.expr import number
 from triton_ascend_lint.target.dtypes import BOOL, INTEGERS
 

@@ -75,7 +75,11 @@ def _pair(m: Machine, op: Op) -> Value:
 def _inline_assembly(m: Machine, op: Op) -> Value:
     shape = reduce(broadcast, (each.shape for each in op.args["args"].items or ()), ())
     dtype = op.args["dtype"]
-    return tuple_of([Value(types_of(each), shape) for each in dtype.items]) if dtype.items else Value(types_of(dtype), shape)
+    return (
+        tuple_of([Value(types_of(each), shape) for each in dtype.items])
+        if dtype.items
+        else Value(types_of(dtype), shape)
+    )
 
 
 @operation("multiple_of max_contiguous max_constancy constexpr", "input")

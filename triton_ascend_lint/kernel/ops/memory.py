@@ -102,7 +102,10 @@ def _advance(m: Machine, op: Op) -> Value:
 @operation("load_tensor_descriptor", "desc")
 def _load_descriptor(m: Machine, op: Op) -> Value:
     descriptor = op.operand
-    return Value(_element(descriptor), descriptor.pointer.block.shape if descriptor.pointer and descriptor.pointer.block else None)
+    return Value(
+        _element(descriptor),
+        descriptor.pointer.block.shape if descriptor.pointer and descriptor.pointer.block else None,
+    )
 
 
 @operation("gather_out_to_ub index_select_simd index_select", "src")

@@ -16,8 +16,7 @@ from triton_ascend_lint.target.dtypes import BOOL
 
 #: The operations whose result holds only values of their tensor operands, and a branch or a loop passing one on.
 REARRANGING = frozenset(
-    "expand_dims reshape view ravel trans permute broadcast_to broadcast split join cat interleave flip sort gather"
-    " extract_slice insert_slice get_element multiple_of max_contiguous max_constancy merge carry".split()
+    ["expand_dims", "reshape", "view", "ravel", "trans", "permute", "broadcast_to", "broadcast", "split", "join", "cat", "interleave", "flip", "sort", "gather", "extract_slice", "insert_slice", "get_element", "multiple_of", "max_contiguous", "max_constancy", "merge", "carry"]
 )
 
 
@@ -112,7 +111,9 @@ def _split(m: Machine, op: Op) -> Value:
     value = op.operand
     halves = [Value(value.types, value.shape and value.shape[:-1]) for _ in range(2)]
     for half in halves:
-        half.padding = padding.moved(padding.across(value, [-1], summing=False), {axis: axis + 1 for axis in value.axes})
+        half.padding = padding.moved(
+            padding.across(value, [-1], summing=False), {axis: axis + 1 for axis in value.axes}
+        )
     return tuple_of(halves)
 
 

@@ -1,0 +1,41 @@
+"""Kernel fixtures, with their expected findings marked inline.
+
+`# expect: TAL101, TAL401` marks the line where those findings start; `TAL106:hint` also pins the severity.
+`# options: --chip a2 --release 3.5 --extend-select TAL109` gives flags. No unmarked error or warning may appear,
+nor an unmarked hint of a rule that the file marks or is named after.
+"""
+
+import re
+from pathlib import Path
+
+from triton_ascend_lint import check
+
+FIXTURES = Path(__file__).parent.parent / "fixtures"
+HEADER = "import torch\nimport triton\nimport triton.language as tl\n\n\n"
+
+
+def options_of(text):
+    flags = " ".join(re.findall(r"^# options: (.*)", text, re.MULTILINE))
+    return {flag.replace("-", "_"): value for flag, value in re.findall(r"--([\w-]+) (\S+)", flags)}
+
+
+def marks_of(text):
+    """From each (line, code) to its severity, or to an empty string."""
+    marks = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        for code, severity in re.findall(r"([A-Z]+\d+)(?::(\w+))?", line.partition("# expect:")[2]):
+            marks[number, code] = severity
+    return marks
+
+
+def findings_of(path, **options):
+    result = check(path, **{**options_of(path.read_text(encoding="utf-8")), **options})
+    assert not result.faults
+    return result.findings
+
+
+def check_text(text, folder, **options):
+    """Check a snippet that leaves out its imports. Line numbers include the five lines of `HEADER`."""
+    path = folder / "kernel.py"
+    path.write_text(HEADER + text, encoding="utf-8")
+    return findings_of(path, **options)

@@ -1,0 +1,66 @@
+"""Every fixture gives exactly its marked findings, and its fixes settle."""
+
+import re
+import shutil
+
+import pytest
+
+from tests.marked import FIXTURES, findings_of, marks_of, options_of
+from triton_ascend_lint import check
+from triton_ascend_lint.lint.fixing import fix_files
+
+MARKED = sorted(path for folder in ("rules", "guide", "projects") for path in (FIXTURES / folder).rglob("*.py"))
+FIELD = sorted((FIXTURES / "field").glob("*_bad.py"))
+SNAPSHOTS = sorted(FIXTURES.rglob("*.fixed"))
+
+
+def name(path):
+    return path.relative_to(FIXTURES).as_posix()
+
+
+def fixed(path, unsafe):
+    options = options_of(path.read_text(encoding="utf-8"))
+    changed, faults = fix_files(
+        {str(path): path.read_bytes()},
+        lambda sources, paths: check(paths, sources=sources, **options),
+        lambda findings: [each for each in findings if each.fix and (unsafe or each.fix.safe)],
+    )
+    assert not faults
+    return changed[str(path)].after if changed else path.read_bytes()
+
+
+@pytest.mark.parametrize("path", MARKED, ids=name)
+def test_marked_findings(path):
+    marks = marks_of(path.read_text(encoding="utf-8"))
+    judged = {code for _, code in marks} | set(re.findall(r"TAL\d+", path.name.upper()))
+    found = [each for each in findings_of(path) if each.severity != "hint" or each.code in judged]
+    assert {(each.span.line, each.code) for each in found} == set(marks)
+    for each in found:
+        assert marks[each.span.line, each.code] in ("", each.severity), each
+        assert each.help and each.message and "\n" not in each.message and not each.message.endswith("."), each
+
+
+@pytest.mark.parametrize("path", FIELD, ids=name)
+def test_field_case_is_found_and_its_twin_is_not(path):
+    marks = set(marks_of(path.read_text(encoding="utf-8")))
+    places = {(place.span.line, each.code) for each in findings_of(path) for place in (each, *each.notes)}
+    assert marks and marks <= places
+    twin = findings_of(path.with_name(path.name.replace("_bad", "_good")))
+    assert not {each.code for each in twin} & {code for _, code in marks}
+
+
+@pytest.mark.parametrize("path", [each for each in MARKED + FIELD if "projects" not in each.parts], ids=name)
+def test_fixes_settle_and_add_no_fault(path, tmp_path):
+    copy = shutil.copy(path, tmp_path / path.name)
+    before = {(each.kernel, each.code) for each in findings_of(copy)}
+    copy.write_bytes(fixed(copy, unsafe=True))
+    after = findings_of(copy)
+    assert not [each for each in after if each.fix]
+    assert {(each.kernel, each.code) for each in after if each.severity != "hint" and each.code != "TAL002"} <= before
+
+
+@pytest.mark.parametrize("snapshot", SNAPSHOTS, ids=name)
+def test_fix_snapshot(snapshot):
+    """`NAME.safe.fixed` is `NAME.py` after `--fix`, and `NAME.unsafe.fixed` is it after `--unsafe-fixes` too."""
+    stem, safety, _ = snapshot.name.rsplit(".", 2)
+    assert fixed(snapshot.with_name(stem + ".py"), safety == "unsafe") == snapshot.read_bytes()

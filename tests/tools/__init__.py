@@ -1,0 +1,1 @@
+"""Commands for developers: the corpus, the compiler oracle, the benchmark and the rule reference."""

@@ -1,0 +1,98 @@
+"""Turn the reports of one rule into findings: place them, merge them, and grade them by chip and release."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from triton_ascend_lint.host.values import Site
+from triton_ascend_lint.kernel.trace import Op
+from triton_ascend_lint.lint.checked_file import AnalysedFile, CheckedFile
+from triton_ascend_lint.lint.findings import Finding, Fix, Related, Severity
+from triton_ascend_lint.lint.rule import Note, Report, Rule
+from triton_ascend_lint.syntax.source import Span
+from triton_ascend_lint.target.platforms import Chip, Release, Target
+
+_MAX_EXPRESSION = 240
+
+
+@dataclass
+class _Placed:
+    finding: Finding
+    chips: set[Chip]
+    releases: set[Release]
+
+
+def collect(rule: Rule, file: CheckedFile, reports: Iterable[Report]) -> Iterator[Finding]:
+    by_place: dict[tuple[Span, str], list[_Placed]] = {}
+    for report in reports:
+        if placed := _place(rule, file, report):
+            # A bare span is a comment or a whole file, which can have several things wrong with it.
+            by_place.setdefault((placed.finding.span, report.message * isinstance(report.at, Span)), []).append(placed)
+    for group in by_place.values():
+        levels = [[each for each in group if each.finding.severity is level] for level in Severity]
+        yield max((_merged(each, file.target) for each in levels if each), key=lambda finding: finding.severity.rank)
+
+
+def _place(rule: Rule, file: CheckedFile, report: Report) -> _Placed | None:
+    op = report.at if isinstance(report.at, Op) else report.op
+    chips = set(file.target.chips).intersection(file.target.chips if report.chips is None else report.chips)
+    releases = set(op.trace.releases if op else file.target.releases)
+    releases.intersection_update(releases if report.releases is None else report.releases)
+    severity, notes = Severity(report.severity or rule.severity), list(report.notes)
+    site = report.at.site if isinstance(report.at, Op) else report.at
+    calls = [call for call in (op.calls if op else ()) if call.source.path == file.path]
+    if isinstance(site, Site) and site.source.path != file.path:
+        # A fault inside another file's helper is reported at the call. Advice on that helper belongs to its own file.
+        if not calls or severity is Severity.HINT:
+            return None
+        notes.insert(0, Note(site, f"inside `{calls[-1].label}`"))
+        site = calls.pop().site
+    elif calls:
+        notes.append(Note(calls[-1], f"`{calls[-1].label}` is called here"))
+    span = site.span if isinstance(site, Site) else site
+    lines = [span.line, *(call.node.lineno for call in calls)]
+    if not chips or not releases or (isinstance(file, AnalysedFile) and file.directives.suppresses(rule.code, lines)):
+        return None
+    fix = None
+    if report.fix and report.fix.changes and all(each.source.path == file.path for each in report.fix.changes):
+        fix = Fix(report.fix.safe, tuple(sorted(each.edit for each in report.fix.changes)))
+    kernel = calls[-1].label if calls else op.trace.kernel_name if op else report.kernel
+    related = tuple(dict.fromkeys(map(_related, notes)))
+    finding = Finding(
+        file.path, span, rule.code, rule.name, severity, report.message, report.help, kernel, related, fix
+    )
+    return _Placed(
+        finding._replace(expression=_canonical(site) if isinstance(site, Site) else report.message), chips, releases
+    )
+
+
+def _related(note: Note) -> Related:
+    site = note.at.site if isinstance(note.at, Op) else note.at
+    return Related(site.source.path, site.span, note.message)
+
+
+def _canonical(site: Site) -> str:
+    try:
+        text = ast.unparse(site.node)
+    except (RecursionError, ValueError):
+        text = " ".join(site.text.split())
+    return text.partition("\n")[0][:_MAX_EXPRESSION]
+
+
+def _merged(group: list[_Placed], target: Target) -> Finding:
+    finding = group[0].finding
+    if finding.fix and any(each.finding.fix != finding.fix for each in group):
+        # The launches disagree about the remedy, so it is not known to be right for all of them.
+        finding = finding._replace(fix=finding.fix._replace(safe=False))
+    chips = [chip.name for chip in target.chips if any(chip in each.chips for each in group)]
+    releases = [release.name for release in target.releases if any(release in each.releases for each in group)]
+    severity, limits = finding.severity, []
+    if len(chips) < len(target.chips):
+        severity = min(severity, Severity.WARNING, key=lambda each: each.rank)
+        limits.append(f"on {' and '.join(chips)}")
+    if len(releases) < len(target.releases):
+        severity = Severity.HINT
+        limits.append(f"in release {' and '.join(releases)}")
+    return finding._replace(severity=severity, message=finding.message + (f" ({', '.join(limits)})" if limits else ""))

@@ -1,0 +1,99 @@
+"""Text edits for rules to build fixes from."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from triton_ascend_lint.host.values import External, Site, alternatives
+from triton_ascend_lint.kernel.trace import Op
+from triton_ascend_lint.lint.findings import Edit
+from triton_ascend_lint.syntax.source import Source, Span
+from triton_ascend_lint.target import api
+from triton_ascend_lint.target.dtypes import TL_NAME, DType
+
+
+class Change(NamedTuple):
+    source: Source
+    edit: Edit
+
+
+class Remedy(NamedTuple):
+    changes: tuple[Change, ...]
+    safe: bool
+
+
+def remedy(*steps: Iterable[Change] | None, safe: bool) -> Remedy | None:
+    """A fix made of all the steps, or none if any step is impossible."""
+    if not steps or any(step is None for step in steps):
+        return None
+    return Remedy(tuple(dict.fromkeys(change for step in steps for change in step or ())), safe)
+
+
+def replace(site: Site, text: str) -> list[Change]:
+    return [Change(site.source, Edit(site.span, text))]
+
+
+def wrap(site: Site, before: str, after: str) -> list[Change] | None:
+    """Put text on both sides of an expression, and leave the expression's own bytes alone."""
+    if not isinstance(site.node, ast.expr):
+        return None
+    span = site.span
+    edits = (Edit(Span(*span[:2], *span[:2]), before), Edit(Span(*span[2:], *span[2:]), after))
+    return [Change(site.source, edit) for edit in edits if edit.text]
+
+
+def spell(op: Op, name: str) -> str | None:
+    """How the kernel of `op` writes `tl.name`; None when its file has no name for that."""
+    scope = op.trace.kernel.scope
+    wanted = {api.LANGUAGE: f".{name}", f"{api.LANGUAGE}.{name}": "", "triton": f".language.{name}"}
+    words = ["tl"]
+    while True:
+        words += (
+            word
+            for word, found in scope.bindings.items()
+            if isinstance(found[-1].statement, ast.Import | ast.ImportFrom)
+        )
+        if scope.parent is None:
+            break
+        scope = scope.parent
+    for module, suffix in wanted.items():
+        for word in (*words, name):
+            value = op.trace.kernel.scope.lookup(word)
+            if value and any(isinstance(each, External) and each.name == module for each in alternatives(value)):
+                return word + suffix
+    return None
+
+
+def cast(op: Op, dtype: DType, site: Site | None = None) -> list[Change] | None:
+    """Append `.to(dtype)` to the expression of `op`, or to another one in the same kernel."""
+    site, spelling = site or op.site, spell(op, TL_NAME[dtype])
+    if spelling is None:
+        return None
+    is_atom = isinstance(site.node, ast.Call | ast.Name | ast.Attribute | ast.Subscript)
+    return wrap(site, "", f".to({spelling})") if is_atom else wrap(site, "(", f").to({spelling})")
+
+
+def set_argument(op: Op, name: str, text: str) -> list[Change] | None:
+    """Give a call's argument a new value, adding it as a keyword if it is not there."""
+    if site := op.site_of(name):
+        return replace(site, text)
+    if not isinstance(op.node, ast.Call) or not (written := [*op.node.args, *op.node.keywords]):
+        return None
+    last = max(written, key=lambda each: (each.lineno, each.col_offset))
+    line, column = _past_parentheses(op.site, op.source.span(last), isinstance(last, ast.keyword))
+    return [Change(op.source, Edit(Span(line, column, line, column), f", {name}={text}"))]
+
+
+def _past_parentheses(call: Site, argument: Span, is_keyword: bool) -> tuple[int, int]:
+    """Where an argument ends. A positional one's span leaves out the parentheses around it."""
+    end = argument[2:]
+    closing = (call.span.end_line, call.span.end_column - 1)
+    for line in range(argument.end_line, closing[0] + 1) if not is_keyword else ():
+        start = argument.end_column if line == argument.end_line else 1
+        code = call.source.lines[line - 1][start - 1 :].partition("#")[0]
+        for column, character in enumerate(code, start):
+            if character == ")" and (line, column) < closing:
+                end = (line, column + 1)
+    return end

@@ -1,0 +1,113 @@
+"""What a check returns. These are plain data, cheap to import, and the same in the cache as in JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import Enum
+from typing import Any, NamedTuple
+
+from triton_ascend_lint.syntax.source import Span
+
+
+class Severity(str, Enum):
+    ERROR = "error"
+    WARNING = "warning"
+    HINT = "hint"
+
+    @property
+    def rank(self) -> int:
+        """Higher is worse."""
+        return ("hint", "warning", "error").index(self.value)
+
+    def __str__(self) -> str:
+        return self.value
+
+
+class Edit(NamedTuple):
+    span: Span
+    text: str
+
+
+class Fix(NamedTuple):
+    #: Whether the edits can break neither a correct result nor the compile.
+    safe: bool
+    edits: tuple[Edit, ...]
+
+
+class Related(NamedTuple):
+    """A note on a finding: another place that explains it."""
+
+    path: str
+    span: Span
+    message: str
+
+
+class Finding(NamedTuple):
+    path: str
+    span: Span
+    code: str
+    name: str
+    severity: Severity
+    message: str
+    help: str = ""
+    kernel: str | None = None
+    notes: tuple[Related, ...] = ()
+    fix: Fix | None = None
+    #: The reported expression in a canonical form, which survives reformatting.
+    expression: str = ""
+
+    def to_json(self) -> dict[str, Any]:
+        fix = self.fix and {
+            "safety": "safe" if self.fix.safe else "unsafe",
+            "edits": [{**edit.span._asdict(), "text": edit.text} for edit in self.fix.edits],
+        }
+        return {
+            "code": self.code,
+            "name": self.name,
+            "severity": self.severity.value,
+            "message": self.message,
+            "help": self.help,
+            "path": self.path,
+            **self.span._asdict(),
+            "kernel": self.kernel,
+            "notes": [
+                {"path": note.path, "line": note.span.line, "column": note.span.column, "message": note.message}
+                for note in self.notes
+            ],
+            "fix": fix,
+        }
+
+    @classmethod
+    def from_fields(cls, fields: list[Any]) -> Finding:
+        """The inverse of `json.loads(json.dumps(finding))`."""
+        raw = cls(*fields)
+        fix = raw.fix and Fix(raw.fix[0], tuple(Edit(Span(*span), text) for span, text in raw.fix[1]))
+        notes = tuple(Related(path, Span(*span), message) for path, span, message in raw.notes)
+        return raw._replace(span=Span(*raw.span), severity=Severity(raw.severity), notes=notes, fix=fix)
+
+
+class FileResult(NamedTuple):
+    findings: tuple[Finding, ...] = ()
+    kernels: int = 0
+    #: Faults in tal or in a plugin, and files that could not be opened.
+    faults: tuple[str, ...] = ()
+    #: What analysis asked of the project, and the answers.
+    consulted: tuple[tuple[tuple[str, ...], Any], ...] = ()
+
+
+class CheckResult:
+    """The outcome of `check`. Iterating over it gives the findings."""
+
+    def __init__(self, by_file: dict[str, FileResult], faults: list[str]) -> None:
+        #: The absolute path of every file that was checked.
+        self.files = sorted(by_file)
+        self.findings = [finding for path in self.files for finding in by_file[path].findings]
+        self.kernels = sum(result.kernels for result in by_file.values())
+        #: One message for each rule that raised, and for each file that could not be checked.
+        self.faults = faults + [fault for path in self.files for fault in by_file[path].faults]
+
+    def __iter__(self) -> Iterator[Finding]:
+        return iter(self.findings)
+
+    def __len__(self) -> int:
+        return len(self.findings)

@@ -1,0 +1,58 @@
+"""The release of triton-ascend that a project pins."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from triton_ascend_lint.host.files import ancestors
+from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
+
+# A requirement such as `triton-ascend==3.2.1`, or Poetry's `triton-ascend = "3.2.1"`.
+_PIN = re.compile(
+    r"""(?<![\w-])triton[-_.]ascend(?:\[[^\]\n]*\])?["']?\s*
+    (?:\(?\s*(?:===?|~=) | =\s*(?:\{\s*version\s*=\s*)?["'](?:==)?)\s*(\d{1,4})\.(\d{1,4})(?:\.(\d{1,4}|\*))?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def pinned_release(folder: str) -> str | None:
+    """From the nearest folder, up to the repository's top, that pins one release."""
+    for each in ancestors(folder):
+        if pinned := {_release(*pin) for path in _requirement_files(each) for pin in _pins(path)}:
+            return pinned.pop() if len(pinned) == 1 else None
+        if os.path.exists(os.path.join(each, ".git")):
+            break
+    return None
+
+
+def _requirement_files(folder: str) -> list[str]:
+    names = _list(folder)
+    found = [
+        name
+        for name in names
+        if name == "pyproject.toml" or (name.startswith("requirements") and name.endswith(".txt"))
+    ]
+    if "requirements" in names:
+        found += [os.path.join("requirements", name) for name in _list(os.path.join(folder, "requirements"))]
+    return [os.path.join(folder, name) for name in found]
+
+
+def _list(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
+def _pins(path: str) -> list[tuple[str, str, str]]:
+    try:
+        return _PIN.findall(re.sub(r"#[^\r\n]*", "", decode_leniently(read_bytes(path))))
+    except OSError:
+        return []
+
+
+def _release(major: str, minor: str, patch: str) -> str | None:
+    if (int(major), int(minor)) == (3, 2) and patch != "*":
+        return "3.2.1" if int(patch or 0) else "3.2.0"
+    return "3.5" if (int(major), int(minor)) == (3, 5) else None

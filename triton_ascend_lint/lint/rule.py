@@ -1,0 +1,76 @@
+"""What a rule is, and what it yields."""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from triton_ascend_lint.lint.findings import Severity
+from triton_ascend_lint.syntax.source import Span
+from triton_ascend_lint.target.platforms import Chip, Release
+
+if TYPE_CHECKING:
+    from triton_ascend_lint.host.values import Site
+    from triton_ascend_lint.kernel.trace import Op
+    from triton_ascend_lint.lint.checked_file import CheckedFile
+    from triton_ascend_lint.lint.edits import Remedy
+
+
+class Note(NamedTuple):
+    """Another place that explains a report, in any file."""
+
+    at: Op | Site
+    message: str
+
+
+@dataclass(frozen=True)
+class Report:
+    """One fault. Reports of one rule at one place become one finding, with the words of the most severe."""
+
+    at: Op | Site | Span
+    message: str
+    help: str = ""
+    notes: Sequence[Note] = ()
+    fix: Remedy | None = None
+    #: Overrides the rule's own severity.
+    severity: Severity | None = None
+    #: The operation that the report is about, when `at` is not one. It names the kernel and the releases.
+    op: Op | None = None
+    #: The kernel's name, when there is no operation to take it from.
+    kernel: str | None = None
+    #: The chips on which it holds. An error on only some of the selected chips becomes a warning.
+    chips: Iterable[Chip] | None = None
+    #: The releases in which it holds. A fault in only some of the selected releases becomes a hint.
+    releases: Iterable[Release] | None = None
+
+
+Check = Callable[["CheckedFile"], Iterable[Report]]
+
+
+@dataclass(frozen=True)
+class Rule:
+    code: str
+    name: str
+    severity: Severity
+    check: Check
+    #: Markdown. Its first line is the summary.
+    documentation: str
+    #: Whether it runs without being selected.
+    default: bool = True
+
+    @property
+    def summary(self) -> str:
+        return self.documentation.partition("\n")[0]
+
+
+def rule(code: str, name: str, severity: Severity, *, default: bool = True) -> Callable[[Check], Rule]:
+    """Make a rule of a function. Its page is its module's docstring, or else its own."""
+
+    def make(check: Check) -> Rule:
+        page = getattr(sys.modules.get(check.__module__), "__doc__", None) or check.__doc__ or name
+        return Rule(code, name, Severity(severity), check, inspect.cleandoc(page), default)
+
+    return make

@@ -1,0 +1,163 @@
+"""`check`: from paths to findings. The command line, the hook and the editor are all fronts over it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+from triton_ascend_lint.host.files import python_files
+from triton_ascend_lint.host.project import IndexEntries, Project, default_root
+from triton_ascend_lint.lint.cache import Cache
+from triton_ascend_lint.lint.config import Configs, Overrides, Words
+from triton_ascend_lint.lint.errors import UsageError, did_you_mean
+from triton_ascend_lint.lint.findings import CheckResult, FileResult
+from triton_ascend_lint.lint.prefilter import may_matter
+from triton_ascend_lint.lint.workers import Checker, Job, in_workers, worker_count
+from triton_ascend_lint.syntax.source import read_bytes
+
+PathLike = str | os.PathLike[str]
+Progress = Callable[[int, int], None]
+# A long-lived process, such as the language server, reads only the files that changed since its last run.
+_recent_indexes: dict[str, IndexEntries] = {}
+_MAX_RECENT_INDEXES = 8
+
+
+def check(
+    paths: PathLike | Iterable[PathLike] = ".",
+    *,
+    sources: Mapping[str, str | bytes] | None = None,
+    select: Words | None = None,
+    extend_select: Words = (),
+    ignore: Words = (),
+    chip: Words = (),
+    release: Words = (),
+    config: PathLike | None = None,
+    isolated: bool = False,
+    force_exclude: bool = False,
+    jobs: int | None = 1,
+    cache: bool = False,
+    progress: Progress | None = None,
+) -> CheckResult:
+    """Check files and folders. The options are those of `tal check`.
+
+    `sources` gives the text of files that are unsaved or do not exist. `jobs=None` picks a number of processes.
+    `progress` is called with the files done and their total. Raises `UsageError` for a bad path, option or config.
+    """
+    overrides = Overrides(select, extend_select, ignore, chip, release, (config and os.fspath(config)) or None, isolated)
+    run = Run(Configs(overrides), sources or {}, cache)
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return run.check([os.fspath(each) for each in given], force_exclude, jobs, progress)
+
+
+def _encoded(text: str | bytes) -> bytes:
+    """A BOM makes text read as UTF-8 whatever its coding line says."""
+    return text if isinstance(text, bytes) else ("\ufeff" + text.removeprefix("\ufeff")).encode(errors="replace")
+
+
+class Run:
+    def __init__(self, configs: Configs, sources: Mapping[str, str | bytes], use_cache: bool = False) -> None:
+        self.configs = configs
+        self._overlays = {os.path.abspath(path): _encoded(text) for path, text in sources.items()}
+        self._use_cache = use_cache
+        self._faults: list[str] = []
+        self._roots: dict[str, str] = {}
+        self._projects: dict[str, Project] = {}
+        self._caches: dict[str, Cache] = {}
+
+    def check(self, paths: list[str], force_exclude: bool, jobs: int | None, progress: Progress | None) -> CheckResult:
+        results: dict[str, FileResult] = {}
+        pending, reused = [], False
+        for path in self.files(paths, force_exclude):
+            try:
+                job = self.job(path)
+            except OSError as error:
+                self._faults.append(f"cannot read {path}: {error.strerror}")
+                continue
+            results[path] = FileResult()
+            if may_matter(job.data):
+                project, cache = self.project(job.root), self._caches.get(job.root)
+                if cache and (cached := cache.get(path, job.data, job.settings, project)):
+                    results[path], reused = cached, True
+                else:
+                    pending.append(job)
+        if pending or not reused:
+            self._validate(pending, paths)
+        for done, (job, result) in enumerate(self._run(pending, jobs), 1):
+            results[job.path] = result._replace(consulted=())
+            if cache := self._caches.get(job.root):
+                cache.put(job.path, job.data, job.settings, self._projects[job.root], result)
+            if progress:
+                progress(done, len(pending))
+        self.remember_indexes()
+        return CheckResult(results, self._faults)
+
+    def files(self, paths: list[str], force_exclude: bool) -> list[str]:
+        found: dict[str, None] = {}
+        for given in paths:
+            path = os.path.abspath(given)
+            if os.path.isdir(path):
+                inside = python_files(path, lambda e: self._faults.append(f"cannot read {e.filename}: {e.strerror}"))
+                # An editor's lock file is a dangling link, and a pipe may be called anything.
+                regular = (each for each in inside if os.path.isfile(each))
+                found.update((each, None) for each in regular if self.configs.for_file(each).covers(each))
+            elif path not in self._overlays and not os.path.lexists(path):
+                raise UsageError(f"no such file or folder: {given}{_nearest_path(given)}")
+            elif not force_exclude or self.configs.for_file(path).covers(path):
+                found[path] = None
+        return sorted(found)
+
+    def job(self, path: str) -> Job:
+        """Raises `OSError`."""
+        settings, folder = self.configs.for_file(path), os.path.dirname(path)
+        if folder not in self._roots:
+            inside = settings.root is not None and path.startswith(os.path.join(settings.root, ""))
+            self._roots[folder] = settings.root if settings.root and inside else default_root(path)
+        data = self._overlays[path] if path in self._overlays else read_bytes(path)
+        return Job(path, data, settings, self._roots[folder])
+
+    def project(self, root: str) -> Project:
+        if root not in self._projects:
+            known = _recent_indexes.get(root)
+            if self._use_cache:
+                self._caches[root] = Cache(root)
+                known = known or self._caches[root].index()
+            self._projects[root] = Project(root, self._overlays, known)
+        return self._projects[root]
+
+    def _validate(self, pending: list[Job], paths: list[str]) -> None:
+        """Loading the rules is slow, and a run that is wholly cached has already had its selectors checked."""
+        from triton_ascend_lint.lint import registry
+        from triton_ascend_lint.lint.analyse import rules_for
+
+        places = [os.path.abspath(each) for each in paths or ["."]]
+        named = [
+            self.configs.for_folder(each) if os.path.isdir(each) else self.configs.for_file(each) for each in places
+        ]
+        for settings in dict.fromkeys([*named, *(job.settings for job in pending)]):
+            rules_for(settings, places[0])
+        if faults := registry.load().faults:
+            self._faults += faults
+            self._caches.clear()
+
+    def _run(self, pending: list[Job], jobs: int | None) -> Iterator[tuple[Job, FileResult]]:
+        if (count := worker_count(pending, jobs)) > 1:
+            return in_workers(pending, count, self._overlays, self._projects)
+        return zip(pending, map(Checker(self.project), pending), strict=True)
+
+    def remember_indexes(self) -> None:
+        for root, project in self._projects.items():
+            if root in self._caches:
+                self._caches[root].save_index(project)
+            if project.is_indexed:
+                if root not in _recent_indexes and len(_recent_indexes) >= _MAX_RECENT_INDEXES:
+                    _recent_indexes.clear()
+                _recent_indexes[root] = project.entries
+
+
+def _nearest_path(given: str) -> str:
+    folder, name = os.path.split(given.rstrip("/" + os.sep))
+    try:
+        siblings = os.listdir(folder or ".")
+    except (OSError, ValueError):
+        return ""
+    return did_you_mean(name, siblings).replace("`", "`" + os.path.join(folder, ""), 1)

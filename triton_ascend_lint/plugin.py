@@ -1,0 +1,27 @@
+"""The API for writing rules. `docs/writing-a-rule.md` explains it."""
+
+from triton_ascend_lint.host.launch import Launch
+from triton_ascend_lint.host.values import Site
+from triton_ascend_lint.kernel.trace import Op, Trace
+from triton_ascend_lint.kernel.types import Types
+from triton_ascend_lint.kernel.values import Value
+from triton_ascend_lint.lint import edits
+from triton_ascend_lint.lint.checked_file import CheckedFile
+from triton_ascend_lint.lint.findings import Severity
+from triton_ascend_lint.lint.rule import Note, Report, Rule, rule
+
+__all__ = [
+    "CheckedFile",
+    "Launch",
+    "Note",
+    "Op",
+    "Report",
+    "Rule",
+    "Severity",
+    "Site",
+    "Trace",
+    "Types",
+    "Value",
+    "edits",
+    "rule",
+]
