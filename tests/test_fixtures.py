@@ -23,7 +23,7 @@ def fixed(path, unsafe):
     changed, faults = fix_files(
         {str(path): path.read_bytes()},
         lambda sources, paths: check(paths, sources=sources, **options),
-        lambda findings: [each for each in findings if each.fix and (unsafe or each.fix.safe)],
+        lambda result: [each for each in result if each.fix and (unsafe or each.fix.safe)],
     )
     assert not faults
     return changed[str(path)].after if changed else path.read_bytes()

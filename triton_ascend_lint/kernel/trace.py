@@ -143,6 +143,8 @@ class Trace:
         self.declared: frozenset[str] = frozenset()
         self.names: list[Named] = []
         self.api_uses: list[ApiUse] = []
+        #: The operations whose result has its `.dtype` or `.type` read, which no operation records.
+        self.dtype_reads: set[Op] = set()
         #: Why analysis stopped before the end; empty when it did not.
         self.gave_up = ""
 

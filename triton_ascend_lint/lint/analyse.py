@@ -84,7 +84,8 @@ def check_file(path: str, data: bytes, settings: Settings, project: Project) -> 
             file.completed.add(rule.code)
     findings.sort(key=lambda each: (each.span, each.code, each.message))
     kernels = len(file.kernels) if isinstance(file, AnalysedFile) else 0
-    return FileResult(tuple(findings), kernels, tuple(faults), tuple(program.consulted.items()))
+    completed = () if file.unreadable else tuple(rule.code for rule, _ in rules)
+    return FileResult(tuple(findings), kernels, tuple(faults), tuple(program.consulted.items()), completed)
 
 
 def _describe(error: BaseException) -> str:

@@ -77,8 +77,7 @@ class AnalysedFile(CheckedFile):
         self._analysis = Analysis(self._search, target.releases, record_names)
         self.traces = self._analysis.traces(self.kernels, self._declared)
         for trace in (each for each in self.traces if each.gave_up):
-            start = self.source.span(trace.kernel.node)
-            span = Span(start.line, start.column, start.line, start.column + len(f"def {trace.kernel_name}"))
+            span = top.module.name_span(trace.kernel.node)
             self.unreadable.append(Problem(span, f"`{trace.kernel_name}` was not analysed to its end: {trace.gave_up}"))
 
     def _declared(self, kernel: Kernel) -> Declared:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from triton_ascend_lint.lint.errors import did_you_mean
+from triton_ascend_lint.lint.findings import Edit
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.module import Module
 from triton_ascend_lint.syntax.source import Span
@@ -37,6 +38,15 @@ class Suppression:
 class Declaration(NamedTuple):
     span: Span
     dtypes: frozenset[DType]
+
+
+def suppression_edit(module: Module, line: int, code: str) -> Edit:
+    """A comment of its own above the statement, since the line itself may end inside a string or with `\\`."""
+    chain = module.chain_at(line)
+    if chain and not isinstance(chain[-1], ast.FunctionDef):
+        line = chain[-1].lineno
+    text = module.source.lines[line - 1]
+    return Edit(Span(line, 1, line, 1), f"{text[: len(text) - len(text.lstrip())]}# tal: ignore[{code}]\n")
 
 
 class Directives:

@@ -79,7 +79,8 @@ def set_argument(op: Op, name: str, text: str) -> list[Change] | None:
     """Give a call's argument a new value, adding it as a keyword if it is not there."""
     if site := op.site_of(name):
         return replace(site, text)
-    if not isinstance(op.node, ast.Call) or not (written := [*op.node.args, *op.node.keywords]):
+    written: list[ast.expr | ast.keyword] = [*op.node.args, *op.node.keywords] if isinstance(op.node, ast.Call) else []
+    if not written:
         return None
     last = max(written, key=lambda each: (each.lineno, each.col_offset))
     line, column = _past_parentheses(op.site, op.source.span(last), isinstance(last, ast.keyword))

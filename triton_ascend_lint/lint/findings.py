@@ -93,6 +93,8 @@ class FileResult(NamedTuple):
     faults: tuple[str, ...] = ()
     #: What analysis asked of the project, and the answers.
     consulted: tuple[tuple[tuple[str, ...], Any], ...] = ()
+    #: The rules that saw the whole file. None when it holds nothing that any rule could report.
+    rules: tuple[str, ...] | None = None
 
 
 class CheckResult:
@@ -105,6 +107,12 @@ class CheckResult:
         self.kernels = sum(result.kernels for result in by_file.values())
         #: One message for each rule that raised, and for each file that could not be checked.
         self.faults = faults + [fault for path in self.files for fault in by_file[path].faults]
+        self._by_file = by_file
+
+    def covers(self, path: str, code: str) -> bool:
+        """Whether a rule saw the whole of a file, so that it has no findings there beyond these."""
+        result = self._by_file.get(path)
+        return result is not None and not result.faults and (result.rules is None or code in result.rules)
 
     def __iter__(self) -> Iterator[Finding]:
         return iter(self.findings)

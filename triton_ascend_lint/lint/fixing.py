@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from triton_ascend_lint.lint.findings import CheckResult, Edit, Finding
-from triton_ascend_lint.syntax.source import Source, UnreadableError, decode, encoding_of
+from triton_ascend_lint.lint.storage import write_atomically
+from triton_ascend_lint.syntax.source import Source, UnreadableError, decode, encoding_of, read_bytes
 
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n|\Z)")
 _MAX_ROUNDS = 10
@@ -16,7 +17,8 @@ _MAX_ROUNDS = 10
 class Fixed(NamedTuple):
     before: bytes
     after: bytes
-    count: int
+    #: How many findings were fixed.
+    findings: int
 
 
 def is_fixable(finding: Finding, unsafe: bool) -> bool:
@@ -39,6 +41,17 @@ def compatible_edits(findings: Iterable[Finding]) -> tuple[list[Edit], int]:
     return sorted(taken), count
 
 
+def save(path: str, fixed: Fixed) -> str | None:
+    """Write a fixed file. Returns why that was not done."""
+    try:
+        if read_bytes(path) != fixed.before:
+            return f"{path} was left alone: it changed while it was being checked"
+        write_atomically(path, fixed.after)
+    except OSError as error:
+        return f"{path} was left alone: {error.strerror}"
+    return None
+
+
 def _touch(a: Edit, b: Edit) -> bool:
     return a.span[:2] <= b.span[2:] and b.span[:2] <= a.span[2:]
 
@@ -56,7 +69,8 @@ def apply_edits(data: bytes, edits: list[Edit]) -> bytes:
         has_mark = line == 1 and text.startswith("\ufeff")
         return starts[line - 1] + len(text[: column - 1 + has_mark].encode(encoding))
 
-    pieces, copied = [], 0
+    pieces: list[bytes] = []
+    copied = 0
     for span, text in edits:
         pieces += (
             data[copied : offset(*span[:2])],
@@ -79,7 +93,7 @@ def _parses(path: str, data: bytes) -> bool:
 def fix_files(
     originals: dict[str, bytes],
     recheck: Callable[[dict[str, bytes], list[str]], CheckResult],
-    wanted: Callable[[list[Finding]], list[Finding]],
+    wanted: Callable[[CheckResult], list[Finding]],
 ) -> tuple[dict[str, Fixed], list[str]]:
     """Fix in memory until nothing is left to fix. Returns the files that changed, and a message for each failure.
 
@@ -89,7 +103,7 @@ def fix_files(
     active = sorted(originals)
     for remaining in reversed(range(_MAX_ROUNDS)):
         by_path: dict[str, list[Finding]] = {}
-        for finding in wanted(recheck(current, active).findings) if active else ():
+        for finding in wanted(recheck(current, active)) if active else ():
             by_path.setdefault(finding.path, []).append(finding)
         active = []
         for path, findings in by_path.items():

@@ -6,9 +6,10 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from triton_ascend_lint.host.files import python_files
-from triton_ascend_lint.host.project import IndexEntries, Project, default_root
-from triton_ascend_lint.lint.cache import Cache
+from triton_ascend_lint.host.project import Project, default_root
+from triton_ascend_lint.lint.cache import Cache, Store
 from triton_ascend_lint.lint.config import Configs, Overrides, Words
+from triton_ascend_lint.lint.disk_store import DiskStore
 from triton_ascend_lint.lint.errors import UsageError, did_you_mean
 from triton_ascend_lint.lint.findings import CheckResult, FileResult
 from triton_ascend_lint.lint.prefilter import may_matter
@@ -17,9 +18,8 @@ from triton_ascend_lint.syntax.source import read_bytes
 
 PathLike = str | os.PathLike[str]
 Progress = Callable[[int, int], None]
-# A long-lived process, such as the language server, reads only the files that changed since its last run.
-_recent_indexes: dict[str, IndexEntries] = {}
-_MAX_RECENT_INDEXES = 8
+#: Gives the cache's store, from the folder of the config file if there is one.
+Stores = Callable[[str | None], Store]
 
 
 def check(
@@ -43,22 +43,23 @@ def check(
     `sources` gives the text of files that are unsaved or do not exist. `jobs=None` picks a number of processes.
     `progress` is called with the files done and their total. Raises `UsageError` for a bad path, option or config.
     """
-    overrides = Overrides(select, extend_select, ignore, chip, release, (config and os.fspath(config)) or None, isolated)
-    run = Run(Configs(overrides), sources or {}, cache)
+    config_path = os.fspath(config) if config else None
+    overrides = Overrides(select, extend_select, ignore, chip, release, config_path, isolated)
+    run = Run(Configs(overrides), sources or {}, DiskStore if cache else None)
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
     return run.check([os.fspath(each) for each in given], force_exclude, jobs, progress)
 
 
-def _encoded(text: str | bytes) -> bytes:
+def encoded(text: str | bytes) -> bytes:
     """A BOM makes text read as UTF-8 whatever its coding line says."""
     return text if isinstance(text, bytes) else ("\ufeff" + text.removeprefix("\ufeff")).encode(errors="replace")
 
 
 class Run:
-    def __init__(self, configs: Configs, sources: Mapping[str, str | bytes], use_cache: bool = False) -> None:
+    def __init__(self, configs: Configs, sources: Mapping[str, str | bytes], stores: Stores | None = None) -> None:
         self.configs = configs
-        self._overlays = {os.path.abspath(path): _encoded(text) for path, text in sources.items()}
-        self._use_cache = use_cache
+        self._overlays = {os.path.abspath(path): encoded(text) for path, text in sources.items()}
+        self._stores = stores
         self._faults: list[str] = []
         self._roots: dict[str, str] = {}
         self._projects: dict[str, Project] = {}
@@ -88,7 +89,8 @@ class Run:
                 cache.put(job.path, job.data, job.settings, self._projects[job.root], result)
             if progress:
                 progress(done, len(pending))
-        self.remember_indexes()
+        for root, each in self._caches.items():
+            each.save_index(self._projects[root])
         return CheckResult(results, self._faults)
 
     def files(self, paths: list[str], force_exclude: bool) -> list[str]:
@@ -117,10 +119,10 @@ class Run:
 
     def project(self, root: str) -> Project:
         if root not in self._projects:
-            known = _recent_indexes.get(root)
-            if self._use_cache:
-                self._caches[root] = Cache(root)
-                known = known or self._caches[root].index()
+            known = None
+            if self._stores:
+                self._caches[root] = Cache(root, self._stores(self.configs.for_folder(root).root))
+                known = self._caches[root].index
             self._projects[root] = Project(root, self._overlays, known)
         return self._projects[root]
 
@@ -143,15 +145,6 @@ class Run:
         if (count := worker_count(pending, jobs)) > 1:
             return in_workers(pending, count, self._overlays, self._projects)
         return zip(pending, map(Checker(self.project), pending), strict=True)
-
-    def remember_indexes(self) -> None:
-        for root, project in self._projects.items():
-            if root in self._caches:
-                self._caches[root].save_index(project)
-            if project.is_indexed:
-                if root not in _recent_indexes and len(_recent_indexes) >= _MAX_RECENT_INDEXES:
-                    _recent_indexes.clear()
-                _recent_indexes[root] = project.entries
 
 
 def _nearest_path(given: str) -> str:

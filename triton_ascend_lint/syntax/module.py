@@ -40,6 +40,12 @@ class Module:
             self._kernel_bodies[definition] = parse_kernel_body(self.source, definition)
         return self._kernel_bodies[definition]
 
+    def name_span(self, definition: ast.FunctionDef) -> Span:
+        line, column, *_ = self.source.span(definition)
+        after_keyword = self.source.lines[line - 1][column - 1 + len("def") :]
+        column += len("def") + len(after_keyword) - len(after_keyword.lstrip())
+        return Span(line, column, line, column + len(definition.name))
+
     @cached_property
     def code(self) -> str:
         """The text without its strings and comments. Lines keep their numbers."""

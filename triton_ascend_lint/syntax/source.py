@@ -67,7 +67,7 @@ class Source:
         return "\n".join(lines)
 
 
-def read_bytes(path: str) -> bytes:
+def read_bytes(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
     """Read a regular file, up to one byte past the size limit. Never blocks on a pipe or a device."""
     descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
     try:
@@ -75,7 +75,7 @@ def read_bytes(path: str) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             raise OSError(0, "not a regular file", path)
         with open(descriptor, "rb", closefd=False) as file:
-            return file.read(min(status.st_size, MAX_FILE_BYTES) + 1)
+            return file.read(min(status.st_size, limit) + 1)
     finally:
         os.close(descriptor)
 

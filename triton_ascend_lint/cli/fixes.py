@@ -1,0 +1,70 @@
+"""`tal check --fix` and `--diff`."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+
+from triton_ascend_lint.cli import terminal
+from triton_ascend_lint.cli.check import Invocation, status_of
+from triton_ascend_lint.lint.findings import CheckResult
+from triton_ascend_lint.lint.fixing import Fixed, fix_files, is_fixable, save
+from triton_ascend_lint.lint.triage import Triage
+from triton_ascend_lint.report.diff import unified_diff
+from triton_ascend_lint.report.plain import counted, visible
+from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
+
+
+def _in_memory(invocation: Invocation, triage: Triage, result: CheckResult) -> tuple[dict[str, Fixed], list[str]]:
+    """Findings that a baseline accepts, or that are hidden, are not fixed."""
+    unsafe, originals, faults = invocation.flags.unsafe_fixes, {}, []
+    for path in dict.fromkeys(each.path for each in triage(result).shown if is_fixable(each, unsafe)):
+        try:
+            originals[path] = invocation.stdin.get(path) or read_bytes(path)
+        except OSError as error:
+            faults.append(f"cannot read {path}: {error.strerror}")
+    changed, failures = fix_files(
+        originals, invocation.check, lambda found: [each for each in triage(found).shown if is_fixable(each, unsafe)]
+    )
+    return changed, faults + failures
+
+
+def _amount(changed: dict[str, Fixed]) -> str:
+    return f"{counted(sum(each.findings for each in changed.values()), 'finding')} in {counted(len(changed), 'file')}"
+
+
+def apply_fixes(invocation: Invocation, triage: Triage, result: CheckResult) -> CheckResult:
+    """Returns what is left to report."""
+    changed, faults = _in_memory(invocation, triage, result)
+    if invocation.stdin:
+        invocation.stdin.update({path: each.after for path, each in changed.items()})
+        sys.stdout.buffer.writelines(invocation.stdin.values())
+        # Input past the size limit was not read, and must not be lost.
+        shutil.copyfileobj(sys.stdin.buffer, sys.stdout.buffer)
+    else:
+        failures = {path: failure for path, each in changed.items() if (failure := save(path, each))}
+        changed = {path: each for path, each in changed.items() if path not in failures}
+        faults += failures.values()
+    if changed:
+        terminal.tell(f"Fixed {_amount(changed)}.")
+        result = invocation.check()
+    result.faults += faults
+    return result
+
+
+def print_diff(invocation: Invocation, triage: Triage, result: CheckResult) -> int:
+    changed, faults = _in_memory(invocation, triage, result)
+    for path, fixed in changed.items():
+        diff = unified_diff(path, fixed.before, fixed.after)
+        if sys.stdout.isatty():
+            lines = decode_leniently(diff).replace("\r\n", "\n").removesuffix("\n").split("\n")
+            terminal.write(visible(each.expandtabs(4)) for each in lines)
+        else:
+            sys.stdout.buffer.write(diff)
+    sys.stdout.flush()
+    shown = triage(result).shown
+    status = status_of(result.faults + faults, bool(changed) or any(map(triage.fails, shown)))
+    left = sum(not is_fixable(each, invocation.flags.unsafe_fixes) for each in shown)
+    rest = f" {counted(left, 'finding')} would be left; run without `--diff` to see them." if left else ""
+    terminal.tell((f"Would fix {_amount(changed)}." if changed else "Nothing to fix.") + rest)
+    return status

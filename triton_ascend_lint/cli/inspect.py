@@ -1,0 +1,43 @@
+"""`tal inspect`."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+import click
+
+from triton_ascend_lint.cli import options, terminal
+from triton_ascend_lint.lint.config import Configs, Overrides
+from triton_ascend_lint.lint.errors import UsageError
+from triton_ascend_lint.lint.runner import Run
+from triton_ascend_lint.report.plain import visible
+
+
+@click.command("inspect")
+@click.argument("file")
+@options.format_option("text", "json")
+@options.chip
+@options.release
+@options.config
+@options.isolated
+def command(
+    file: str, form: str, chip: tuple[str, ...], release: tuple[str, ...], config: str | None, isolated: bool
+) -> int:
+    """Show what tal infers in a file, line by line."""
+    from triton_ascend_lint.lint.inspection import inspect
+    from triton_ascend_lint.report.inference import as_json, as_text
+
+    if os.path.isdir(file):
+        raise UsageError(f"{file} is a folder; `tal inspect` takes one file")
+    run = Run(Configs(Overrides(chip=chip, release=release, config=config, isolated=isolated)), {})
+    inspection = inspect(run, *run.files([file], force_exclude=False))
+    if form == "json":
+        terminal.write_json(as_json(inspection))
+    else:
+        terminal.write(as_text(inspection, terminal.paint_for(sys.stdout)))
+    for span, reason in inspection.unreadable:
+        terminal.complain(f"{file}:{span.line}:{span.column}: {reason}")
+    if not inspection.kernels and not inspection.unreadable:
+        terminal.tell(f"Found no kernels in {visible(file)}.")
+    return int(bool(inspection.unreadable))

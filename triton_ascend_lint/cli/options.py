@@ -1,0 +1,36 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import click
+
+from triton_ascend_lint.lint.errors import one_of
+
+
+class OneOf(click.Choice[str]):
+    """A choice in any letter case, whose error names the nearest spelling."""
+
+    def __init__(self, what: str, choices: Iterable[str]) -> None:
+        super().__init__(tuple(choices))
+        self._what = what
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return one_of(value, self.choices, self._what)
+
+
+def format_option(*choices: str) -> Callable[[Callable[..., int]], Callable[..., int]]:
+    return click.option("--format", "form", type=OneOf("format", choices), default=choices[0], show_default=True)
+
+
+chip = click.option("--chip", multiple=True, metavar="C", help="a2, a3 or 910_95, comma-separated. Default: all.")
+release = click.option(
+    "--release",
+    multiple=True,
+    metavar="V",
+    help="3.2.0, 3.2.1, 3.5 or head. Default: the pinned one, else the first three.",
+)
+config = click.option("--config", metavar="FILE", help="Use this config file for every file.")
+isolated = click.option("--isolated", is_flag=True, help="Ignore config files.")

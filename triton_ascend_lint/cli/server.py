@@ -1,0 +1,14 @@
+"""`tal server`."""
+
+from __future__ import annotations
+
+import click
+
+
+@click.command("server")
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False, help="Some editors always pass this.")
+def command() -> int:
+    """Serve the Language Server Protocol over standard input and output."""
+    from triton_ascend_lint.lsp.server import serve
+
+    return serve()

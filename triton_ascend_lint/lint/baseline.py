@@ -1,0 +1,138 @@
+"""Findings that a project has accepted for now. `docs/api.md` gives the format."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from triton_ascend_lint.lint.errors import UsageError
+from triton_ascend_lint.lint.findings import CheckResult, Finding, Severity
+from triton_ascend_lint.lint.storage import write_atomically
+from triton_ascend_lint.syntax.limits import MAX_BASELINE_BYTES
+from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
+
+FORMAT_VERSION = 1
+# Python releases differ in the parentheses and quotes that they print for one tree.
+_LAYOUT = re.compile(r"""[\s()'"]""")
+
+
+class Entry(NamedTuple):
+    #: Relative to the baseline, with `/`.
+    path: str
+    code: str
+    kernel: str
+    expression: str
+    severity: str
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """What stays the same when the code moves or is reformatted."""
+        return (self.path, self.code, self.kernel, _LAYOUT.sub("", self.expression))
+
+
+def entry_for(finding: Finding, folder: str) -> Entry:
+    try:
+        path = os.path.relpath(finding.path, folder)
+    except ValueError:  # Another drive.
+        path = finding.path
+    return Entry(
+        path.replace(os.sep, "/"), finding.code, finding.kernel or "", finding.expression, str(finding.severity)
+    )
+
+
+class Comparison(NamedTuple):
+    new: list[Finding]
+    #: The entries that no finding matched.
+    unmatched: Counter[Entry]
+
+
+class Baseline:
+    def __init__(self, path: str, *, missing_ok: bool = False) -> None:
+        """Raises `UsageError` for a file that is missing, damaged or of a newer format."""
+        self.path = os.path.abspath(path)
+        self._folder = os.path.dirname(self.path)
+        self.entries: Counter[Entry] = Counter()
+        try:
+            data = read_bytes(self.path, MAX_BASELINE_BYTES)
+        except FileNotFoundError:
+            if missing_ok:
+                return
+            raise UsageError(f"the baseline {path} does not exist; `--write-baseline {path}` makes it") from None
+        except OSError as error:
+            raise UsageError(f"cannot read the baseline {path}: {error.strerror}") from None
+        if len(data) > MAX_BASELINE_BYTES:
+            raise UsageError(f"the baseline {path} is larger than the limit of {MAX_BASELINE_BYTES >> 20} MiB")
+        if data.strip() or not missing_ok:
+            self.entries = _parse(decode_leniently(data), path)
+
+    def compare(self, findings: Iterable[Finding]) -> Comparison:
+        """An entry excuses one finding, unless that has grown more severe."""
+        left = Counter(self.entries)
+        candidates: dict[tuple[str, ...], list[Entry]] = {}
+        for entry in sorted(left, key=lambda each: Severity(each.severity).rank):
+            candidates.setdefault(entry.identity, []).append(entry)
+        new = []
+        for finding in findings:
+            same = candidates.get(entry_for(finding, self._folder).identity, ())
+            usable = (each for each in same if left[each] and Severity(each.severity).rank >= finding.severity.rank)
+            if match := next(usable, None):
+                left[match] -= 1
+            else:
+                new.append(finding)
+        return Comparison(new, +left)
+
+    def is_judged(self, entry: Entry, result: CheckResult) -> bool:
+        """Whether a run shows if the entry still applies: it checked that file for that rule, or the file is gone."""
+        path = os.path.normpath(os.path.join(self._folder, entry.path))
+        return result.covers(path, entry.code) or not os.path.exists(path)
+
+    def rewrite(self, result: CheckResult) -> None:
+        """Record a run's findings. Entries that the run says nothing about are kept."""
+        unmatched = self.compare(result.findings).unmatched
+        self.entries = Counter({each: count for each, count in unmatched.items() if not self.is_judged(each, result)})
+        self.entries.update(entry_for(each, self._folder) for each in result.findings)
+        rows = [{**entry._asdict(), "count": count} for entry, count in sorted(self.entries.items())]
+        listed = ",".join(f"\n    {json.dumps(row, ensure_ascii=False)}" for row in rows)
+        text = f'{{\n  "version": {FORMAT_VERSION},\n  "findings": [{listed}\n  ]\n}}\n'
+        try:
+            write_atomically(self.path, text.encode(errors="backslashreplace"))
+        except OSError as error:
+            raise UsageError(f"cannot write the baseline {self.path}: {error.strerror}") from None
+
+
+def _parse(text: str, path: str) -> Counter[Entry]:
+    def damaged(reason: str) -> UsageError:
+        return UsageError(f"the baseline {path} is damaged: {reason}; restore it, or delete it and write it again")
+
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise damaged("it holds merge conflict markers" if "\n<<<<<<<" in f"\n{text}" else str(error)) from None
+    version = document.get("version") if isinstance(document, dict) else None
+    if type(version) is not int or version < 1:
+        raise damaged("it has no format version")
+    if version > FORMAT_VERSION:
+        raise UsageError(f"the baseline {path} has format version {version}, newer than this tal reads; upgrade tal")
+    if not isinstance(document.get("findings"), list):
+        raise damaged("it has no list of findings")
+    entries: Counter[Entry] = Counter()
+    for number, row in enumerate(document["findings"], 1):
+        if not _is_row(row):
+            raise damaged(f"entry {number} needs {', '.join(Entry._fields)} and a count")
+        entry = Entry(*(row[name] for name in Entry._fields))
+        entries[entry._replace(path=entry.path.replace("\\", "/"))] += row["count"]
+    return entries
+
+
+def _is_row(row: Any) -> bool:
+    return (
+        isinstance(row, dict)
+        and all(isinstance(row.get(name), str) for name in Entry._fields)
+        and row["severity"] in tuple(Severity)
+        and type(row.get("count")) is int
+        and row["count"] > 0
+    )

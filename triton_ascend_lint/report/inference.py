@@ -1,0 +1,95 @@
+"""Inferred values in words, for `tal inspect` and the editor."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from tal_rules._origins import dtype_notes
+from triton_ascend_lint.kernel import ub
+from triton_ascend_lint.kernel.padding_words import describe_padding
+from triton_ascend_lint.kernel.trace import Op, Trace
+from triton_ascend_lint.lint.inspection import Inferred, Inspection
+from triton_ascend_lint.report.plain import relative, visible
+from triton_ascend_lint.report.style import Paint
+from triton_ascend_lint.target.platforms import Chip
+
+_MAX_ORIGINS = 5
+
+
+def short_dtype(name: Inferred) -> str:
+    if name.callers and not name.why_unknown:
+        return f"{'*' * name.dtypes[0].startswith('*')}dtype({', '.join(name.callers)})"
+    return "|".join(name.dtypes)
+
+
+def dtype_words(name: Inferred) -> str:
+    if name.why_unknown:
+        return f"unknown: {name.why_unknown}" if name.is_data else "not a tensor"
+    listed = " | ".join(name.dtypes)
+    return f"{listed}, as the caller picks for {', '.join(name.callers)}" if name.callers else listed
+
+
+def shape_words(name: Inferred) -> str:
+    shape, symbols = name.shape, name.visits[0].value.shape
+    if shape is None or symbols is None or len(symbols) != len(shape):
+        return "[...]" if name.is_data else ""
+    # Launches that disagree on an extent leave no one name for it.
+    extents = (
+        extent if extent is not None else "?" if symbol.constant is not None else symbol
+        for extent, symbol in zip(shape, symbols, strict=True)
+    )
+    return f"[{', '.join(map(str, extents))}]" if shape else "scalar"
+
+
+def padding_words(name: Inferred) -> str:
+    return next(filter(None, (describe_padding(each.value) for each in name.visits)), "")
+
+
+def origin_words(name: Inferred) -> list[str]:
+    notes = (note for each in name.visits if not name.why_unknown for note in dtype_notes(each.value))
+    sites = ((note.at.site if isinstance(note.at, Op) else note.at, note.message) for note in notes)
+    lines = (f"{relative(site.source.path)}:{site.span.line} {message}" for site, message in sites)
+    return list(dict.fromkeys(lines))[:_MAX_ORIGINS]
+
+
+def buffer_words(traces: list[Trace], chips: tuple[Chip, ...]) -> list[str]:
+    """The Unified Buffer estimate of a kernel's hungriest launch, on each chip that differs."""
+    by_words: dict[str, list[str]] = {}
+    for chip in chips:
+        hungriest = max(traces, key=lambda trace: ub.estimate(trace, chip).bytes or 0)
+        by_words.setdefault(ub.describe(hungriest, chip), []).append(chip.name)
+    return [f"UB on {', '.join(names)}: {words}" for words, names in by_words.items()]
+
+
+def as_json(inspection: Inspection) -> list[dict[str, Any]]:
+    return [
+        {
+            "kernel": each.kernel,
+            "name": each.name,
+            "line": each.span.line,
+            "dtypes": each.dtypes,
+            "shape": each.shape,
+            "callers": each.callers,
+        }
+        for each in inspection.names
+        if each.is_assignment
+    ]
+
+
+def as_text(inspection: Inspection, paint: Paint) -> Iterator[str]:
+    starts = sorted(inspection.kernels)
+    for kernel, group in groupby(inspection.names, lambda each: each.kernel):
+        places = list(group)
+        yield paint("strong", visible(kernel))
+        start = max((each for each in starts if each < places[0].span), default=None)
+        if start and inspection.kernels[start][0].kernel_name == kernel:
+            yield from (
+                f"  {visible(each)}" for each in buffer_words(inspection.kernels[start], inspection.target.chips)
+            )
+        assigned = [each for each in places if each.is_assignment]
+        width = max((len(each.name) for each in assigned), default=0)
+        for each in assigned:
+            facts = "  ".join(filter(None, (dtype_words(each), shape_words(each), padding_words(each))))
+            yield visible(f"  {each.span.line:>4}  {each.name:<{width}}  {facts}")

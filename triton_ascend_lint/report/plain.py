@@ -1,0 +1,29 @@
+"""Keep users' text as text, whatever reads our output."""
+
+from __future__ import annotations
+
+import os
+import re
+
+# Control codes, line separators, and the marks that reorder the text around them.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|~&#!]")
+
+
+def visible(text: str) -> str:
+    """One line in which nothing can move the cursor or change the colour."""
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def markdown_text(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", visible(text))
+
+
+def relative(path: str, folder: str | None = None) -> str:
+    """Relative to the folder, or else to the working one, when it is inside. Always with `/`."""
+    prefix = os.path.join(folder or os.getcwd(), "")
+    return path.removeprefix(prefix).replace(os.sep, "/")
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

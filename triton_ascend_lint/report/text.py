@@ -1,0 +1,105 @@
+"""The `full` and `concise` formats."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from triton_ascend_lint.lint.findings import Finding, Severity
+from triton_ascend_lint.report.plain import counted, relative, visible
+from triton_ascend_lint.report.style import Paint
+from triton_ascend_lint.syntax.source import Span
+
+#: More hints than this would push errors off the screen, so only a sample of each rule is listed beside errors.
+_MAX_HINTS_BESIDE_FAULTS = 20
+_HINT_SAMPLE = 3
+_MAX_LINE = 160
+
+
+def location(path: str, span: Span) -> str:
+    shown = visible(relative(path))
+    # A CI runner reads a line that starts with `::` as a command.
+    return f"{'./' * shown.lstrip().startswith('::')}{shown}:{span.line}:{span.column}"
+
+
+def one_line(finding: Finding, paint: Paint) -> str:
+    label = paint(finding.severity, f"{finding.severity}[{visible(finding.code)}]")
+    return f"{location(finding.path, finding.span)}: {label}: {visible(finding.message)}"
+
+
+def concise(findings: list[Finding], paint: Paint) -> Iterator[str]:
+    return (one_line(each, paint) for each in findings)
+
+
+def full(findings: list[Finding], lines_of: Callable[[str], list[str]], paint: Paint) -> Iterator[str]:
+    """Errors, then warnings, then hints at one line each."""
+    hints = [each for each in findings if each.severity is Severity.HINT]
+    for finding in sorted(findings, key=lambda each: -each.severity.rank)[: len(findings) - len(hints)]:
+        yield from _excerpt(finding, lines_of(finding.path), paint)
+        yield ""
+    is_sampled = _MAX_HINTS_BESIDE_FAULTS < len(hints) < len(findings)
+    seen: Counter[str] = Counter()
+    for finding in hints:
+        seen[finding.code] += 1
+        if not is_sampled or seen[finding.code] <= _HINT_SAMPLE:
+            yield one_line(finding, paint)
+    for code, count in sorted(seen.items()) if is_sampled else ():
+        if count > _HINT_SAMPLE:
+            yield f"... and {counted(count - _HINT_SAMPLE, f'more {code} hint')}; `--select {code}` lists them all"
+
+
+class _Mark(NamedTuple):
+    span: Span
+    role: str
+    character: str
+    label: str
+
+
+def _excerpt(finding: Finding, lines: list[str], paint: Paint) -> Iterator[str]:
+    near = [note for note in finding.notes if note.path == finding.path and note.span.line <= len(lines)]
+    marks = [_Mark(note.span, "frame", "-", note.message) for note in near]
+    if finding.span.line <= len(lines):
+        marks.insert(0, _Mark(finding.span, finding.severity, "^", ""))
+    margin = " " * max(2, len(str(max((mark.span.line for mark in marks), default=0))))
+    gutter = f"{margin} {paint('frame', '|')}"
+    title = paint(finding.severity, f"{finding.severity}[{visible(finding.code)}]")
+    yield f"{title}: {paint('strong', visible(finding.message))}"
+    yield f"{margin}{paint('frame', '-->')} {location(finding.path, finding.span)}"
+    yield gutter
+    last = None
+    for mark in sorted(marks, key=lambda each: each.span.line):
+        before, marked, after = _split(lines[mark.span.line - 1], mark.span)
+        if (row := (mark.span.line, before + marked + after)) != last:
+            yield f"{paint('frame', f'{row[0]:>{len(margin)}} |')} {row[1]}".rstrip()
+            last = row
+        underline = f"{mark.character * max(_width(marked), 1)} {visible(mark.label)}".rstrip()
+        yield f"{gutter} {' ' * _width(before)}{paint(mark.role, underline)}"
+    footers = [
+        ("note", f"{relative(each.path)}:{each.span.line} {each.message}") for each in finding.notes if each not in near
+    ]
+    footers += [("help", finding.help)] * bool(finding.help)
+    if finding.fix:
+        footers.append(("fix", "`--fix` applies it" if finding.fix.safe else "`--fix --unsafe-fixes` applies it"))
+    for kind, text in footers:
+        yield f"{margin} {paint('frame', '=')} {paint('strong', kind)}: {visible(text)}"
+
+
+def _split(line: str, span: Span) -> tuple[str, str, str]:
+    """The text before, in and after a span, on its first line. A very long line is cut down to the span."""
+    end = span.end_column - 1 if span.end_line == span.line else len(line.rstrip())
+    before, marked, after = line[: span.column - 1], line[span.column - 1 : end], line[end:]
+    if len(line) > _MAX_LINE:
+        context = _MAX_LINE // 4
+        before = before if len(before) <= context else "..." + before[-context:]
+        marked, after = (marked, after) if len(marked) <= 2 * context else (marked[: 2 * context], "...")
+        after = after if len(after) <= context else after[:context] + "..."
+    before, marked, after = (visible(each.replace("\t", "    ")) for each in (before, marked, after))
+    return before, marked, after
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else not unicodedata.combining(each) for each in text)
