@@ -11,6 +11,7 @@ from collections.abc import Callable
 
 from triton_ascend_lint.kernel import padding, types
 from triton_ascend_lint.kernel.machine import Machine
+from triton_ascend_lint.kernel.padding_loops import after_loop
 from triton_ascend_lint.kernel.values import Pointer, TypeRef, Value, tuple_of
 from triton_ascend_lint.symbolic.expr import Expr, atom
 from triton_ascend_lint.syntax import walk
@@ -109,5 +110,5 @@ def _after(initial: Value, head: Value, update: Value) -> Value:
     result = Value(head.types, head.shape, pointer=head.pointer, op=head.op, denotes=head.denotes)
     if head.expr is not None:
         result.expr = head.expr + atom("advance", (head.op.index, "exit"))
-    result.padding = padding.after_loop(initial, update)
+    result.padding = after_loop(initial, head, update)
     return result

@@ -31,7 +31,7 @@ def joined(test: Cond, a: Value, b: Value) -> Value:
         result = Value(types.branched(test, a.types, b.types), common_shape(test, a.shape, b.shape))
         result.constexpr = a.constexpr and b.constexpr
         result.constant = a.constant if a.constant == b.constant else None
-        result.padding = padding.merged(a, b) if a.padding or b.padding else ()
+        result.padding = padding.merged(test, a, b) if a.padding or b.padding else ()
         result.denotes = _denoted(test, a, b)
         if a.pointer and b.pointer:
             result.pointer = Pointer(a.pointer.bases | b.pointer.bases, a.pointer.block)

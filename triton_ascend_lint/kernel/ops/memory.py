@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from triton_ascend_lint.kernel import padding, types
+from triton_ascend_lint.kernel.fills import Fill, Held
 from triton_ascend_lint.kernel.machine import Machine
 from triton_ascend_lint.kernel.ops.registry import operation
-from triton_ascend_lint.kernel.padding import Fill, Held
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.kernel.types import Types
 from triton_ascend_lint.kernel.values import Block, Pointer, Shape, Value, broadcast, extents_of, literal

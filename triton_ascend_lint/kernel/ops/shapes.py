@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from triton_ascend_lint.kernel import padding
 from triton_ascend_lint.kernel.machine import Machine
 from triton_ascend_lint.kernel.ops.elementwise import promoted
@@ -11,13 +13,15 @@ from triton_ascend_lint.kernel.types import known
 from triton_ascend_lint.kernel.values import Shape, Value, broadcast, extents_of, tuple_of
 from triton_ascend_lint.symbolic.arithmetic import product
 from triton_ascend_lint.symbolic.axes import Moves, move_cond, move_expr
-from triton_ascend_lint.symbolic.expr import ONE, number
+from triton_ascend_lint.symbolic.expr import ONE, Expr, number
 from triton_ascend_lint.target.dtypes import BOOL
 
 #: The operations whose result holds only values of their tensor operands, and a branch or a loop passing one on.
-REARRANGING = frozenset(
-    ["expand_dims", "reshape", "view", "ravel", "trans", "permute", "broadcast_to", "broadcast", "split", "join", "cat", "interleave", "flip", "sort", "gather", "extract_slice", "insert_slice", "get_element", "multiple_of", "max_contiguous", "max_constancy", "merge", "carry"]
-)
+REARRANGING = frozenset({
+    "expand_dims", "reshape", "view", "ravel", "trans", "permute", "broadcast_to", "broadcast", "split", "join", "cat",
+    "interleave", "flip", "sort", "gather", "extract_slice", "insert_slice", "get_element", "multiple_of",
+    "max_contiguous", "max_constancy", "merge", "carry",
+})  # fmt: skip
 
 
 def _with_axes_moved(value: Value, shape: Shape, moves: Moves) -> Value:
@@ -31,12 +35,12 @@ def _with_axes_moved(value: Value, shape: Shape, moves: Moves) -> Value:
     return result
 
 
-def _shuffled(shape: Shape, *values: Value) -> Value:
-    """The lanes of `values` in an order that is not followed."""
+def _shuffled(shape: Shape, *values: Value, all_kept: bool = True) -> Value:
+    """The lanes of `values`, or some of them, in an order that is not followed."""
     first = values[0]
     result = Value(first.types, shape, pointer=first.pointer, constant=first.constant if len(values) == 1 else None)
-    if any(each.padding for each in values):
-        result.padding = padding.rearranged(values, Value(known(BOOL), shape).as_cond())
+    if pads := [pad for each in values for pad in each.padding]:
+        result.padding = padding.rearranged(pads, Value(known(BOOL), shape).as_cond(), all_kept)
     return result
 
 
@@ -46,8 +50,23 @@ def _reshaped(value: Value, shape: Shape) -> Value:
         return _shuffled(shape, value)
     before, after = value.axes, Value(value.types, shape).axes
     if [value.shape[axis] for axis in before] != [shape[axis] for axis in after]:
-        return _shuffled(shape, value)
+        return _regrouped(value, value.shape, shape)
     return _with_axes_moved(value, shape, dict(zip(before, after, strict=True)))
+
+
+def _regrouped(value: Value, old: tuple[Expr, ...], new: tuple[Expr, ...]) -> Value:
+    """The leading and trailing axes that keep their extents keep their padding."""
+    result = _shuffled(new, value)
+    moves: dict[int, int] = {}
+    for way in (1, -1):
+        pairs = zip(value.axes[::way], result.axes[::way], strict=False)
+        moves.update(takewhile(lambda pair: old[pair[0]] == new[pair[1]], pairs))
+    followed = tuple(pad for pad in value.padding if pad.mask.axes <= moves.keys())
+    mixed = tuple(ONE if axis in moves.values() else new[axis] for axis in range(-len(new), 0))
+    somewhere = Value(known(BOOL), mixed).as_cond()
+    lost = (pad for pad in value.padding if not pad.mask.axes <= moves.keys())
+    result.padding = padding.moved(followed, moves) + padding.rearranged(lost, somewhere, all_kept=True)
+    return result
 
 
 def indexed(value: Value, new_axes: list[bool]) -> Value:
@@ -133,12 +152,12 @@ def _join(m: Machine, op: Op) -> Value:
 @operation("flip sort bitonic_merge insert_slice set_element")
 def _same_shape(m: Machine, op: Op) -> Value:
     tensors = [each for each in op.inputs[:2] if not each.constexpr] or [Value(known(BOOL), None)]
-    return _shuffled(tensors[0].shape, *tensors)
+    return _shuffled(tensors[0].shape, *tensors, all_kept=op.name == "flip")
 
 
 @operation("extract_slice", "ful", "sizes")
 def _extract_slice(m: Machine, op: Op) -> Value:
-    return _shuffled(extents_of(op.args["sizes"]), op.operand)
+    return _shuffled(extents_of(op.args["sizes"]), op.operand, all_kept=False)
 
 
 @operation("get_element", "src")
@@ -148,10 +167,10 @@ def _get_element(m: Machine, op: Op) -> Value:
 
 @operation("gather", "src", "index")
 def _gather(m: Machine, op: Op) -> Value:
-    return _shuffled(op.args["index"].shape, op.args["src"])
+    return _shuffled(op.args["index"].shape, op.args["src"], all_kept=False)
 
 
 @operation("topk", "x", "k")
 def _topk(m: Machine, op: Op) -> Value:
     shape = op.operand.shape
-    return _shuffled(shape and (*shape[:-1], op.args["k"].as_expr()), op.operand)
+    return _shuffled(shape and (*shape[:-1], op.args["k"].as_expr()), op.operand, all_kept=False)

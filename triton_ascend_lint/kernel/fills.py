@@ -1,0 +1,109 @@
+"""What a padded lane holds, and what arithmetic makes of it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from enum import Enum
+
+from triton_ascend_lint.symbolic.arithmetic import fold
+
+# Kernels write `-1e4` or `-1e9` for minus infinity, and mean the same by it.
+_HUGE = 1e3
+_NEGLIGIBLE = 1e-30
+
+
+class Held(Enum):
+    """What padding holds, when it is not a known number."""
+
+    #: Whatever was in the buffer, NaN included.
+    UNDEFINED = "undefined"
+    #: Something computed from the padding, such as `0 - mean`.
+    STRAY = "computed from padding"
+    #: The same as the live lanes beside it. Never stored in a `Pad`.
+    UNIFORM = "uniform"
+    #: Not known. Never stored in a `Pad`.
+    DATA = "data"
+
+
+Fill = float | Held
+
+#: For each way of combining lanes, the fill that leaves the result alone.
+IDENTITIES: dict[str, float] = {
+    **dict.fromkeys(("add", "or", "xor"), 0),
+    "mul": 1,
+    "maximum": -math.inf,
+    "minimum": math.inf,
+}
+
+
+def is_huge(fill: Fill) -> bool:
+    return not isinstance(fill, Held) and abs(fill) >= _HUGE
+
+
+def is_identity(fill: Fill, combiner: str) -> bool:
+    identity = IDENTITIES[combiner]
+    if isinstance(fill, Held):
+        return False
+    return is_huge(fill) and fill * identity > 0 if math.isinf(identity) else abs(fill - identity) < _NEGLIGIBLE
+
+
+def combine(operation: str, x: Fill, y: Fill, exact: bool) -> Fill:
+    """`exact` says that both operands are integers."""
+    if x is Held.UNDEFINED or y is Held.UNDEFINED:
+        # NaN times zero is NaN, so only integers are cleaned by a zero.
+        return 0 if exact and operation in ("and", "mul") and 0 in (x, y) else Held.UNDEFINED
+    if not isinstance(x, Held) and not isinstance(y, Held):
+        if operation == "div" and y == 0:
+            return x * math.inf
+        folded = fold(operation, x, y)
+        return Held.DATA if folded is None else folded
+    if (operation in ("mul", "and") and 0 in (x, y)) or (operation in ("div", "floordiv", "mod") and x == 0):
+        return 0
+    number, other = (y, x) if isinstance(x, Held) else (x, y)
+    if not isinstance(number, Held) and is_huge(number) and (math.isinf(number) or number is x or number < 0):
+        return _with_infinity(operation, number, is_left=number is x)
+    if Held.DATA in (number, other):
+        return Held.DATA
+    if operation in ("maximum", "minimum"):
+        # A clamp to limits that are not known may well leave a number as it is.
+        return Held.STRAY if Held.STRAY in (number, other) else Held.DATA
+    return Held.STRAY if operation in ("add", "sub", "mul", "div") else Held.DATA
+
+
+def _with_infinity(operation: str, infinity: float, is_left: bool) -> Fill:
+    """An unknown scale or temperature is taken to be positive."""
+    if operation in ("add", "mul") or (is_left and operation in ("sub", "div")):
+        return infinity
+    if operation in ("sub", "div"):
+        return -infinity if operation == "sub" else 0
+    return infinity if operation == ("maximum" if infinity > 0 else "minimum") else Held.DATA
+
+
+_FUNCTIONS: dict[str, Callable[[float], float]] = {
+    **{name: getattr(math, name) for name in ("exp", "expm1", "sqrt", "sin", "cos", "tanh", "erf", "log1p", "trunc")},
+    **dict.fromkeys(("round", "rint", "nearbyint"), round),
+    "abs": abs,
+    "neg": lambda x: -x,
+    "exp2": lambda x: 2.0**x,
+    "fast_expf": math.exp,
+    "fast_tanhf": math.tanh,
+    "sqrt_rn": math.sqrt,
+    **dict.fromkeys(("log", "fast_logf"), lambda x: math.log(x) if x else -math.inf),
+    **dict.fromkeys(("log2", "fast_log2f"), lambda x: math.log2(x) if x else -math.inf),
+    "rsqrt": lambda x: 1 / math.sqrt(x) if x else math.inf,
+    "sigmoid": lambda x: 1 / (1 + math.exp(-x)),
+    "relu": lambda x: max(x, 0),
+    "floor": math.floor,
+    "ceil": math.ceil,
+    "not": lambda x: not x,
+    "to_integer": int,
+    "to_bool": bool,
+}
+
+
+def evaluate(function: str, x: float) -> float | None:
+    try:
+        return _FUNCTIONS[function](x)
+    except (KeyError, ValueError, OverflowError):
+        return 0.0 if function == "sigmoid" and x < 0 else None

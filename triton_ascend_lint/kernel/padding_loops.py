@@ -1,0 +1,70 @@
+"""The padding of a variable after a loop.
+
+A loop's mask differs in each iteration, so what is left is the harm that padding did to an accumulator.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from triton_ascend_lint.kernel.fills import Held, combine, is_identity
+from triton_ascend_lint.kernel.padding import Pad, across, fill_under, kept, undefined_in
+from triton_ascend_lint.kernel.values import Value
+from triton_ascend_lint.symbolic.conditions import Cond
+
+_MAX_STEPS = 6
+_COMBINERS = {"add": "add", "sub": "add", "maximum": "maximum", "minimum": "minimum"}
+#: Each way that a term is combined with an accumulator, and the padding of that term.
+Terms = list[tuple[str, tuple[Pad, ...]]]
+
+
+def after_loop(initial: Value, head: Value, update: Value) -> tuple[Pad, ...]:
+    """`head` is the variable at the start of an iteration, and `update` is it at the end."""
+    terms = _terms(head, update, _MAX_STEPS) if head.shape and not head.pointer and head.expr is None else None
+    inner_loop = update.op is not None and update.op.name == "carry"
+    harmed = (pad for value in (initial, update) for pad in value.padding if pad.fill is Held.STRAY)
+    unchanged = (pad for pad in update.padding if inner_loop or fill_under(initial, pad.mask) == pad.fill)
+    return kept((*undefined_in((initial, update)), *harmed, *_accumulated(initial, terms or []), *unchanged))
+
+
+def _accumulated(initial: Value, terms: Terms) -> Iterator[Pad]:
+    for combiner, pads in terms:
+        for pad in pads:
+            start = fill_under(initial, pad.mask)
+            if pad.fill is Held.UNDEFINED:
+                continue
+            if is_identity(pad.fill, combiner):
+                if start == pad.fill and len(terms) == 1 and _is_steady(pad.mask):
+                    yield pad
+            elif combiner == "add":
+                yield pad._replace(fill=Held.STRAY)
+            elif combine(combiner, start, pad.fill, exact=False) != start or isinstance(start, Held):
+                yield pad
+
+
+def _is_steady(mask: Cond) -> bool:
+    return not any(each.kind in ("loop", "advance", "data") for each in mask.atoms())
+
+
+def _terms(head: Value, value: Value, steps: int) -> Terms | None:
+    """What is combined with `head` to make `value`; None when `value` is not made from it in that way."""
+    op = value.op
+    if op is head.op:
+        return []
+    if op is None or head.op is None or op.index < head.op.index or not steps:
+        return None
+    if op.name == "dot" and (accumulator := op.given("acc")):
+        outer = across(op.args["input"], [-1], summing=True) + across(op.args["other"], [-2], summing=True)
+        before = _terms(head, accumulator, steps - 1)
+        return None if before is None else [*before, ("add", tuple(pad for pad in outer if pad.fill == 0))]
+    if op.name not in _COMBINERS and op.name not in ("mul", "cast", "merge"):
+        return None
+    operands = op.inputs[:2]
+    found = [_terms(head, each, steps - 1) for each in operands]
+    if all(each is None for each in found):
+        return None
+    terms = [term for each in found for term in each or ()]
+    others = [each for each, made in zip(operands, found, strict=True) if made is None]
+    if op.name in _COMBINERS:
+        return terms + [(_COMBINERS[op.name], each.padding) for each in others]
+    return None if op.name == "mul" and any(each.axes == head.axes for each in others) else terms
