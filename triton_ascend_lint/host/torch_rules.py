@@ -37,7 +37,8 @@ def _names(text: str) -> frozenset[str]:
 
 _CONVERSIONS = {
     **{name: dtypes.BY_TORCH_NAME[name] for name in _names("half float double bfloat16 bool short int long")},
-    "char": dtypes.INT8, "byte": UINT8,
+    "char": dtypes.INT8,
+    "byte": UINT8,
 }
 _FLOAT_FACTORIES = _names("empty zeros ones rand randn empty_strided")
 _OTHER_FACTORIES = {"eye": FP32, "linspace": FP32, "logspace": FP32, "randint": INT64, "randperm": INT64}

@@ -15,7 +15,29 @@ _ACCESSES = ("load", "store", "atomic_")
 _WINDOWS = ("make_block_ptr", "make_tensor_descriptor")
 _COUNTING = frozenset({"range", "static_range", "parallel", "arange", "cdiv"})
 _SAME_VALUES = frozenset(
-    ["multiple_of", "max_contiguous", "max_constancy", "broadcast_to", "reshape", "view", "expand_dims", "trans", "permute", "ravel", "advance", "sum", "cumsum", "max", "min", "abs", "flip", "sort", "get_element", "extract_slice", "gather"]
+    [
+        "multiple_of",
+        "max_contiguous",
+        "max_constancy",
+        "broadcast_to",
+        "reshape",
+        "view",
+        "expand_dims",
+        "trans",
+        "permute",
+        "ravel",
+        "advance",
+        "sum",
+        "cumsum",
+        "max",
+        "min",
+        "abs",
+        "flip",
+        "sort",
+        "get_element",
+        "extract_slice",
+        "gather",
+    ]
 )
 _INTEGER_OPERATORS = (ast.FloorDiv, ast.LShift, ast.RShift, ast.BitAnd, ast.BitOr, ast.BitXor)
 

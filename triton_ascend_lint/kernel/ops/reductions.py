@@ -18,7 +18,9 @@ _COMBINERS = {
     **dict.fromkeys(("sum", "cumsum"), "add"),
     **dict.fromkeys(("max", "argmax"), "maximum"),
     **dict.fromkeys(("min", "argmin"), "minimum"),
-    "cumprod": "mul", "xor_sum": "xor", "reduce_or": "or",
+    "cumprod": "mul",
+    "xor_sum": "xor",
+    "reduce_or": "or",
 }
 
 

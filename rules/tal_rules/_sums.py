@@ -1,0 +1,70 @@
+"""Find the reductions and scans that add or multiply lanes in a narrow dtype."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tal_rules._origins import origins
+from triton_ascend_lint.kernel.one_hot import is_one_hot
+from triton_ascend_lint.kernel.ops.reductions import combined_operands, reduced_axes
+from triton_ascend_lint.plugin import CheckedFile, Op, Value
+from triton_ascend_lint.target.dtypes import FP16, DType
+
+ADDING = ("sum", "cumsum", "cumprod", "reduce", "associative_scan")
+
+
+class Sum(NamedTuple):
+    op: Op
+    operand: Value
+    result: Value
+    is_product: bool
+
+    @property
+    def noun(self) -> str:
+        running = "running " if self.op.name not in ("sum", "reduce") else ""
+        return running + ("product" if self.is_product else "sum")
+
+    @property
+    def axes(self) -> tuple[int, ...]:
+        """The axes of the operand that it may run along, counted from the right."""
+        return reduced_axes(self.op) or self.operand.axes
+
+
+def sums_of(file: CheckedFile, dtypes: frozenset[DType]) -> Iterator[Sum]:
+    """Those whose operand may have one of `dtypes`, and that do more than select a lane."""
+    for op in file.ops(*ADDING):
+        for (operand, combiner), result in zip(combined_operands(op), op.result.items or (op.result,), strict=False):
+            if combiner in ("add", "mul") and operand.types.possible & dtypes:
+                found = Sum(op, operand, result, combiner == "mul")
+                if not _only_selects(found) and not _repeats_a_sum(found, dtypes):
+                    yield found
+
+
+def widening_help(found: Sum) -> str:
+    if all(op.name == "load" for op in origins(found.operand, frozenset({FP16}))):
+        advice = "widen where it is loaded: `tl.load(...).to(tl.float32)`"
+    else:
+        advice = f"keep it in fp32, or widen it with `.to(tl.float32)` before the {found.noun} and any arithmetic"
+    return advice + ("; `dtype=` does not widen it" if found.op.given("dtype") else "")
+
+
+def place_of(file: CheckedFile, op: Op) -> object:
+    """What is the same for all the operations that are reported at one place in the file."""
+    return next((each.node for each in (op, *reversed(op.calls)) if each.source.path == file.path), None)
+
+
+def _only_selects(found: Sum) -> bool:
+    if found.is_product:
+        return set(found.axes).isdisjoint(found.operand.axes)
+    return is_one_hot(found.operand, found.axes)
+
+
+def _repeats_a_sum(found: Sum, dtypes: frozenset[DType]) -> bool:
+    """`tl.sum(tl.sum(x, 1), 0)` is one fault, which the inner sum stands for."""
+    inner, written = found.operand.op, found.op.site_of("input")
+    if inner is None or written is None or inner.name != "sum" or inner.node is not written.node:
+        return False
+    return bool(inner.operand.types.possible & dtypes) and not _only_selects(
+        Sum(inner, inner.operand, inner.result, False)
+    )

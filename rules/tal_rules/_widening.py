@@ -1,0 +1,235 @@
+"""Fixes that widen a value. Each is tried out on every trace of the file, to see what else changes its dtype."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from functools import lru_cache
+from itertools import islice
+from math import inf
+
+from tal_rules._origins import carriers
+from triton_ascend_lint.kernel.ops.shapes import REARRANGING
+from triton_ascend_lint.plugin import CheckedFile, Op, Value, edits
+from triton_ascend_lint.symbolic.arithmetic import product
+from triton_ascend_lint.target.dtypes import BITS, FP8, FP32, HALVES, INT32, INTEGERS, TL_NAME, DType
+
+#: What each wide dtype holds exactly.
+NARROWER = {FP32: HALVES | FP8, INT32: frozenset(each for each in INTEGERS if BITS[each] < 32)}
+# Past this many operations a fix is not followed, which keeps a long kernel with many findings linear.
+_MAX_FOLLOWED = 200
+# A widened tile, what is computed from it and the narrow original must share the Unified Buffer.
+_BYTES_PER_WIDENED_LANE = 12
+_EXACT = REARRANGING | {"where", "neg", "abs", "max", "min", "maximum", "minimum", "clamp", "zeros_like"}
+_BIT_WORK = frozenset({"and", "or", "xor", "shl", "shr", "invert", "not", "xor_sum"})
+_OWN_DTYPE = frozenset({"cast", "zeros", "full"})
+_ONE_DTYPE = frozenset({"carry", "merge", "join", "cat", "interleave", "insert_slice"})
+_NOT_FOLLOWED = frozenset({"unknown", "inline_asm_elementwise", "atomic_cas", "dot_scaled", "store_tensor_descriptor"})
+
+
+def widen_operand(file: CheckedFile, op: Op, operand: Value, wide: DType) -> edits.Remedy | None:
+    """Make the operand of a reduction wide, from the first operation on that can overflow or round."""
+    narrow = NARROWER[wide]
+    cone = _cone(operand, narrow)
+    if cone is None:
+        return widen_argument(file, op, "input", wide)
+    sources = [each for each in cone if not carriers(each, narrow)]
+    if wide == FP32 and all(each.name == "load" for each in sources):
+        at_loads = _Trial(file, wide)
+        for each in sources:
+            at_loads.widen_result(each)
+        if (fix := at_loads.remedy()) and fix.safe and not at_loads.narrowed_again:
+            return fix
+    trial = _Trial(file, wide, cone)
+    for each in (*cone, op):
+        inexact = each.name not in _EXACT and each.name not in _BIT_WORK
+        if inexact and each not in sources and each not in trial.changed:
+            trial.widen_an_argument(each)
+    return trial.remedy()
+
+
+def widen_argument(file: CheckedFile, op: Op, name: str, wide: DType) -> edits.Remedy | None:
+    """Cast one argument where it is written."""
+    trial = _Trial(file, wide)
+    trial.widen_argument(op, name)
+    return trial.remedy()
+
+
+def widen_from_the_start(file: CheckedFile, value: Value, wide: DType) -> edits.Remedy | None:
+    """Make a value wide where it is loaded or created."""
+    trial = _Trial(file, wide)
+    trial.widen_sources(value)
+    return trial.remedy()
+
+
+def _cone(value: Value, narrow: frozenset[DType]) -> list[Op] | None:
+    """The operations that compute a value in a narrow dtype, in order. None when there are too many."""
+    found = dict.fromkeys([value.op] if value.op else [])
+    pending = list(found)
+    while pending and len(found) <= _MAX_FOLLOWED:
+        new = {each.op: None for each in carriers(pending.pop(), narrow) if each.op and each.op not in found}
+        found.update(new)
+        pending += new
+    return None if pending or not found else sorted(found, key=lambda op: op.index)
+
+
+@lru_cache(maxsize=1)
+def _ops_by_place(file: CheckedFile) -> dict[Hashable, list[Op]]:
+    places: dict[Hashable, list[Op]] = {}
+    for trace in file.traces:
+        for op in trace.ops:
+            places.setdefault((op.node, op.name), []).append(op)
+    return places
+
+
+class _Trial:
+    """Edits, and the operations whose result they widen. `cone` holds those that must end up wide on every path."""
+
+    def __init__(self, file: CheckedFile, wide: DType, cone: Iterable[Op] = ()) -> None:
+        self.changed: set[Op] = set()
+        #: Whether a store or `tl.dot` needs the value cast back.
+        self.narrowed_again = False
+        self._wide, self._narrow, self._cone = wide, NARROWER[wide], set(cone)
+        self._places = _ops_by_place(file)
+        self._max_lanes = min(chip.ub_bytes for chip in file.target.chips) // _BYTES_PER_WIDENED_LANE
+        self._budget = _MAX_FOLLOWED * sum(1 for _ in islice(file.traces, 8))
+        self._steps: dict[Hashable, list[edits.Change] | None] = {}
+        self._joins: list[Op] = []
+        self._safe = self._possible = True
+
+    def remedy(self) -> edits.Remedy | None:
+        for join in self._joins:
+            for value in carriers(join, self._narrow):
+                if self._possible and value.op not in self.changed and not _is_wide(value, self._wide):
+                    self._safe = False
+                    self.widen_sources(value)
+        return edits.remedy(*self._steps.values(), safe=self._safe) if self._possible else None
+
+    def widen_sources(self, value: Value) -> None:
+        cone = _cone(value, self._narrow)
+        self._possible &= cone is not None
+        for op in cone or ():
+            if not carriers(op, self._narrow) or op.name == "zeros_like":
+                self.widen_result(op)
+
+    def widen_result(self, op: Op) -> None:
+        if op.name == "dot" or op.name in _OWN_DTYPE:
+            spelling = edits.spell(op, TL_NAME[self._wide])
+            plain = spelling and not any(map(op.given, ("fp_downcast_rounding", "overflow_mode", "bitcast")))
+            name = "out_dtype" if op.name == "dot" else "dtype"
+            step = edits.set_argument(op, name, spelling) if spelling and plain and op.site_of(name) else None
+            # Dropping a cast also drops its rounding, which may be there to match a reference.
+            self._safe &= op.name != "cast"
+        else:
+            step = edits.cast(op, self._wide)
+        for twin in self._edited(op, "", step):
+            if self._is_widened(twin, twin.result):
+                self._spread(twin)
+
+    def widen_an_argument(self, op: Op) -> None:
+        """One wide operand makes the whole operation wide."""
+        narrow = carriers(op, self._narrow)
+        names = [name for name, value in op.args.items() if value in narrow and op.site_of(name)]
+        # The target of `x *= y` begins where the statement does, and is no place for a cast.
+        names = [name for name in names if not _is_assigned(op, name)]
+        if names:
+            self.widen_argument(op, names[0])
+        elif narrow:
+            self.widen_sources(narrow[0])
+        else:
+            self._possible = False
+
+    def widen_argument(self, op: Op, name: str) -> None:
+        site = op.site_of(name)
+        is_plain = site and op.args[name].items is None and not site.text.startswith("*") and not _is_assigned(op, name)
+        for twin in self._edited(op, name, edits.cast(op, self._wide, site) if is_plain else None):
+            if name in twin.args and self._is_widened(twin, twin.args[name]) and self._passes_on(twin, name):
+                self._spread(twin)
+
+    def _edited(self, op: Op, name: str, step: list[edits.Change] | None) -> list[Op]:
+        """Record an edit, and give every operation that its text stands for, unless that was done before."""
+        if (op.node, name) in self._steps:
+            return []
+        self._steps[op.node, name] = step
+        self._possible &= step is not None
+        # A helper may have callers in other files.
+        self._safe &= not op.calls
+        return self._places[op.node, op.name][:_MAX_FOLLOWED]
+
+    def _is_widened(self, op: Op, value: Value) -> bool:
+        """Whether a cast changes this value's dtype. It must not be one that the wide dtype cannot hold."""
+        self._possible &= value.types.within(self._narrow | {self._wide}) and not value.constexpr
+        if _is_wide(value, self._wide):
+            return False
+        self._safe &= not self._max_lanes < op.facts.bounds(product(value.shape or ()))[1] < inf
+        return True
+
+    def _spread(self, start: Op) -> None:
+        pending = [start]
+        while pending:
+            op = pending.pop()
+            if op in self.changed:
+                continue
+            self._budget -= len(op.users)
+            if self._budget < 0:
+                self._possible = False
+                return
+            self.changed.add(op)
+            # A result that nothing takes is returned to a caller that is not in view.
+            self._safe &= op not in getattr(op.trace, "dtype_reads", ()) and (bool(op.users) or op.name == "merge")
+            for user in op.users:
+                taken = [n for n, each in user.args.items() if any(v.op is op for v in each.items or (each,))]
+                pending += [user for name in taken if self._passes_on(user, name)]
+
+    def _passes_on(self, op: Op, name: str) -> bool:
+        """Give `op` a widened argument, and tell whether its result is widened too."""
+        pointer = op.operand.pointer
+        if op.name in _NOT_FOLLOWED or name == "mask" or op.option("bitcast", False) is not False:
+            self._possible = False
+        elif op.name == "dot" and name == "acc":
+            self.widen_result(op)
+        elif op.name == "dot" or (op.name == "store" and pointer and pointer.block):
+            self._narrow_again(op, name)
+        elif op.name in _BIT_WORK or op.given("fp_downcast_rounding") or op.given("overflow_mode"):
+            self._safe = False
+        if op.name in _ONE_DTYPE and (op.name != "merge" or op in self._cone or not self._is_static(op)):
+            self._joins.append(op)
+            self._safe &= op.name != "carry"
+        results = op.result.items or (op.result,)
+        return (
+            bool(carriers(op, self._narrow))
+            and name != "condition"
+            and any(each.types.possible & self._narrow and not each.pointer for each in results)
+        )
+
+    def _is_static(self, merge: Op) -> bool:
+        """Whether only one side is compiled, so that the two may differ in dtype."""
+        branches = self._places.get((merge.node, "branch"), [])
+        return bool(branches) and branches[0].operand.constexpr
+
+    def _narrow_again(self, op: Op, name: str) -> None:
+        """`tl.dot` and a store through a block pointer convert nothing, so they get the dtype that they had."""
+        self.narrowed_again = True
+        self._safe &= op.name == "store"
+        twins, site = self._places[op.node, op.name], op.site_of(name)
+        dtypes = {each.args[name].types.only for each in twins if name in each.args}
+        address = op.operand.pointer
+        pointers = address.bases if address else op.args[name].types.varies_with
+        spelling = None
+        if len(dtypes) == 1 and (dtype := dtypes.pop()):
+            spelling = edits.spell(op, TL_NAME[dtype])
+        elif pointers and not op.calls and op.trace.parameters[min(pointers)].result.pointer:
+            spelling = f"{min(pointers)}.dtype.element_ty"
+        step = site and spelling and edits.wrap(site, *_cast_around(site.text, spelling))
+        self._steps[op.node, name, "back"] = step or None
+
+
+def _cast_around(text: str, dtype: str) -> tuple[str, str]:
+    return ("", f".to({dtype})") if text.isidentifier() else ("(", f").to({dtype})")
+
+
+def _is_wide(value: Value, wide: DType) -> bool:
+    return value.types.within({wide})
+
+
+def _is_assigned(op: Op, name: str) -> bool:
+    return name == "x" and edits.wrap(op.site, "", "") is None

@@ -1,0 +1,107 @@
+"""An fp32 value is narrowed to 16 bits, and then computed with, widened again or quantised.
+
+## Why it matters
+
+The cast rounds to 8 or 11 bits and costs a conversion, and whatever follows inherits the error. The guide advises
+staying in fp32 between the load and the store.
+
+The rule stays quiet on a cast for `tl.dot` or for a store, and on one that only undoes an earlier widening. Some
+kernels round early on purpose, to match a reference bit for bit; suppress the hint there.
+
+## Example
+
+```python
+@triton.jit
+def scale(x_ptr, w_ptr, out_ptr, B: tl.constexpr):
+    at = tl.arange(0, B)
+    x = tl.load(x_ptr + at).to(tl.float32)
+    unit = (x * tl.rsqrt(tl.sum(x * x, axis=0))).to(tl.bfloat16)
+    tl.store(out_ptr + at, unit * tl.load(w_ptr + at).to(tl.float32))
+```
+
+## Use instead
+
+```python
+@triton.jit
+def scale(x_ptr, w_ptr, out_ptr, B: tl.constexpr):
+    at = tl.arange(0, B)
+    x = tl.load(x_ptr + at).to(tl.float32)
+    unit = x * tl.rsqrt(tl.sum(x * x, axis=0))
+    tl.store(out_ptr + at, (unit * tl.load(w_ptr + at).to(tl.float32)).to(tl.bfloat16))
+```
+"""
+
+from collections.abc import Iterator
+
+from tal_rules._origins import listed
+from tal_rules._reach import following, leading_to
+from triton_ascend_lint.kernel.ops.shapes import REARRANGING
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, Value, rule
+from triton_ascend_lint.target.dtypes import BOOL, FP8, FP16, FP32, HALVES, INTEGERS, in_order
+
+#: Operations that lose nothing, whatever the dtype.
+_EXACT = REARRANGING | {"where", "neg", "abs"}
+_ARITHMETIC = ("add", "sub", "mul", "div", "fma", "exp", "exp2", "log", "log2", "sqrt", "rsqrt", "sigmoid", "tanh")
+
+
+@rule("TAL107", "early-downcast", Severity.HINT)
+def check(file: CheckedFile) -> Iterator[Report]:
+    for trace in file.traces:
+        casts = [op for op in trace.find("cast") if _narrows(op)]
+        if not casts:
+            continue
+        uses = _first_uses(trace)
+        rounded = _holding_fp32_precision(trace)
+        for op in casts:
+            if op in uses and op.operand.op in rounded:
+                types, use = op.result.types, uses[op]
+                target = " or ".join(in_order(types.stated & HALVES)) or f"the dtype of {listed(sorted(types.callers))}"
+                yield Report(
+                    op,
+                    f"fp32 is narrowed to {target} and then {_described(use)}",
+                    help="stay in fp32, and narrow only for the store or `tl.dot`",
+                    notes=[Note(use, f"{_described(use)} here")],
+                )
+
+
+def _narrows(cast: Op) -> bool:
+    is_plain = not cast.operand.pointer and not cast.given("bitcast")
+    return is_plain and cast.operand.types.only == FP32 and bool(cast.result.types.possible & HALVES)
+
+
+def _exact_operands(op: Op) -> list[Value]:
+    return (op.inputs[1:] if op.name == "where" else op.inputs) if op.name in _EXACT else []
+
+
+def _holding_fp32_precision(trace: Trace) -> set[Op]:
+    """The operations whose result may need more than 16 bits: not constants, masks or widened 16-bit data."""
+    sources = (op for op in trace.ops if op.name not in _EXACT and op.name != "cast" and op.result.types.only == FP32)
+    precise = (op for op in sources if op.result.constant is None and op.name != "scalar")
+    return following(precise, lambda op: op.name in _EXACT or (op.name == "cast" and op.result.types.only == FP32))
+
+
+def _first_uses(trace: Trace) -> dict[Op, Op]:
+    """From each operation to one that computes with its result, other than on the way to a 16-bit `tl.dot`."""
+    factors = [each for op in trace.find("dot") for each in op.inputs[:2]]
+    for_dot = leading_to(factors, lambda op: op.inputs if _stays_narrow(op) else ())
+    uses: dict[Op, Op] = {}
+    for use in trace.find(*_ARITHMETIC, "sum", "cumsum", "cast"):
+        if _described(use) and not (use in for_dot and _stays_narrow(use)):
+            found = leading_to(use.inputs, lambda op: () if op in uses else _exact_operands(op))
+            uses.update({op: use for op in found if op not in uses})
+    return uses
+
+
+def _stays_narrow(op: Op) -> bool:
+    return op.name not in ("load", "dot") and bool(op.result.types.possible & HALVES)
+
+
+def _described(use: Op) -> str:
+    """What an operation does with a 16-bit operand; empty when this rule does not mind."""
+    types = use.result.types
+    if use.name != "cast":
+        # A sum of fp16 has rules of its own.
+        return "" if use.name in ("sum", "cumsum") and FP16 in types.possible else "used in arithmetic"
+    if use.given("bitcast"):
+        return ""
+    return "widened again" if types.only == FP32 else "quantised" if types.within(FP8 | INTEGERS - {BOOL}) else ""

@@ -1,0 +1,74 @@
+"""A sum, running sum or running product is taken of fp16 values.
+
+## Why it matters
+
+On a GPU, Triton widens fp16 before it sums. On Ascend the result stays fp16: above 65504 it is `inf`, and it keeps
+11 bits. A sum of squares gets there quickly, since one element above 256 is enough. A cast of the result, an fp32
+accumulator outside, and `tl.sum(..., dtype=)` all come too late.
+
+The guide says that the additions themselves run in fp16. Release 3.2.0 adds in fp32 and rounds once, so the harm is
+in the result and in any fp16 arithmetic before it.
+
+This rule reports `tl.sum`, `tl.cumsum`, `tl.cumprod`, and a `tl.reduce` or `tl.associative_scan` that adds or
+multiplies, where the kernel, a launch or a `# tal: dtype[...]` comment makes the operand fp16. TAL102 covers a dtype
+that the caller picks. It stays quiet on bf16, on `max`, `min`, `argmax` and `argmin`, and on a sum that only selects
+one lane, such as `tl.sum(tl.where(cols == i, x, 0.0))`.
+
+## Example
+
+```python
+@triton.jit
+def energy(x_ptr, out_ptr, B: tl.constexpr):
+    x = tl.load(x_ptr + tl.arange(0, B))
+    tl.store(out_ptr, tl.sum(x * x, axis=0))
+
+
+def run(x, out):
+    energy[(1,)](x.half(), out, 1024)
+```
+
+## Use instead
+
+```python
+@triton.jit
+def energy(x_ptr, out_ptr, B: tl.constexpr):
+    x = tl.load(x_ptr + tl.arange(0, B)).to(tl.float32)
+    tl.store(out_ptr, tl.sum(x * x, axis=0))
+
+
+def run(x, out):
+    energy[(1,)](x.half(), out, 1024)
+```
+
+## Fix safety
+
+The fix casts to fp32 at the load. Where the loaded value must stay narrow, it casts at the first arithmetic instead.
+tal follows the wider dtype through every launch, and the fix is unsafe when it:
+
+- reaches `tl.dot`, a loop-carried variable, one side of a run-time branch, or a value whose `.dtype` is read;
+- lies in a helper, or changes what a helper returns, since other files may call it;
+- widens a tile known to fill much of the Unified Buffer.
+
+There is no fix when the value reaches a bitcast, or when another launch passes a dtype that fp32 cannot hold.
+"""
+
+from collections.abc import Iterator
+
+from tal_rules._origins import dtype_notes
+from tal_rules._sums import sums_of, widening_help
+from tal_rules._widening import widen_operand
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
+from triton_ascend_lint.target.dtypes import FP16, FP32
+
+
+@rule("TAL101", "fp16-reduction", Severity.ERROR)
+def check(file: CheckedFile) -> Iterator[Report]:
+    for found in sums_of(file, frozenset({FP16})):
+        if FP16 in found.result.types.stated:
+            yield Report(
+                found.op,
+                f"fp16 {found.noun} overflows above 65504 on Ascend",
+                help=widening_help(found),
+                notes=dtype_notes(found.operand, [FP16]),
+                fix=widen_operand(file, found.op, found.operand, FP32),
+            )

@@ -1,0 +1,136 @@
+"""A sum or product is carried round a loop in fp16 or bf16.
+
+## Why it matters
+
+The accumulator is rounded in every iteration. Once it is 256 times a term in bf16, or 2048 times in fp16, adding that
+term changes nothing, and fp16 also overflows above 65504. The error grows with the length of the loop, so small
+tests pass.
+
+The rule also reports an accumulator that takes the dtype of a caller's tensor. It stays quiet on a running maximum or
+minimum, on a loop that runs at most once, and on additions that fill one lane in each iteration.
+
+## Example
+
+```python
+@triton.jit
+def add_rows(x_ptr, out_ptr, rows, B: tl.constexpr):
+    cols = tl.arange(0, B)
+    total = tl.zeros((B,), dtype=tl.bfloat16)
+    for row in range(rows):
+        total += tl.load(x_ptr + row * B + cols).to(tl.bfloat16)
+    tl.store(out_ptr + cols, total)
+```
+
+## Use instead
+
+```python
+@triton.jit
+def add_rows(x_ptr, out_ptr, rows, B: tl.constexpr):
+    cols = tl.arange(0, B)
+    total = tl.zeros((B,), dtype=tl.float32)
+    for row in range(rows):
+        total += tl.load(x_ptr + row * B + cols)
+    tl.store(out_ptr + cols, total)
+```
+
+## Fix safety
+
+The fix creates the accumulator in fp32, and casts it back for a `tl.dot` or a store through a block pointer. It is
+always unsafe: it changes the dtype of a loop-carried variable and doubles the room that it takes.
+"""
+
+from collections.abc import Iterator
+
+from tal_rules._origins import dtype_notes, listed, origins
+from tal_rules._reach import following, leading_to
+from tal_rules._widening import widen_from_the_start
+from triton_ascend_lint.kernel.one_hot import support
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, rule
+from triton_ascend_lint.symbolic.proofs import at_most
+from triton_ascend_lint.target.dtypes import FP32, HALVES, in_order
+
+_ACCUMULATING = frozenset({"add", "sub", "mul", "fma", "dot"})
+_PASSING = frozenset({"where", "merge", "carry", "cast", "div", "reshape", "view"})
+
+
+@rule("TAL105", "narrow-accumulator", Severity.WARNING)
+def check(file: CheckedFile) -> Iterator[Report]:
+    reported: set[object] = set()
+    for trace in file.traces:
+        for step, initial, label in (*_carried(trace), *_unrolled(trace)):
+            # Nested loops carry one accumulator several times.
+            cause = (trace, label, origins(initial, HALVES))
+            if cause in reported:
+                continue
+            reported.add(cause)
+            types, name = initial.types, f"`{label}`" if label else "this value"
+            if stated := in_order(types.stated & HALVES):
+                message = f"{name} accumulates in {' or '.join(stated)}, and is rounded in every iteration"
+            else:
+                message = f"{name} accumulates in 16 bits if {listed(sorted(types.callers))} holds fp16 or bf16"
+            fix = widen_from_the_start(file, initial, FP32)
+            yield Report(
+                step,
+                message,
+                help="create the accumulator as `tl.float32`, and narrow it once after the loop",
+                notes=dtype_notes(initial, HALVES),
+                fix=fix and fix._replace(safe=False),
+            )
+
+
+def _carried(trace: Trace) -> Iterator[tuple[Op, Value, str]]:
+    """For each narrow accumulator: its first addition, the value that it starts with, and its name."""
+    for carry in trace.find("carry"):
+        initial, update = carry.args["initial"], carry.args.get("update")
+        if update is None or initial.pointer or _runs_at_most_once(carry.loops[-1]):
+            continue
+        if any(a == b and a in HALVES for a, b in initial.types.pairs(update.types)):
+            if steps := _steps_between(carry, update):
+                yield steps[0], initial, carry.label
+
+
+def _steps_between(carry: Op, update: Value) -> list[Op]:
+    feeding = leading_to([update], lambda op: _passed_on(op) if op.index > carry.index else ())
+    cycle = following([carry], lambda op: op in feeding and op.index > carry.index)
+    steps = (op for op in cycle if op.name in _ACCUMULATING and not _is_exact(op, cycle))
+    return sorted(steps, key=lambda op: op.index)
+
+
+def _passed_on(op: Op) -> list[Value]:
+    if op.name == "dot":
+        return [op.args["acc"]] if op.given("acc") else []
+    if op.name == "where":
+        return op.inputs[1:]
+    if op.name == "div":
+        return op.inputs[:1]
+    return op.inputs if op.name in _ACCUMULATING or op.name in _PASSING else []
+
+
+def _is_exact(step: Op, cycle: set[Op]) -> bool:
+    """Whether it only applies a mask, or adds to lanes that the loop variable picks, so to each lane once."""
+    terms = [each for each in step.inputs if each.op not in cycle]
+    if len(terms) != 1 or step.name in ("fma", "dot"):
+        return False
+    if step.name == "mul":
+        return terms[0].cond is not None or terms[0].constant in (1, -1)
+    picks = (each for each in support(terms[0]).conjuncts if each.kind == "eq" and each.axes)
+    return any(atom.kind == "loop" for each in picks for atom in each.args[0].factors())
+
+
+def _runs_at_most_once(loop: Op) -> bool:
+    if loop.label == "while":
+        return False
+    start, stop, step = (loop.args[name].as_expr() for name in ("start", "stop", "step"))
+    return loop.facts.bounds(step)[0] > 0 and at_most(stop - start - step, 0, loop.facts)
+
+
+def _unrolled(trace: Trace) -> Iterator[tuple[Op, Value, str]]:
+    """A short `tl.static_range` has no carry: each addition takes the result of the same one an iteration before."""
+    for op in trace.find("add", "sub", "mul"):
+        if op.loops and op.loops[-1].label == "static_range" and op.result.types.possible & HALVES:
+            for value in op.inputs:
+                first = value.op
+                if first and first is not op and first.node is op.node and first.calls == op.calls:
+                    initial = first.inputs[op.inputs.index(value)]
+                    if initial.op and initial.op.node is not op.node and not initial.pointer:
+                        yield first, initial, ""

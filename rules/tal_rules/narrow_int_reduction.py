@@ -1,0 +1,77 @@
+"""A sum, running sum or running product is taken of int8, uint8 or int16 values.
+
+## Why it matters
+
+On a GPU, Triton widens narrow integers to int32 before it sums. On Ascend the result keeps their dtype and wraps
+round: 128 ones add up to -128 in int8. Data loaded through a pointer to bool is int8, so counting the flags of a
+`torch.bool` tensor wraps too.
+
+Release 3.5 widens `tl.cumsum` by itself. The rule stays quiet on `max`, `min` and `xor_sum`, on a sum that only
+selects one lane, and where the kernel computes values whose total is known to fit.
+
+## Example
+
+```python
+@triton.jit
+def count(flags_ptr, out_ptr, B: tl.constexpr):
+    tl.store(out_ptr, tl.sum(tl.load(flags_ptr + tl.arange(0, B)), axis=0))
+
+
+def run(x, out):
+    count[(1,)](x > 0, out, 1024)
+```
+
+## Use instead
+
+```python
+@triton.jit
+def count(flags_ptr, out_ptr, B: tl.constexpr):
+    tl.store(out_ptr, tl.sum(tl.load(flags_ptr + tl.arange(0, B)).to(tl.int32), axis=0))
+
+
+def run(x, out):
+    count[(1,)](x > 0, out, 1024)
+```
+
+## Fix safety
+
+The fix casts to int32 at the first arithmetic that can wrap, or else at the sum. It is unsafe when the wider value
+reaches bit operations or a loop-carried variable, and in the other cases that TAL101 lists. There is no fix when
+another launch passes a dtype that int32 cannot hold.
+"""
+
+from collections.abc import Iterator
+
+from tal_rules._origins import dtype_notes
+from tal_rules._sums import Sum, sums_of
+from tal_rules._widening import widen_operand
+from triton_ascend_lint.kernel.magnitudes import range_of
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
+from triton_ascend_lint.symbolic.arithmetic import product
+from triton_ascend_lint.target.dtypes import INT8, INT16, INT32, UINT8, DType, in_order, integer_range
+
+_NARROW = frozenset({INT8, UINT8, INT16})
+
+
+@rule("TAL103", "narrow-int-reduction", Severity.ERROR)
+def check(file: CheckedFile) -> Iterator[Report]:
+    for found in sums_of(file, _NARROW):
+        wrapping = [each for each in in_order(found.result.types.stated & _NARROW) if not _fits(found, each)]
+        if wrapping:
+            yield Report(
+                found.op,
+                f"{wrapping[0]} {found.noun} wraps round above {integer_range(wrapping[0])[1]} on Ascend",
+                help=f"widen it with `.to(tl.int32)` before the {found.noun} and any arithmetic",
+                notes=dtype_notes(found.operand, wrapping),
+                fix=widen_operand(file, found.op, found.operand, INT32),
+            )
+
+
+def _fits(found: Sum, dtype: DType) -> bool:
+    facts, shape = found.op.facts, found.operand.shape
+    low, high = range_of(found.operand, facts)
+    if found.is_product or shape is None:
+        return found.is_product and low >= -1 and high <= 1
+    lanes = facts.bounds(product([shape[axis] for axis in found.axes]))[1]
+    least, greatest = integer_range(dtype)
+    return (low >= 0 or low * lanes >= least) and (high <= 0 or high * lanes <= greatest)

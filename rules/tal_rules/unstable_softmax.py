@@ -1,0 +1,138 @@
+"""`exp(x)` is divided by its own sum, with no maximum subtracted first.
+
+## Why it matters
+
+`exp` overflows above 88 in fp32 and above 11 in fp16. One such lane makes the sum `inf` and the result NaN. When
+every lane is very negative the sum is 0, and the result is NaN again. Subtracting the maximum changes nothing else.
+
+The rule stays quiet when a maximum, a running maximum or any other value for the whole row is subtracted, as in an
+online softmax, and when the input is capped first, as by `tl.minimum`, `tl.clamp` or `tanh`.
+
+## Example
+
+```python
+@triton.jit
+def softmax(x_ptr, out_ptr, B: tl.constexpr):
+    at = tl.arange(0, B)
+    e = tl.exp(tl.load(x_ptr + at).to(tl.float32))
+    tl.store(out_ptr + at, e / tl.sum(e, axis=0))
+```
+
+## Use instead
+
+```python
+@triton.jit
+def softmax(x_ptr, out_ptr, B: tl.constexpr):
+    at = tl.arange(0, B)
+    x = tl.load(x_ptr + at).to(tl.float32)
+    e = tl.exp(x - tl.max(x, axis=0))
+    tl.store(out_ptr + at, e / tl.sum(e, axis=0))
+```
+"""
+
+from collections.abc import Callable, Hashable, Iterator
+from typing import TypeVar
+
+from tal_rules._reach import following
+from triton_ascend_lint.kernel.magnitudes import range_of
+from triton_ascend_lint.kernel.ops.shapes import REARRANGING
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, Value, rule
+
+Mark = TypeVar("Mark", bound=Hashable)
+
+_EXPONENTIALS = ("exp", "exp2", "fast_expf")
+_DIVISIONS = ("div", "fdiv", "div_rn", "div_rz", "fast_dividef")
+_CAPPING = ("minimum", "clamp", "tanh", "sigmoid", "log", "log2", "max", "min", "reduce", "unknown", *_EXPONENTIALS)
+_SCALING = REARRANGING | {"cast", "where", "mul", "add", "sum", "dot", "maximum", "fma"}
+_MAX_MARKS = 4
+_SMALL_EXPONENT = 80
+
+
+@rule("TAL108", "unstable-softmax", Severity.WARNING)
+def check(file: CheckedFile) -> Iterator[Report]:
+    for trace in file.traces:
+        if trace.find(*_EXPONENTIALS) and (unstable := _unshifted(trace)):
+            for exp, division in _normalised(trace, unstable):
+                yield Report(
+                    exp,
+                    "this softmax subtracts no maximum, so a large input makes it NaN",
+                    help="subtract the maximum first: `tl.exp(x - tl.max(x, axis=...))`",
+                    notes=[Note(division, "divided by its own sum here")],
+                )
+
+
+def _unshifted(trace: Trace) -> set[Op]:
+    """The exponentials whose input nothing holds down."""
+    maxima = following(trace.find("maximum", "where"), lambda op: op.name in REARRANGING or op.name == "cast")
+    shifts = [op for op in trace.find("sub") if _is_shift(op, maxima)]
+    shifts += [user for op in trace.find("neg") for user in op.users if user.name == "add" and _is_per_row(op, user)]
+    held = following([*shifts, *trace.find(*_CAPPING)], lambda op: op.name not in ("load", "addptr"))
+    return {
+        op
+        for op in trace.find(*_EXPONENTIALS)
+        if op.operand.op not in held
+        and not op.operand.types.reason
+        and range_of(op.operand, op.facts)[1] > _SMALL_EXPONENT
+    }
+
+
+def _is_shift(sub: Op, maxima: set[Op]) -> bool:
+    amount = sub.inputs[1].op
+    if amount is None or sub.result.is_integral:
+        return amount is None and not sub.result.is_integral
+    return amount in maxima or _is_per_row(amount, sub)
+
+
+def _is_per_row(amount: Op, shifted: Op) -> bool:
+    return shifted.result.shape is None or not shifted.result.axes or amount.result.axes != shifted.result.axes
+
+
+def _normalised(trace: Trace, unstable: set[Op]) -> Iterator[tuple[Op, Op]]:
+    """Each exponential that is divided by a sum of itself, or of the same data exponentiated again."""
+    data = _marked(
+        trace, lambda op: op.operand.pointer.bases if op.name == "load" and op.operand.pointer else None, _any
+    )
+    terms = _marked(trace, lambda op: frozenset({op}) if op in unstable else None, _scales)
+    sums = _marked(trace, lambda op: terms[op] if _adds_up(op) else None, _scales)
+    inverses = _marked(trace, lambda op: _of(sums, op.inputs[1]) if _is_reciprocal(op) else None, _scales)
+    for op in trace.find(*_DIVISIONS, "mul"):
+        a, b = op.inputs[:2]
+        sides = ((a, _of(inverses, b)), (b, _of(inverses, a))) if op.name == "mul" else ((a, _of(sums, b)),)
+        for numerator, summed in sides:
+            for exp in sorted(_of(terms, numerator), key=lambda each: each.index) if summed else ():
+                if any(each is exp or data[each] == data[exp] != frozenset() for each in summed):
+                    yield exp, op
+
+
+def _marked(
+    trace: Trace, own: Callable[[Op], frozenset[Mark] | None], through: Callable[[Op], bool]
+) -> dict[Op, frozenset[Mark]]:
+    """The marks that each operation makes or inherits. A second pass brings what loops carry."""
+    marks: dict[Op, frozenset[Mark]] = {}
+    for op in trace.ops * 2:
+        found = own(op)
+        if found is None:
+            found = frozenset(mark for each in op.inputs for mark in _of(marks, each)) if through(op) else frozenset()
+        marks[op] = found if len(found) <= _MAX_MARKS else frozenset()
+    return marks
+
+
+def _of(marks: dict[Op, frozenset[Mark]], value: Value) -> frozenset[Mark]:
+    return marks.get(value.op, frozenset()) if value.op else frozenset()
+
+
+def _any(op: Op) -> bool:
+    return not op.result.is_integral and not op.result.pointer
+
+
+def _scales(op: Op) -> bool:
+    return op.name in _SCALING
+
+
+def _adds_up(op: Op) -> bool:
+    update = op.args.get("update") if op.name == "carry" else None
+    return op.name == "sum" or bool(update and update.op and update.op.name == "add")
+
+
+def _is_reciprocal(op: Op) -> bool:
+    return op.name in _DIVISIONS and op.inputs[0].constant is not None

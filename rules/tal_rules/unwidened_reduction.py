@@ -1,0 +1,80 @@
+"""A sum is taken in whatever dtype the caller passes, and nothing rules out fp16.
+
+## Why it matters
+
+On Ascend a sum of fp16 values stays fp16, so it is `inf` above 65504 and keeps 11 bits (see TAL101). A kernel that
+sums what it loads, with no cast, passes its tests in fp32 and bf16 and then fails for a model that runs in fp16.
+
+tal reads the launches across the project first. It stays quiet when they, a test of the dtype or a
+`# tal: dtype[...]` comment show that the value is not fp16; when the value is used as an index, a count or a mask;
+and on a sum that only selects one lane. A wrapper that takes any tensor keeps the caller's dtype, whatever a test
+passes to it.
+
+## Example
+
+```python
+@triton.jit
+def energy(x_ptr, out_ptr, B: tl.constexpr):
+    x = tl.load(x_ptr + tl.arange(0, B))
+    tl.store(out_ptr, tl.sum(x * x, axis=0))
+```
+
+## Use instead
+
+```python
+@triton.jit
+def energy(x_ptr, out_ptr, B: tl.constexpr):
+    x = tl.load(x_ptr + tl.arange(0, B)).to(tl.float32)
+    tl.store(out_ptr, tl.sum(x * x, axis=0))
+```
+
+If the pointer never holds fp16, say so above the kernel: `# tal: dtype[x_ptr=fp32|bf16]`.
+
+## Fix safety
+
+As for TAL101. The fix takes the pointer to hold floats, which is what its uses suggest. Declare a pointer to integers
+instead of fixing it, since fp32 holds them exactly only up to 2**24.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from tal_rules._origins import dtype_notes, listed, origins, pointer_names
+from tal_rules._reach import leading_to
+from tal_rules._sums import place_of, sums_of, widening_help
+from tal_rules._widening import widen_operand
+from triton_ascend_lint.kernel.ops.memory import WRITES
+from triton_ascend_lint.kernel.ops.shapes import REARRANGING
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, rule
+from triton_ascend_lint.target.dtypes import BOOL, FP16, FP32, INTEGERS
+
+_FP16 = frozenset({FP16})
+_COUNTING = REARRANGING | {"add", "sub", "sum", "cumsum", "where"}
+
+
+@rule("TAL102", "unwidened-reduction", Severity.WARNING)
+def check(file: CheckedFile) -> Iterator[Report]:
+    sums = [each for each in sums_of(file, _FP16) if FP16 in each.result.types.possible]
+    certain = {place_of(file, each.op) for each in sums if FP16 in each.result.types.stated}
+    for found in sums:
+        if place_of(file, found.op) in certain or found.op in _counts(found.op.trace):
+            continue
+        callers = found.operand.types.callers
+        loaded = {name for op in origins(found.operand, _FP16) for name in pointer_names(op)}
+        names = sorted(loaded & callers or callers)
+        yield Report(
+            found.op,
+            f"{found.noun} overflows above 65504 on Ascend if {listed(names)} holds fp16",
+            help=f"{widening_help(found)}; or rule fp16 out with `# tal: dtype[{names[0]}=...]`",
+            notes=dtype_notes(found.operand, _FP16),
+            fix=widen_operand(file, found.op, found.operand, FP32),
+        )
+
+
+@lru_cache(maxsize=1)
+def _counts(trace: Trace) -> set[Op]:
+    """What ends up, unscaled, in an integer."""
+    whole = INTEGERS - {BOOL}
+    stored = [op.inputs[1] for op in trace.find(*WRITES) if op.operand.types.within(whole)]
+    cast = [op.operand for op in trace.find("cast") if op.result.types.within(whole) and not op.given("bitcast")]
+    return leading_to([*stored, *cast], lambda op: op.inputs if op.name in _COUNTING else ())

@@ -1,0 +1,94 @@
+"""A value is cast to int8 or int16 with no clamp and no `overflow_mode`.
+
+## Why it matters
+
+By default the cast keeps the low bits, so 130 becomes -126 in int8. In a quantising kernel, one outlier then changes
+sign instead of saturating. Wrapping is sometimes meant, as in bit packing, so this rule runs only when selected.
+
+It stays quiet on values known to fit: masks, small indices, clamped values, and values divided by a scale that comes
+from their own maximum.
+
+## Example
+
+```python
+@triton.jit
+def quantise(x_ptr, out_ptr, scale, B: tl.constexpr):
+    at = tl.arange(0, B)
+    tl.store(out_ptr + at, (tl.load(x_ptr + at).to(tl.float32) * scale).to(tl.int8))
+```
+
+## Use instead
+
+```python
+@triton.jit
+def quantise(x_ptr, out_ptr, scale, B: tl.constexpr):
+    at = tl.arange(0, B)
+    tl.store(out_ptr + at, tl.clamp(tl.load(x_ptr + at).to(tl.float32) * scale, -128.0, 127.0).to(tl.int8))
+```
+
+`overflow_mode="saturate"` does the same. Releases 3.2.0 and 3.5 take it on `tl.cast`, and 3.2.1 and 3.5 on `.to`.
+
+## Fix safety
+
+The fix clamps with `tl.minimum` and `tl.maximum`, which every release has. It is unsafe, because the kernel may
+rely on the wrap.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from tal_rules._reach import following
+from triton_ascend_lint.kernel.magnitudes import ROUNDING, range_of
+from triton_ascend_lint.kernel.ops.shapes import REARRANGING
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, edits, rule
+from triton_ascend_lint.target.dtypes import BITS, FLOATS, INT8, INT16, INTEGERS, DType, integer_range
+
+_KEEPING = REARRANGING | ROUNDING | {"cast", "where"}
+
+
+@rule("TAL109", "wrapping-cast", Severity.HINT, default=False)
+def check(file: CheckedFile) -> Iterator[Report]:
+    for op in file.ops("cast"):
+        dtype, value = op.result.types.only, op.operand
+        if dtype not in (INT8, INT16) or value.pointer or value.types.reason:
+            continue
+        if op.given("overflow_mode") or op.given("bitcast") or _is_same_width(value, dtype):
+            continue
+        least, greatest = integer_range(dtype)
+        low, high = range_of(value, op.facts)
+        # A float is truncated towards zero.
+        if not (least - 1 < low and high < greatest + 1) and value.op not in _kept_in_range(op.trace):
+            yield Report(
+                op,
+                f"a cast to {dtype} wraps round outside {least} to {greatest}",
+                help='clamp the value first, or cast with `overflow_mode="saturate"`',
+                fix=_clamped(op, dtype),
+            )
+
+
+def _is_same_width(value: Value, dtype: DType) -> bool:
+    """A cast between uint8 and int8 only reads the same bits in another way."""
+    return value.types.within(INTEGERS) and all(BITS[each] <= BITS[dtype] for each in value.types.possible)
+
+
+@lru_cache(maxsize=1)
+def _kept_in_range(trace: Trace) -> set[Op]:
+    """What is clamped to limits that only the launch knows, or scaled by the maximum of some data."""
+    scales = following(trace.find("max"), lambda op: op.name != "load" and not op.result.pointer)
+    scaled = [op for op in trace.find("div", "mul", "fdiv", "div_rn") if any(each.op in scales for each in op.inputs)]
+    clamps = [op for op in trace.find("clamp") if any(each.constant is None for each in op.inputs[1:3])]
+    for op in trace.find("minimum", "maximum"):
+        inner = [each.op for each in op.inputs if each.op and {op.name, each.op.name} == {"minimum", "maximum"}]
+        if inner and sum(each.constant is not None for each in (*op.inputs, *inner[0].inputs)) < 2:
+            clamps.append(op)
+    return following(clamps, lambda op: op.name in _KEEPING) | following(
+        scaled, lambda op: op.name in _KEEPING or op.name in ("add", "sub", "mul")
+    )
+
+
+def _clamped(op: Op, dtype: DType) -> edits.Remedy | None:
+    site, minimum, maximum = op.site_of("input"), edits.spell(op, "minimum"), edits.spell(op, "maximum")
+    if not (site and minimum and maximum):
+        return None
+    least, greatest = (float(each) if op.operand.types.within(FLOATS) else each for each in integer_range(dtype))
+    return edits.remedy(edits.wrap(site, f"{minimum}({maximum}(", f", {least}), {greatest})"), safe=False)

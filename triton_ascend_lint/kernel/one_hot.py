@@ -1,0 +1,56 @@
+"""Recognise a value that is zero in every lane but one, as `tl.where(cols == i, x, 0)` is. Summing it only selects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from triton_ascend_lint.kernel.ops.memory import mask_of
+from triton_ascend_lint.kernel.values import Value
+from triton_ascend_lint.symbolic.conditions import TRUE, Cond, all_of
+from triton_ascend_lint.symbolic.expr import Expr, of_atom
+
+_MAX_DEPTH = 6
+_ZERO_AT_ZERO = frozenset({"cast", "neg", "abs", "sqrt", "broadcast_to", "div"})
+
+
+def is_one_hot(value: Value, axes: Iterable[int]) -> bool:
+    """Whether at most one lane along these axes, counted from the right, is not zero."""
+    remaining = set(axes).intersection(value.axes)
+    return not remaining or _pins([each.args[0] for each in support(value).conjuncts if each.kind == "eq"], remaining)
+
+
+def support(value: Value, depth: int = _MAX_DEPTH) -> Cond:
+    """A condition that holds in every lane that is not zero."""
+    op = value.op
+    known = all_of(pad.mask for pad in value.padding if pad.fill == 0) & (value.cond or TRUE)
+    if value.constant == 0:
+        return ~TRUE
+    if op is None or not depth:
+        return known
+    inputs = op.inputs
+    if op.name == "where" and len(inputs) == 3:
+        test = inputs[0].as_cond()
+        return known & ((test & support(inputs[1], depth - 1)) | (~test & support(inputs[2], depth - 1)))
+    if op.name == "mul":
+        return all_of([known, *(support(each, depth - 1) for each in inputs)])
+    if op.name == "load" and op.option("other", 0) == 0:
+        return known & mask_of(op)
+    return known & support(inputs[0], depth - 1) if op.name in _ZERO_AT_ZERO else known
+
+
+def _pins(equations: list[Expr], axes: set[int]) -> bool:
+    """Whether the equations leave one position along each of the axes."""
+    free = set(axes)
+    for _ in axes:
+        for each in equations:
+            if len(involved := each.axes & free) == 1 and _is_injective(each, min(involved)):
+                free -= involved
+    return not free
+
+
+def _is_injective(expr: Expr, axis: int) -> bool:
+    varying = [each for each in expr.factors() if axis in each.axes]
+    if len(varying) != 1 or varying[0].kind != "lane":
+        return False
+    weight = expr.coefficient(varying[0])
+    return not weight.axes and axis not in (expr - weight * of_atom(varying[0])).axes
