@@ -63,6 +63,7 @@ class Machine:
         self.step()
         ops = self.trace.ops
         op = Op(name, self.trace, self.frame.source, node, args, self.facts, self.loops, self.calls, len(ops))
+        op.function = self.frame.function
         ops.append(op)
         return op
 

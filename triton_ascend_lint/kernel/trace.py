@@ -40,6 +40,8 @@ class Op:
     #: The parameter, variable or helper of a `param`, `carry`, `merge` or `call`; the kind of a `loop`.
     label: str = ""
     written: dict[str, ast.expr] | None = None
+    #: The kernel or helper that it is written in.
+    function: Kernel = field(init=False)
 
     @property
     def site(self) -> Site:

@@ -44,7 +44,7 @@ def _shuffled(shape: Shape, *values: Value, all_kept: bool = True) -> Value:
     return result
 
 
-def _reshaped(value: Value, shape: Shape) -> Value:
+def reshaped(value: Value, shape: Shape) -> Value:
     """Inserting or dropping axes of extent 1 keeps what is known of each lane."""
     if shape is None or value.shape is None:
         return _shuffled(shape, value)
@@ -78,7 +78,7 @@ def indexed(value: Value, new_axes: list[bool]) -> Value:
     for position, is_new in enumerate(new_axes):
         if is_new:
             shape.insert(position, ONE)
-    return _reshaped(value, tuple(shape))
+    return reshaped(value, tuple(shape))
 
 
 @operation("expand_dims", "input", "axis")
@@ -93,12 +93,12 @@ def _expand_dims(m: Machine, op: Op) -> Value:
 
 @operation("reshape view", "input", "shape")
 def _reshape(m: Machine, op: Op) -> Value:
-    return _reshaped(op.args["input"], extents_of(op.args["shape"]))
+    return reshaped(op.args["input"], extents_of(op.args["shape"]))
 
 
 @operation("ravel", "x")
 def _ravel(m: Machine, op: Op) -> Value:
-    return _reshaped(op.operand, None if op.operand.shape is None else (product(op.operand.shape),))
+    return reshaped(op.operand, None if op.operand.shape is None else (product(op.operand.shape),))
 
 
 @operation("broadcast_to", "input", "shape")

@@ -1,0 +1,59 @@
+"""A load counts on zero padding, which release `head` no longer gives.
+
+## Why it matters
+
+Up to release 3.5, a masked load with no `other=` pads with zeros, and so does a block pointer with no
+`padding_option`. Since June 2026 those lanes are undefined, as on a GPU. A kernel that sums or stores them still
+compiles, and gives wrong results.
+
+This rule runs only for `--release head`, and its findings are hints when an earlier release is selected as well. It
+stays quiet on padding that is never used, by the same analysis as TAL301 and TAL302.
+
+## Example
+
+```python
+# options: --release head
+@triton.jit
+def total(x_ptr, out_ptr, n, B: tl.constexpr):
+    at = tl.arange(0, B)
+    x = tl.load(x_ptr + at, mask=at < n).to(tl.float32)
+    tl.store(out_ptr, tl.sum(x, 0))
+```
+
+## Use instead
+
+```python
+# options: --release head
+@triton.jit
+def total(x_ptr, out_ptr, n, B: tl.constexpr):
+    at = tl.arange(0, B)
+    x = tl.load(x_ptr + at, mask=at < n, other=0.0).to(tl.float32)
+    tl.store(out_ptr, tl.sum(x, 0))
+```
+
+## Fix safety
+
+The fix adds `other=0.0` or `padding_option="zero"`, which is what earlier releases do, and is safe. Where zero would
+be wrong for a reduction, it adds another value or a `tl.where`, and is unsafe.
+"""
+
+from collections.abc import Iterator
+
+from tal_rules._padding import called, define_padding, fill_with, undefined_loads, use_notes
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
+
+
+@rule("TAL306", "implicit-zero-padding", Severity.ERROR)
+def check(file: CheckedFile) -> Iterator[Report]:
+    for load, uses in undefined_loads(file, skipping=False):
+        first, fix = uses[0], define_padding(load, uses)
+        if fix and list(fix.changes) != fill_with(load, 0):
+            fix = fix._replace(safe=False)
+        yield Report(
+            load,
+            f"this load's padding is not zeroed, and {'may reach' if first.pad.screened else 'reaches'} {called(first.op)}",
+            help="pass `other=0.0`" if load.given("mask") else 'pass `padding_option="zero"`',
+            notes=use_notes(uses),
+            fix=fix,
+            severity=Severity.HINT if first.pad.screened else None,
+        )

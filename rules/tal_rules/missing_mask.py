@@ -1,0 +1,66 @@
+"""An access has no mask on an index that the kernel shows can run past its end.
+
+## Why it matters
+
+The last tile of an axis is usually partial. A store without a mask then overwrites the next row or another tensor,
+and a load reads them; tests whose sizes fill the block show neither.
+
+Many accesses rightly have no mask, so tal needs evidence from the kernel: the same index is bounded at another access,
+or it is the variable of a stepped loop plus a tile of one step. It stays quiet when the sizes are known to divide (from
+constants, a launch, an assertion or a branch), on an index that is wrapped with `%` or clamped, on the fast side of a
+branch whose other side has the mask, and on an access that TAL302 reports.
+
+## Example
+
+```python
+@triton.jit
+def double(x_ptr, out_ptr, n, B: tl.constexpr):
+    at = tl.program_id(0) * B + tl.arange(0, B)
+    x = tl.load(x_ptr + at, mask=at < n)
+    tl.store(out_ptr + at, x * 2)
+```
+
+## Use instead
+
+```python
+@triton.jit
+def double(x_ptr, out_ptr, n, B: tl.constexpr):
+    at = tl.program_id(0) * B + tl.arange(0, B)
+    x = tl.load(x_ptr + at, mask=at < n)
+    tl.store(out_ptr + at, x * 2, mask=at < n)
+```
+
+## Fix safety
+
+The fix copies the mask of the other access, where its names still mean the same. It is unsafe: the buffer may be padded
+on purpose, and its tail would no longer be written.
+"""
+
+from collections.abc import Iterator
+
+from tal_rules._padding import called, copy_mask, skips_padding
+from triton_ascend_lint.kernel.overruns import overruns
+from triton_ascend_lint.kernel.padding_uses import undefined_uses
+from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, edits, rule
+
+
+@rule("TAL307", "missing-mask", Severity.WARNING)
+def check(file: CheckedFile) -> Iterator[Report]:
+    for trace in file.traces:
+        found = list(overruns(trace))
+        undefined = undefined_uses(trace) if found else {}
+        covered = {use.op for load, uses in undefined.items() if skips_padding(load) for use in uses}
+        for access, evidence, bound in (each for each in found if each.access not in covered):
+            if evidence.name == "loop":
+                message = f"this {called(access)} has no mask for the last step of its loop"
+                note = "nothing shows that the step divides the range"
+            else:
+                message = f"this {called(access)} has no mask on an index that is bounded elsewhere"
+                note = "the same index is bounded here"
+            yield Report(
+                access,
+                message,
+                help="mask the access, or state that the sizes divide with `tl.static_assert` or an `assert` at the launch",
+                notes=[Note(evidence.site_of("mask") or evidence, note)],
+                fix=edits.remedy(copy_mask(access, evidence, bound), safe=False),
+            )

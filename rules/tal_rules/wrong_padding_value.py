@@ -1,0 +1,97 @@
+"""Padding that is not a reduction's identity changes its result.
+
+## Why it matters
+
+A masked load pads with 0 unless `other=` says otherwise, and the padded lanes then go through the same arithmetic as
+the rest. 0 wins a `max` of negative numbers, `x - mean` turns it into `-mean`, and `exp(x)` turns it into 1. The result
+is right for sizes that fill the block and wrong for the others. The model softmax in the Ascend guide has this fault:
+its zeros enter both the maximum and the denominator.
+
+tal follows what the padding holds through arithmetic, branches, helpers and accumulators. It stays quiet when the
+padding cannot win, as in `max(abs(x))` padded with 0; on `exp` of minus infinity or of a large negative number; on a
+maximum that only stabilises an `exp` which is masked afterwards; on a scan that meets the padding last; and when the
+mask is known to be all true. The finding is a hint where the padding may be a deliberate floor: 0 in the maximum of
+integers, which are often lengths, or a small negative `other=`.
+
+## Example
+
+```python
+@triton.jit
+def softmax(x_ptr, out_ptr, n, B: tl.constexpr):
+    at = tl.arange(0, B)
+    x = tl.load(x_ptr + at, mask=at < n, other=0.0).to(tl.float32)
+    weight = tl.exp(x - tl.max(x, 0))
+    tl.store(out_ptr + at, weight / tl.sum(weight, 0), mask=at < n)
+```
+
+## Use instead
+
+```python
+@triton.jit
+def softmax(x_ptr, out_ptr, n, B: tl.constexpr):
+    at = tl.arange(0, B)
+    x = tl.load(x_ptr + at, mask=at < n, other=-float("inf")).to(tl.float32)
+    weight = tl.exp(x - tl.max(x, 0))
+    tl.store(out_ptr + at, weight / tl.sum(weight, 0), mask=at < n)
+```
+
+## Fix safety
+
+The fix changes the load's `other=` when one value suits every use of the load, and otherwise wraps the operand in a
+`tl.where` on the load's mask. Both are unsafe, because a kernel may count on its padding or correct for it later.
+"""
+
+from collections.abc import Iterator
+
+from tal_rules._padding import FILLS, Step, called, fill_with, new_harm, select_identity, spelled
+from triton_ascend_lint.kernel.fills import IDENTITIES, Held, is_identity
+from triton_ascend_lint.kernel.padding import fill_under
+from triton_ascend_lint.kernel.padding_harm import harmful_uses
+from triton_ascend_lint.kernel.padding_replay import replay
+from triton_ascend_lint.kernel.padding_uses import COMBINING, Role, Use, current, uses_at
+from triton_ascend_lint.kernel.padding_words import describe_fill, describe_mask
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, edits, rule
+from triton_ascend_lint.target.dtypes import INTEGERS
+
+
+@rule("TAL303", "wrong-padding-value", Severity.WARNING)
+def check(file: CheckedFile) -> Iterator[Report]:
+    for op in file.ops(*COMBINING):
+        found = [(use, current(use.pad.load)) for use in harmful_uses(op) if use.pad.load]
+        if found:
+            use, load = min(
+                found, key=lambda each: (_may_be_meant(each[0]), each[1].index, describe_fill(each[0].pad.fill))
+            )
+            identity = spelled(IDENTITIES[use.combiner], use.operand) or "identity"
+            yield Report(
+                op,
+                f"padded lanes that hold {describe_fill(use.pad.fill)} enter this {called(op)}",
+                help=f"make them `{identity}` first, with `tl.where(mask, value, {identity})` or the load's `other=`",
+                notes=[Note(load, f"pads the lanes outside {describe_mask(use.pad)}")],
+                fix=edits.remedy(_refill(use, load) or select_identity(use), safe=False),
+                severity=Severity.HINT if _may_be_meant(use) else None,
+            )
+
+
+def _may_be_meant(use: Use) -> bool:
+    fill = use.pad.fill
+    if isinstance(fill, Held) or use.combiner not in ("maximum", "minimum"):
+        return False
+    is_length = use.combiner == "maximum" and fill == 0 and use.operand.types.within(INTEGERS)
+    return is_length or (fill < 0 if use.combiner == "maximum" else fill > 0)
+
+
+def _refill(use: Use, load: Op) -> Step:
+    """An `other=` that mends this reduction, and changes no other reduction or store for the worse."""
+    for fill in FILLS:
+        step = fill_with(load, fill)
+        replayed = replay(load, fill) if step else None
+        if replayed and use.op in replayed and not new_harm(replayed):
+            twin = replayed[use.op]
+            stored = any(each.role is Role.STORED for op in replayed.values() for each in uses_at(op))
+            mended = any(
+                is_identity(fill_under(each, use.pad.mask), use.combiner) for each in twin.inputs if each.padding
+            )
+            if mended and not stored and not any(harmful_uses(twin)):
+                return step
+    return None

@@ -1,0 +1,134 @@
+"""Decide whether padding that is not a reduction's identity changes what the kernel computes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+
+from triton_ascend_lint.kernel.fills import Held
+from triton_ascend_lint.kernel.ops.memory import WRITES
+from triton_ascend_lint.kernel.ops.reductions import REDUCTIONS
+from triton_ascend_lint.kernel.ops.shapes import REARRANGING
+from triton_ascend_lint.kernel.padding import Pad, fill_under
+from triton_ascend_lint.kernel.padding_uses import Role, Use, uses_at
+from triton_ascend_lint.kernel.trace import Op
+from triton_ascend_lint.kernel.values import Value
+from triton_ascend_lint.symbolic.conditions import Cond
+from triton_ascend_lint.target.dtypes import INTEGERS, UNSIGNED
+
+_MAX_DEPTH = 7
+_MAX_WALK = 64
+_EXPONENTIALS = ("exp", "exp2", "fast_expf")
+_NOT_NEGATIVE = frozenset({"abs", "sqrt", "sqrt_rn", "rsqrt", "sigmoid", "relu", *_EXPONENTIALS})
+_RISING = frozenset({"cast", "sqrt", "sqrt_rn", "log", "log2", "floor", "ceil", "sigmoid", "tanh", *_EXPONENTIALS})
+_PASSING = REARRANGING | {"cast"}
+
+
+def harmful_uses(op: Op) -> Iterator[Use]:
+    """The defined padding that changes the result of one reduction, scan or matrix product."""
+    for use in uses_at(op):
+        if use.role is Role.COMBINED and use.combiner and use.pad.fill is not Held.UNDEFINED and _is_harmful(use):
+            yield use
+
+
+def _is_harmful(use: Use) -> bool:
+    if use.combiner not in ("maximum", "minimum"):
+        return True
+    sign, fill = 1 if use.combiner == "maximum" else -1, use.pad.fill
+    if _never_wins(use.operand, use.pad.mask, sign, _MAX_DEPTH):
+        return False
+    if not isinstance(fill, Held):
+        # An integer on the losing side of zero is a sentinel, such as -1 among indices.
+        if (sign * fill < 0 and use.operand.types.within(INTEGERS)) or _is_clamped(use.op, use.combiner, fill, sign):
+            return False
+    return not (use.op.name == "max" and _only_stabilises(use.op, use.pad))
+
+
+def _floor(value: Value, sign: int, depth: int) -> float:
+    """A lower bound on `sign * value`."""
+    op = value.op
+    if isinstance(value.constant, int | float):
+        return sign * value.constant
+    if op is None or not depth:
+        return -math.inf
+    if sign > 0 and (op.name in _NOT_NEGATIVE or value.types.within(UNSIGNED) or _is_square(op)):
+        return 0
+    if value.expr is not None and (bound := sign * op.facts.bounds(value.expr)[sign < 0]) > -math.inf:
+        return bound
+    if op.name == "neg":
+        return _floor(op.operand, -sign, depth - 1)
+    if op.name in ("cast", "expand_dims", "trans", "max", "min"):
+        return _floor(op.inputs[0], sign, depth - 1)
+    if op.name == "clamp":
+        return _floor(op.args["min" if sign > 0 else "max"], sign, depth - 1)
+    if op.name == "sum":
+        return 0 if _floor(op.operand, sign, depth - 1) >= 0 else -math.inf
+    if op.name not in ("add", "mul", "div", "maximum", "minimum", "where", "merge") or len(op.inputs) < 2:
+        return -math.inf
+    operands = op.inputs[1:3] if op.name == "where" else op.inputs[:2]
+    a, b = (_floor(each, sign, depth - 1) for each in operands)
+    if op.name in ("mul", "div"):
+        return 0 if sign > 0 and a >= 0 and b >= 0 else -math.inf
+    return a + b if op.name == "add" else max(a, b) if op.name == ("maximum" if sign > 0 else "minimum") else min(a, b)
+
+
+def _is_square(op: Op) -> bool:
+    if op.name not in ("mul", "pow"):
+        return False
+    a, b = op.inputs[:2]
+    return (
+        b.constant == 2 if op.name == "pow" else a is b or (a.op is not None and a.op is b.op and not a.op.result.items)
+    )
+
+
+def _never_wins(value: Value, mask: Cond, sign: int, depth: int) -> bool:
+    """Whether no live lane is below the padding; with a negative `sign`, above it."""
+    op, fill = value.op, fill_under(value, mask)
+    if not isinstance(fill, Held) and sign * fill <= _floor(value, sign, _MAX_DEPTH):
+        return True
+    if op is None or not depth:
+        return False
+    if op.name == "carry":
+        return "update" in op.args and _never_wins(op.args["update"], mask, sign, depth - 1)
+    operands = op.inputs[:1] if op.name in _RISING or op.name == "clamp" else op.inputs[:2]
+    varying = [each for each in operands if each.padding or not mask.axes.isdisjoint(each.axes)]
+    if op.name in ("maximum", "minimum", "merge"):
+        varying = [each for each in varying if each.padding]
+    elif op.name in ("sub", "div") and varying != operands[:1]:
+        return False
+    elif op.name == "mul" and (len(varying) > 1 or any(_floor(each, -1, 1) > 0 for each in operands)):
+        return False
+    elif op.name not in _RISING and op.name not in ("add", "sub", "mul", "div", "clamp"):
+        return False
+    return bool(varying) and all(_never_wins(each, mask, sign, depth - 1) for each in varying)
+
+
+def _is_clamped(op: Op, combiner: str, fill: float, sign: int) -> bool:
+    """Whether the result is always combined with something that beats the padding anyway."""
+
+    def beaten(user: Op) -> bool:
+        rivals = [each.op.args["initial"] if each.op and each.op.name == "carry" else each for each in user.inputs]
+        return user.name == combiner and any(_floor(each, sign, 1) >= sign * fill for each in rivals)
+
+    return bool(op.users) and all(map(beaten, op.users))
+
+
+def _only_stabilises(maximum: Op, pad: Pad) -> bool:
+    """Whether a maximum is subtracted inside exponentials that lose their padding before they are summed."""
+    shifting = _PASSING | {"maximum", "where", "mul", "div", "neg", "sub", "add"}
+    near = list(islice(maximum.downstream(lambda op: op.name in shifting), _MAX_WALK))
+    exponentials = [op for op in near if op.name in _EXPONENTIALS]
+    stored = any(op.name in WRITES for op in islice(maximum.downstream(lambda op: op.name in _PASSING), _MAX_WALK))
+    return bool(exponentials) and not stored and not any(_is_summed_unmasked(op, pad.mask) for op in exponentials)
+
+
+def _is_summed_unmasked(exponential: Op, mask: Cond) -> bool:
+    def keeps_padding(op: Op) -> bool:
+        masking = op.name == "where" or (op.name == "mul" and any(each.cond is not None for each in op.inputs))
+        return not masking and op.name not in (*REDUCTIONS, "dot") and fill_under(op.result, mask) != 0
+
+    fill = fill_under(exponential.result, mask)
+    if fill in (0, Held.DATA, Held.UNIFORM):
+        return False
+    return any(op.name in ("sum", "reduce") for op in islice(exponential.downstream(keeps_padding), _MAX_WALK))
