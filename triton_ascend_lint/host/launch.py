@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -37,6 +38,10 @@ from triton_ascend_lint.syntax import walk
 if TYPE_CHECKING:
     from triton_ascend_lint.host.frame import Frame
 
+_LIFTS_GRID_LIMIT = re.compile(
+    r"""^[^#]*["']TRITON_ALL_BLOCKS_PARALLEL["']\s*(\]\s*=|,)\s*["'](1|true)["']""", re.IGNORECASE
+)
+
 
 class Passed(NamedTuple):
     value: HostValue
@@ -69,6 +74,8 @@ class Tuning:
     heuristics: dict[str, HostValue] = field(default_factory=dict)
     #: Whether a decorator may supply or consume arguments that tal cannot see.
     opaque: bool = False
+    #: Whether one is neither `autotune` nor `heuristics`, which pass on every argument that they get.
+    foreign: bool = False
 
     def constants(self) -> dict[str, HostValue]:
         names = dict.fromkeys(name for config in self.configs for name in config)
@@ -107,6 +114,16 @@ class Launch:
     def kernel_name(self) -> str:
         return self.kernel.node.name
 
+    @property
+    def cases(self) -> list[Facts]:
+        """What holds under each autotune config; without configs, just `facts`."""
+        return self.facts.for_each_config(len(self.tuning.configs))
+
+    @property
+    def lifts_grid_limit(self) -> bool:
+        """Whether its file sets the environment variable that allows a grid of any size."""
+        return any(_LIFTS_GRID_LIMIT.search(line) for line in self.site.source.lines if "BLOCKS_PARALLEL" in line)
+
 
 def tuning_of(kernel: Kernel) -> Tuning:
     tuning = Tuning()
@@ -121,7 +138,8 @@ def tuning_of(kernel: Kernel) -> Tuning:
             tuning.heuristics.update(values.by_name() if isinstance(values, Table) else {})
             tuning.opaque |= not (isinstance(values, Table) and values.complete)
         else:
-            tuning.opaque |= bool(args or keywords) or not name
+            tuning.foreign |= bool(args or keywords) or not name
+    tuning.opaque |= tuning.foreign
     return tuning
 
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import Any
 
-from triton_ascend_lint.symbolic.conditions import Cond
-from triton_ascend_lint.symbolic.expr import Atom, Expr
+from triton_ascend_lint.symbolic.conditions import Cond, among
+from triton_ascend_lint.symbolic.expr import Atom, Expr, of_atom
 from triton_ascend_lint.target.platforms import MAX_CORES
 
 Range = tuple[float, float]
@@ -30,9 +30,14 @@ class Facts:
         self._ranges: dict[Expr, Range] = {}
         self._bounds: dict[Atom, Range] = {}
 
+    @property
+    def is_full(self) -> bool:
+        """Whether further conditions are forgotten."""
+        return len(self.conditions) > _MAX_CONDITIONS
+
     def assume(self, *conditions: Cond) -> Facts:
         new = [part for each in conditions for part in each.conjuncts if part not in self.conditions]
-        if not new or len(self.conditions) > _MAX_CONDITIONS:
+        if not new or self.is_full:
             return self
         facts = Facts()
         facts.conditions = {**self.conditions, **dict.fromkeys(new)}
@@ -47,6 +52,17 @@ class Facts:
                 low = high if cond.kind == "eq" else -math.inf
                 facts._ranges[rest] = _meet(facts._ranges.get(rest, UNBOUNDED), (low, high))
                 facts._ranges[-rest] = _meet(facts._ranges.get(-rest, UNBOUNDED), (-high, -low))
+        return facts
+
+    def for_each_config(self, count: int) -> list[Facts]:
+        every: frozenset[Hashable] = frozenset(range(count))
+        return [self.assume(among(CONFIG, frozenset({each}), every)) for each in range(count)] or [self]
+
+    def pinned(self, values: Mapping[Atom, int]) -> Facts:
+        """The same facts with some atoms fixed. `examples.example` also checks that the values are possible."""
+        facts = Facts()
+        facts.conditions, facts.domains = self.conditions, self.domains
+        facts._ranges = {**self._ranges, **{of_atom(each): (value, value) for each, value in values.items()}}
         return facts
 
     def decide(self, cond: Cond) -> bool | None:

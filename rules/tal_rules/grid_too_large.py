@@ -1,0 +1,69 @@
+"""A grid has more than 65,535 programs, or grows with a tensor's shape and has no cap.
+
+## Why it matters
+
+The Ascend runtime refuses a launch whose axes multiply to more than 65,535. The limit is on the product, so neither
+folding one axis into two nor a `min` on one axis lifts it. A grid of one program a row passes every small test and
+fails at a large batch.
+
+It is an error when the source fixes the grid, and a hint when only a large enough tensor breaks the limit. The rule
+is quiet with `all-blocks-parallel = true`, or in a file that sets `TRITON_ALL_BLOCKS_PARALLEL` to 1, and for a grid
+that comes from code that tal cannot follow.
+
+## Example
+
+```python
+@triton.jit
+def clear(x_ptr, rows, B: tl.constexpr):
+    tl.store(x_ptr + tl.program_id(0) * B + tl.arange(0, B), 0.0)
+
+
+def run(x):
+    clear[(x.shape[0],)](x, x.shape[0], B=128)
+```
+
+## Use instead
+
+```python
+@triton.jit
+def clear(x_ptr, rows, B: tl.constexpr):
+    for row in range(tl.program_id(0), rows, tl.num_programs(0)):
+        tl.store(x_ptr + row * B + tl.arange(0, B), 0.0)
+
+
+def run(x):
+    cores = triton.runtime.driver.active.utils.get_device_properties(x.device.index)["num_vectorcore"]
+    clear[(min(x.shape[0], cores),)](x, x.shape[0], B=128)
+```
+"""
+
+import math
+from collections.abc import Iterator
+
+from triton_ascend_lint.host.grid import excess_of
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
+from triton_ascend_lint.symbolic.examples import spelled
+from triton_ascend_lint.target.platforms import MAX_GRID_PROGRAMS
+
+_HELP = (
+    "launch `(min(jobs, cores),)` programs, and loop in the kernel:"
+    " `for job in range(tl.program_id(0), jobs, tl.num_programs(0))`"
+)
+
+
+@rule("TAL502", "grid-too-large", Severity.ERROR)
+def check(file: CheckedFile) -> Iterator[Report]:
+    for launch in () if file.target.all_blocks_parallel else file.launches:
+        excess = excess_of(launch, MAX_GRID_PROGRAMS)
+        if excess is None or launch.lifts_grid_limit:
+            continue
+        grid, call = launch.grid_site, launch.site
+        at = grid if grid.source is call.source and grid.span.line == call.span.line else call
+        if excess.sizes:
+            message = (
+                f"the grid grows with {spelled(excess.sizes)}, and nothing keeps it within {MAX_GRID_PROGRAMS} programs"
+            )
+        else:
+            axes = " x ".join(map(str, excess.extents)) + " = " if len(excess.extents) > 1 else ""
+            message = f"a grid of {axes}{math.prod(excess.extents)} programs is above the limit of {MAX_GRID_PROGRAMS}"
+        yield Report(at, message, _HELP, severity=Severity.HINT if excess.sizes else None, kernel=launch.kernel_name)

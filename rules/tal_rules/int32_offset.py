@@ -1,0 +1,72 @@
+"""An int32 product is widened only after it may have overflowed, or a loaded offset is narrowed and then scaled.
+
+## Why it matters
+
+Program ids, loop variables and integer arguments are int32. Their product wraps at 2**31, and `.to(tl.int64)` on the
+result keeps the wrapped value. Likewise an offset that is loaded, cut to int32 and multiplied by a row length wraps
+long before the offset itself would. The kernel then reads or writes the wrong memory, only for very large tensors.
+
+The rule is quiet when the ranges show that the product fits, and on int32 addresses that nothing tries to widen.
+
+## Example
+
+```python
+@triton.jit
+def clear(x_ptr, stride, B: tl.constexpr):
+    start = (tl.program_id(0) * stride).to(tl.int64)
+    tl.store(x_ptr + start + tl.arange(0, B), 0.0)
+```
+
+## Use instead
+
+```python
+@triton.jit
+def clear(x_ptr, stride, B: tl.constexpr):
+    start = tl.program_id(0).to(tl.int64) * stride
+    tl.store(x_ptr + start + tl.arange(0, B), 0.0)
+```
+
+## Fix safety
+
+The fix widens a factor of each product that is written inside the late cast. It is safe: the cast's type stays the
+same, and so does every value that did not wrap. A product that has a name of its own gets no fix.
+"""
+
+from collections.abc import Iterator
+
+from triton_ascend_lint.kernel.offsets import Offsets
+from triton_ascend_lint.lint.edits import Change
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, edits, rule
+from triton_ascend_lint.target.dtypes import INT32, INT64
+
+
+@rule("TAL504", "int32-offset", Severity.HINT)
+def check(file: CheckedFile) -> Iterator[Report]:
+    for trace in file.traces:
+        offsets = Offsets(trace, file.target.all_blocks_parallel)
+        for cast in trace.find("cast"):
+            before, after = cast.operand, cast.result.types.only
+            if after == INT64 and (products := offsets.wrapping_products(before)):
+                yield Report(
+                    cast,
+                    "this int32 product can wrap before it is widened to int64",
+                    help="widen a factor first: `tl.cast(index, tl.int64) * stride`",
+                    notes=[Note(each, "multiplied in int32") for each in products],
+                    fix=edits.remedy(*(_widen_factor(each, cast) for each in products), safe=True),
+                )
+            elif after == INT32 and before.op and before.op.name == "load" and INT64 in before.types.possible:
+                if product := offsets.scaled_into_address(cast):
+                    yield Report(
+                        cast,
+                        "this loaded offset is narrowed to int32 and then scaled into an address, which can wrap",
+                        help="keep it in int64 until it has been multiplied",
+                        notes=[Note(product, "multiplied in int32")],
+                    )
+
+
+def _widen_factor(product: Op, cast: Op) -> list[Change] | None:
+    inner, outer = product.site.span, cast.site.span
+    inside = product.source is cast.source and outer[:2] <= inner[:2] and inner[2:] <= outer[2:]
+    name = min(("x", "y"), key=lambda each: (product.args[each].constexpr, product.args[each].is_tensor))
+    site, function, dtype = product.site_of(name), edits.spell(product, "cast"), edits.spell(product, "int64")
+    return edits.wrap(site, f"{function}(", f", {dtype})") if inside and site and function and dtype else None

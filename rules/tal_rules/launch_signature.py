@@ -1,0 +1,80 @@
+"""A launch leaves out an argument, passes one that the kernel does not have, or passes one twice.
+
+## Why it matters
+
+Python checks the arguments of `kernel[grid](...)` only when that line runs, which needs an NPU. A parameter that is
+renamed or added in the kernel therefore breaks a rarely used launch unseen.
+
+The rule counts what `autotune`, `heuristics` and defaults supply, and accepts compiler options such as `num_warps`
+and `multibuffer`. It does not report a missing argument where `**` or a `*` that it cannot see into may supply it,
+and says nothing about a kernel under a decorator that it does not know.
+
+## Example
+
+```python
+@triton.jit
+def clear(x_ptr, BLOCK_SIZE: tl.constexpr):
+    tl.store(x_ptr + tl.arange(0, BLOCK_SIZE), 0.0)
+
+
+def run(x):
+    clear[(1,)](x, BLOCK=128)
+```
+
+## Use instead
+
+```python
+@triton.jit
+def clear(x_ptr, BLOCK_SIZE: tl.constexpr):
+    tl.store(x_ptr + tl.arange(0, BLOCK_SIZE), 0.0)
+
+
+def run(x):
+    clear[(1,)](x, BLOCK_SIZE=128)
+```
+
+## Fix safety
+
+When one keyword is unknown and one parameter with a similar name is missing, the fix renames the keyword. It is
+unsafe, because the parameter's meaning may have changed with its name.
+"""
+
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+
+from triton_ascend_lint.host.signature import Mismatch, mismatch_of
+from triton_ascend_lint.plugin import CheckedFile, Launch, Note, Report, Severity, Site, edits, rule
+
+
+@rule("TAL503", "launch-signature", Severity.ERROR)
+def check(file: CheckedFile) -> Iterator[Report]:
+    for launch in file.launches:
+        if mismatch := mismatch_of(launch):
+            yield _report(launch, mismatch)
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def _report(launch: Launch, mismatch: Mismatch) -> Report:
+    missing, unknown, doubled, surplus = mismatch
+    faults = [f"gets no value for {_listed(missing)}"] if missing else []
+    faults += [f"has no parameter {_listed(unknown)}"] if unknown else []
+    faults += [f"gets `{name}` a second time from {second}" for name, second in doubled.items()]
+    if surplus:
+        faults.append(f"takes {len(launch.parameters)} arguments but is given {len(launch.parameters) + surplus}")
+    source = launch.kernel.scope.module.source
+    parameters = {each.arg: each for each in launch.kernel.node.args.args}
+    notes = [Note(site, f"`{name}` is passed here") for name, site in unknown.items() if site]
+    notes += [
+        Note(Site(source, parameters[n]), f"`{n}` is declared here") for n in (*missing, *doubled) if n in parameters
+    ]
+    advice, fix = f"match the kernel's parameters: ({', '.join(launch.parameters)})", None
+    if len(unknown) == len(missing) == 1:
+        ((old, site),), new = unknown.items(), missing[0]
+        if site and get_close_matches(old.lower(), [new.lower()]):
+            advice = f"write `{new}=` for `{old}=`"
+            fix = edits.remedy(edits.replace(site, new + site.text.removeprefix(old)), safe=False)
+    message = f"`{launch.kernel_name}` {', and '.join(faults)}"
+    return Report(launch.site, message, advice, notes, fix, kernel=launch.kernel_name)

@@ -1,0 +1,52 @@
+"""Compare what a launch passes with the parameters of its kernel."""
+
+from __future__ import annotations
+
+import ast
+from typing import NamedTuple
+
+from triton_ascend_lint.host.launch import Launch
+from triton_ascend_lint.host.values import Site
+from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.target.launch_options import is_launch_option
+
+
+class Mismatch(NamedTuple):
+    #: The parameters that get no value.
+    missing: list[str]
+    #: The keywords that name no parameter, each with the place where it is written; None for one in a decorator.
+    unknown: dict[str, Site | None]
+    #: The parameters that get two values, each with what gives the second.
+    doubled: dict[str, str]
+    #: How many positional arguments are left over.
+    surplus: int
+
+
+def mismatch_of(launch: Launch) -> Mismatch | None:
+    """Only what is certain: whatever a `*`, a `**` or an unknown decorator may mend is left out."""
+    tuning, written, signature = launch.tuning, launch.written, launch.kernel.node.args
+    call = launch.site.node
+    if tuning.foreign or signature.vararg or signature.kwarg or not isinstance(call, ast.Call):
+        return None
+    names = launch.parameters
+    keywords = {each.arg: Site(launch.site.source, each) for each in call.keywords if each.arg}
+    positional = names[: len(written.positional)]
+    tuned = dict.fromkeys(name for config in tuning.configs for name in config)
+    seconds = {
+        "`heuristics`": [name for name in positional if name in tuning.heuristics],
+        "`autotune`": [name for name in (*positional, *keywords) if name in tuned and name in names],
+        "a keyword": [name for name in positional if name in keywords],
+    }
+    named: dict[str, Site | None] = {**dict.fromkeys((*tuned, *tuning.heuristics)), **keywords}
+    missing = []
+    if written.all_positional and len(keywords) == len(call.keywords) and not tuning.opaque:
+        always = {name for name in tuned if all(name in config for config in tuning.configs)}
+        given = {*positional, *written.keywords, *always, *tuning.heuristics}
+        missing = [arg.arg for arg, default in walk.parameters(signature) if not default and arg.arg not in given]
+    found = Mismatch(
+        missing,
+        {name: site for name, site in named.items() if name not in names and not is_launch_option(name)},
+        {name: second for second, doubled in seconds.items() for name in doubled},
+        max(len(written.positional) - len(names), 0),
+    )
+    return found if any(found) else None

@@ -1,0 +1,119 @@
+"""Find loops that deal jobs out to the programs of a grid, and try whether each job is then done once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from triton_ascend_lint.kernel.ops.memory import ACCESSES
+from triton_ascend_lint.kernel.trace import Op, Trace
+from triton_ascend_lint.kernel.values import Value
+from triton_ascend_lint.symbolic.examples import example, leaves
+from triton_ascend_lint.symbolic.expr import ONE, ZERO, Atom, Expr
+from triton_ascend_lint.symbolic.facts import Facts
+
+_UNKNOWNS = ("dim", "symbol", "data")
+# The example: many jobs, a plausible number of cores, and a block size. No one is a multiple of another.
+_JOBS, _CORES, _BLOCK = 1 << 20, 40, 16
+
+
+class WrongStride(NamedTuple):
+    loop: Op
+    #: The grid axis whose program id the loop starts at.
+    axis: int
+    #: Whether the start is more than that id alone.
+    is_scaled: bool
+    #: Whether the step is too long; else it is too short.
+    skips: bool
+
+
+class _Range(NamedTuple):
+    loop: Op
+    start: Expr
+    stop: Expr
+    step: Expr
+    #: The value that the step is computed in or from.
+    stepped: Value
+
+
+def wrong_strides(trace: Trace) -> Iterator[WrongStride]:
+    for each in _ranges(trace) if trace.find("program_id") else ():
+        ids = [atom for atom in each.start.factors() if atom.kind == "pid"]
+        if ids and not leaves(each.stop, "pid", "loop", "advance") and not leaves(each.step, "pid"):
+            yield from _judged(each, ids)
+
+
+def _ranges(trace: Trace) -> Iterator[_Range]:
+    for loop in trace.find("loop"):
+        if loop.label not in ("while", "unknown"):
+            start, stop, step = (loop.args[name].as_expr() for name in ("start", "stop", "step"))
+            yield _Range(loop, start, stop, step, loop.args["step"])
+    tests = {op.loops[-1]: op.operand.cond for op in trace.find("branch") if op.loops and op.node is op.loops[-1].node}
+    for carry in trace.find("carry"):
+        test, head, update = tests.get(carry.loops[-1]), carry.result.expr, carry.args.get("update")
+        if test and test.kind == "lt" and head and update and update.expr:
+            yield _Range(
+                carry.loops[-1], carry.args["initial"].as_expr(), head - test.args[0], update.expr - head, update
+            )
+
+
+def _judged(each: _Range, ids: list[Atom]) -> Iterator[WrongStride]:
+    trace = each.loop.trace
+    scales = [each.start.coefficient(pid) for pid in ids]
+    counts = [pid.args[1] for pid in ids]
+    unit = min(scales, key=lambda scale: (scale.size, scale.offset))
+    # What the first steps of all the programs cover together.
+    covered = sum((scale * (count - 1) for scale, count in zip(scales, counts, strict=True)), unit)
+    if covered == each.step or all(count == ONE for count in counts):
+        return
+    made = each.stepped.op
+    sources = [made, *made.upstream(lambda op: op.name not in ("load", "carry"))] if made else []
+    knows_grid = any(op.name == "num_programs" for op in sources)
+    if not knows_grid and not _is_comparable(each, covered, unit):
+        return
+    facts = _example(each, covered, sum(scales, ZERO))
+    stop, step, first = (facts and facts.value(expr) for expr in (each.stop, each.step, covered))
+    if stop is None or step is None or first is None or step <= 0 or step == first or stop <= min(step, first):
+        return
+    if step > first and step % first == 0 and _fills_gaps(trace, sources, counts):
+        return
+    if not knows_grid and _has_own_data(trace, ids) and (first >= stop or not trace.launch):
+        return
+    yield WrongStride(each.loop, ids[0].args[0], len(ids) > 1 or unit != ONE, step > first)
+
+
+def _is_comparable(each: _Range, covered: Expr, unit: Expr) -> bool:
+    """Whether the step and the grid are in the same terms. Two unrelated unknowns may well be equal."""
+    if each.step == unit:
+        return True
+    known = set(leaves(each.stop, *_UNKNOWNS)) | set(leaves(unit, *_UNKNOWNS))
+    ours, theirs = (set(leaves(expr, "symbol", "data", "programs", "cores")) - known for expr in (each.step, covered))
+    return ours == theirs and set(leaves(each.step, "dim")) <= known | set(leaves(covered, "dim"))
+
+
+def _example(each: _Range, covered: Expr, scales: Expr) -> Facts | None:
+    unknowns = [atom for expr in (covered, each.step) for atom in leaves(expr, *_UNKNOWNS, "cores")]
+    values = {atom: _JOBS if atom.kind == "dim" else _CORES for atom in unknowns}
+    values.update({atom: _CORES + atom.args[0] for expr in (covered, each.step) for atom in leaves(expr, "programs")})
+    values.update(dict.fromkeys(leaves(each.stop, *_UNKNOWNS), _JOBS))
+    divisors = [atom.args[1] for atom in leaves(each.stop, "cdiv", "floordiv")]
+    values.update({atom: _BLOCK for expr in (scales, *divisors) for atom in expr.factors() if atom.kind in _UNKNOWNS})
+    trace = each.loop.trace
+    configs = trace.kernel.scope.program.tuning(trace.kernel).configs
+    return example(each.loop.facts.for_each_config(len(configs))[0], values)
+
+
+def _fills_gaps(trace: Trace, step_sources: list[Op], counts: list[Expr]) -> bool:
+    """Whether other code also moves by the number of programs, as a body that does several jobs at once does."""
+    others = (op for op in trace.find("mul", "add", "loop") if op not in step_sources)
+    return any(value.expr in counts and value.op is not None for op in others for value in op.inputs)
+
+
+def _has_own_data(trace: Trace, ids: list[Atom]) -> bool:
+    """Whether a program addresses data by its id, so that the loop may be over something else."""
+    for op in trace.find(*ACCESSES):
+        address = op.args["pointer"]
+        offsets = address.pointer.block.offsets if address.pointer and address.pointer.block else ()
+        if any(pid in expr.factors() for expr in (address.expr or ZERO, *offsets) for pid in ids):
+            return True
+    return False

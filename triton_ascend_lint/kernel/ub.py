@@ -1,0 +1,131 @@
+"""A lower bound on the Unified Buffer (UB) that a kernel needs.
+
+The bound holds for one case: a value for each size, an autotune config, and one of the caller's dtypes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+from triton_ascend_lint.kernel.trace import Op, Trace
+from triton_ascend_lint.kernel.ub_peak import Measure, Peak, Schedule
+from triton_ascend_lint.kernel.ub_tiles import Tile, tiles_of
+from triton_ascend_lint.symbolic.conditions import Cond
+from triton_ascend_lint.symbolic.expr import Expr
+from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
+from triton_ascend_lint.target import ub_costs
+from triton_ascend_lint.target.platforms import Chip
+
+
+class Estimate(NamedTuple):
+    #: The least that the compiler needs; None when tal does not know the size of the tiles.
+    bytes: int | None
+    budget: int
+    #: Whether `bytes` is for the smallest of several configs, dtypes or sizes.
+    varies: bool = False
+
+
+class Model:
+    """One trace, ready to be measured for many cases."""
+
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self.tuning = trace.kernel.scope.program.tuning(trace.kernel)
+        #: What holds when the kernel starts.
+        self.facts = trace.ops[0].facts if trace.ops else NO_FACTS
+        #: The tests of `constexpr` branches that the launch leaves open. Only one side of each is compiled.
+        self.switches = _switches(trace)
+        self._sides = {part for test in self.switches for side in (test, ~test) for part in side.conjuncts}
+        varies = any(op.result.types.varies_with for op in trace.parameters.values())
+        #: The caller's choices of dtype that differ, narrowest first.
+        self.choices = (0, 1, 2) if varies else (0,)
+        self._tiles: dict[Hashable, list[Tile]] = {}
+        self._schedules: dict[Hashable, Schedule] = {}
+
+    @property
+    def applies(self) -> bool:
+        launch = self.trace.launch
+        return not self.trace.gave_up and (not launch or ub_costs.RETILING_OPTIONS.isdisjoint(launch.arguments))
+
+    def configs(self) -> list[Facts]:
+        """What holds under each autotune config."""
+        return self.facts.for_each_config(len(self.tuning.configs))
+
+    def schedule(self, chip: Chip, choice: int, facts: Facts, every_branch: bool = False) -> Schedule:
+        """A `constexpr` branch that `facts` do not decide is left out, unless `every_branch` is set."""
+        holding = frozenset(each for each in self._sides if every_branch or facts.decide(each))
+        key = (choice, holding)
+        if key not in self._tiles:
+            decided = self.facts if every_branch else self.facts.assume(*holding)
+            self._tiles[key] = tiles_of(self.trace, choice, decided, _compiled(self._sides - holding))
+        chip_key = (key, ub_costs.fuses_arithmetic(chip))
+        if chip_key not in self._schedules:
+            self._schedules[chip_key] = Schedule(self._tiles[key], chip)
+        return self._schedules[chip_key]
+
+    def peak(self, chip: Chip, choice: int, facts: Facts) -> Peak:
+        return self.schedule(chip, choice, facts).peak(shortest(facts))
+
+
+def _switches(trace: Trace) -> list[Cond]:
+    tests = ((op, op.operand.as_cond()) for op in trace.find("branch") if op.operand.constexpr)
+    return list(dict.fromkeys(test for op, test in tests if op.facts.decide(test) is None))
+
+
+def _compiled(excluded: set[Cond]) -> Callable[[Op], bool]:
+    verdicts: dict[Facts, bool] = {}
+
+    def is_compiled(op: Op) -> bool:
+        if op.facts not in verdicts:
+            verdicts[op.facts] = not op.facts.is_full and excluded.isdisjoint(op.facts.conditions)
+        return verdicts[op.facts]
+
+    return is_compiled
+
+
+def measured(length: Callable[[Expr], int]) -> Measure:
+    known: dict[tuple[Expr, ...], tuple[int, ...]] = {}
+
+    def measure(tile: Tile) -> tuple[int, ...]:
+        if tile.shape not in known:
+            known[tile.shape] = tuple(map(length, tile.shape))
+        return known[tile.shape]
+
+    return measure
+
+
+def shortest(facts: Facts) -> Measure:
+    return measured(lambda extent: int(max(facts.bounds(extent)[0], 1)))
+
+
+def estimate(trace: Trace, chip: Chip) -> Estimate:
+    """The bound for the smallest config and the narrowest dtype that the kernel may be given."""
+    model = Model(trace)
+    if not model.applies:
+        return Estimate(None, chip.ub_bytes)
+    configs = model.configs()
+    tiles = model.schedule(chip, 0, model.facts, every_branch=True).tiles
+    extents = {extent for tile in tiles for extent in tile.shape}
+    ranges = [facts.bounds(extent) for facts in configs for extent in extents]
+    if any(low != high and low <= 1 for low, high in ranges):
+        return Estimate(None, chip.ub_bytes)
+    sizes = {model.peak(chip, choice, facts).bytes for facts in configs for choice in model.choices}
+    return Estimate(min(sizes), chip.ub_bytes, len(sizes) > 1 or any(low != high for low, high in ranges))
+
+
+def in_kib(size: int) -> str:
+    return f"{size} bytes" if size < 1024 else f"{size / 1024:.1f}".removesuffix(".0") + " KiB"
+
+
+def describe(trace: Trace, chip: Chip) -> str:
+    """One line: the estimate against the budget, and whether it leaves room for double buffering."""
+    size, budget, varies = estimate(trace, chip)
+    if size is None:
+        return f"UB on {chip.name}: not known, as no launch fixes the size of the tiles ({in_kib(budget)} available)"
+    if size > budget:
+        verdict = "overflows"
+    else:
+        verdict = f"leaves {'room' if 2 * size <= budget else 'no room'} for double buffering"
+    case = " in its smallest case" if varies else ""
+    return f"UB on {chip.name}: at least {in_kib(size)} of {in_kib(budget)}{case}, which {verdict}"

@@ -1,0 +1,162 @@
+"""Find how long each tile lives, and the moment at which those alive take the most room."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from triton_ascend_lint.kernel.ops.reductions import REDUCTIONS, reduced_axes
+from triton_ascend_lint.kernel.ub_tiles import Kind, Tile, Use
+from triton_ascend_lint.target import ub_costs
+from triton_ascend_lint.target.dtypes import BITS, INT64
+from triton_ascend_lint.target.platforms import Chip
+
+#: The length of each axis of a tile.
+Measure = Callable[[Tile], tuple[int, ...]]
+
+
+class Buffer(NamedTuple):
+    tile: Tile
+    extents: tuple[int, ...]
+    bytes: int
+
+
+class Peak(NamedTuple):
+    bytes: int
+    #: The tiles that are alive then, largest first. The rest is an operation's scratch space.
+    buffers: tuple[Buffer, ...]
+
+
+class _Step(NamedTuple):
+    tile: Tile
+    #: The tiles that it reads for the last time, and those that nothing reads from here on.
+    consumed: list[Tile]
+    freed: list[Tile]
+    #: Whether the compiler may compute it again for each use instead of keeping it.
+    recomputable: bool
+
+
+class Schedule:
+    """The tiles that one chip keeps in its UB, in order. Their sizes are filled in by `peak`."""
+
+    def __init__(self, tiles: list[Tile], chip: Chip) -> None:
+        self._chip = chip
+        uses = _needed(tiles)
+        self.tiles = [each for each in tiles if each in uses]
+        self._empty = {each for each in self.tiles if not _takes_room(each, uses[each])}
+        self._cores = ub_costs.VECTOR_CORES_PER_CUBE if any(each.kind is Kind.MATRIX for each in self.tiles) else 1
+        users: dict[Tile, list[Tile]] = {}
+        for tile in self.tiles:
+            for read, _ in tile.reads:
+                users.setdefault(read, []).append(tile)
+        runs_in = self._fused(users) if ub_costs.fuses_arithmetic(chip) else {}
+        last = {each: each.time for each in self.tiles if each not in runs_in}
+        for tile in self.tiles:
+            user = runs_in.get(tile, tile)
+            for read, use in tile.reads:
+                if read in last and (use is not Use.MATRIX or read.kind is not Kind.LOAD):
+                    last[read] = max(last[read], _needed_until(read, user))
+        self._steps = self._order(last, runs_in, users)
+
+    def _fused(self, users: dict[Tile, list[Tile]]) -> dict[Tile, Tile]:
+        """For arithmetic that feeds only one result, the tile whose computation it is a part of."""
+        runs_in: dict[Tile, Tile] = {}
+        for tile in reversed(self.tiles):
+            targets = {runs_in.get(each, each) for each in users.get(tile, ())}
+            if tile.kind is Kind.ELEMENTWISE and tile.dtype != INT64 and len(targets) == 1:
+                (target,) = targets
+                fusable = target.kind is Kind.ELEMENTWISE or target.op.name in ("sum", "max", "min")
+                alongside = target.op.loops == tile.op.loops and target.op.facts is tile.op.facts
+                if fusable and alongside and target.loops == tile.loops and target not in self._empty:
+                    runs_in[tile] = target
+        return runs_in
+
+    def _order(self, last: dict[Tile, float], runs_in: dict[Tile, Tile], users: dict[Tile, list[Tile]]) -> list[_Step]:
+        fuses, steps = ub_costs.fuses_arithmetic(self._chip), []
+        dying = sorted(last, key=last.__getitem__, reverse=True)
+        for tile in last:
+            freed, consumed = [], []
+            while last[dying[-1]] < tile.time:
+                freed.append(dying.pop())
+            for each in reversed(dying):
+                if last[each] > tile.time:
+                    break
+                consumed.append(each)
+            kept = any(each.kind in (Kind.EFFECT, Kind.HANDED_ON) for each in users.get(tile, ()))
+            steps.append(_Step(tile, consumed, freed, fuses and tile.kind is Kind.ELEMENTWISE and not kept))
+        return steps
+
+    def peak(self, measure: Measure) -> Peak:
+        sizes: dict[Tile, int] = {}
+        total = most = 0
+        moment = 0
+        for index, (tile, consumed, freed, recomputable) in enumerate(self._steps):
+            total -= sum(sizes[each] for each in freed)
+            size = 0 if tile in self._empty or not tile.dtype else _lanes(tile, measure) * (BITS[tile.dtype] // 8)
+            reusable = [sizes[each] for each in consumed if each is not tile]
+            if recomputable:
+                size = min(size, sum(reusable))
+            if tile.kind is Kind.LOAD:
+                extra = size
+            else:
+                extra = 0 if recomputable or size <= max(reusable, default=0) else size
+                extra = max(extra, self._scratch(tile, measure))
+            if total + extra > most:
+                most, moment = total + extra, index
+            sizes[tile] = size
+            total += size
+        return Peak(most // self._cores, self._alive_at(moment, sizes, measure) if most else ())
+
+    def _scratch(self, tile: Tile, measure: Measure) -> int:
+        op, along, subject = tile.op, 0, tile
+        if tile in self._empty and op.name not in REDUCTIONS:
+            return 0
+        if op.name in REDUCTIONS and tile.reads:
+            subject, axes = tile.reads[0][0], reduced_axes(op)
+            if subject.shape != op.inputs[0].shape or not axes or subject.kind is Kind.MATRIX:
+                return 0
+            along = measure(subject)[axes[-1]]
+        each_lane = ub_costs.scratch_bytes(self._chip, op.name, subject.dtype, along) if subject.dtype else 0
+        return each_lane and each_lane * _lanes(subject, measure)
+
+    def _alive_at(self, moment: int, sizes: dict[Tile, int], measure: Measure) -> tuple[Buffer, ...]:
+        steps = self._steps[: moment + 1]
+        gone = {each for step in steps for each in step.freed}
+        tile, consumed, _, _ = steps[-1]
+        if tile.kind is not Kind.LOAD and any(sizes[each] >= sizes[tile] for each in consumed if each is not tile):
+            gone.add(tile)
+        alive = (step.tile for step in steps if sizes[step.tile] and step.tile not in gone)
+        return tuple(sorted((Buffer(each, measure(each), sizes[each]) for each in alive), key=lambda e: -e.bytes))
+
+
+def _lanes(tile: Tile, measure: Measure) -> int:
+    return math.prod(measure(tile)) if tile.shape else 0
+
+
+def _needed(tiles: list[Tile]) -> dict[Tile, set[Use]]:
+    """The tiles that an effect depends on, and how each is used."""
+    uses: dict[Tile, set[Use]] = {}
+    pending = [(each, Use.DATA) for each in tiles if each.kind is Kind.EFFECT]
+    while pending:
+        tile, use = pending.pop()
+        if use not in uses.setdefault(tile, set()):
+            uses[tile].add(use)
+            passes_on = use is Use.INDEX and tile.kind in (Kind.ELEMENTWISE, Kind.HANDED_ON)
+            pending += [(read, use if passes_on else how) for read, how in tile.reads]
+            pending += [(each, Use.MATRIX if tile.kind is Kind.MATRIX else use) for each in tile.implies]
+    return uses
+
+
+def _takes_room(tile: Tile, uses: set[Use]) -> bool:
+    if tile.kind in (Kind.MATRIX, Kind.EFFECT):
+        return False
+    if tile.kind is Kind.LOAD:
+        return uses != {Use.MATRIX}
+    return Use.DATA in uses or tile.kind is Kind.WHOLE or (Use.MATRIX in uses and tile.kind is Kind.ELEMENTWISE)
+
+
+def _needed_until(read: Tile, user: Tile) -> float:
+    """A tile from outside a loop must outlast the loop. The half keeps it from being overwritten at the end."""
+    outside = next((loop for loop in user.loops if loop not in read.loops), None)
+    return user.time if outside is None else max(outside.end - 0.5, user.time)

@@ -1,0 +1,360 @@
+"""Turn a trace into the tiles that the compiler cannot do without.
+
+Whatever it might fold, share or keep elsewhere is left out: constants, index arithmetic, masks, repeated
+expressions, views, unused results, and the operands and accumulators of `tl.dot`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from triton_ascend_lint.kernel.ops.memory import WRITES, mask_of
+from triton_ascend_lint.kernel.ops.reductions import REDUCTIONS
+from triton_ascend_lint.kernel.trace import Op, Trace
+from triton_ascend_lint.kernel.values import Value, broadcast
+from triton_ascend_lint.symbolic.expr import ONE, Expr
+from triton_ascend_lint.symbolic.facts import Facts
+from triton_ascend_lint.target.dtypes import BITS, FLOATS, DType
+
+Extents = tuple[Expr, ...]
+_VIEWS = frozenset(
+    {"expand_dims", "reshape", "view", "ravel", "trans", "permute", "multiple_of", "max_contiguous", "max_constancy"}
+)
+_RESHAPING = frozenset({*REDUCTIONS, "extract_slice", "get_element", "subscript", "split", "topk", "histogram"})
+_REARRANGING = frozenset(
+    {"cumsum", "cumprod", "associative_scan", "softmax", "sort", "flip", "gather", "join", "cat", "interleave"}
+    | {"insert_slice", "set_element"}
+)
+_IGNORED = frozenset({"param", "call", "unknown", "static_test", "bool_chain", "inline_asm_elementwise"})
+_IDENTITY = {"add": 0, "sub": 0, "or": 0, "xor": 0, "shl": 0, "shr": 0, "mul": 1, "div": 1, "floordiv": 1}
+
+
+class Kind(Enum):
+    LOAD = auto()
+    #: Lane-by-lane arithmetic, which some chips fuse.
+    ELEMENTWISE = auto()
+    #: Any other computation.
+    WHOLE = auto()
+    #: What a loop or a branch hands on. It takes the place of the value that it is given.
+    HANDED_ON = auto()
+    #: A value in the matrix unit.
+    MATRIX = auto()
+    #: A store, or the test of a branch: what makes other tiles necessary.
+    EFFECT = auto()
+
+
+class Use(Enum):
+    DATA = auto()
+    #: In an address or a mask, whose arithmetic the compiler can do lane by lane.
+    INDEX = auto()
+    #: By the matrix unit, which loads its own operands.
+    MATRIX = auto()
+
+
+@dataclass(slots=True, eq=False)
+class Tile:
+    op: Op
+    kind: Kind
+    shape: Extents
+    dtype: DType | None
+    #: Its place in the order of execution.
+    time: int
+    #: The innermost loop that it cannot be moved out of, with those around it.
+    loops: tuple[Loop, ...]
+    reads: list[tuple[Tile, Use]]
+    #: Tiles that must be computed for it, but need not be kept until it is.
+    implies: list[Tile] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Loop:
+    op: Op
+    #: False when it may run once, and so be folded away.
+    repeats: bool
+    carries: list[tuple[Op, Tile | None]] = field(default_factory=list)
+    end: int = 0
+
+
+class _Held(NamedTuple):
+    """A value: the tile that it is in, if any, and its shape without the axes that merely repeat it."""
+
+    tile: Tile | None
+    shape: Extents
+
+
+def tiles_of(trace: Trace, choice: int, facts: Facts, is_compiled: Callable[[Op], bool]) -> list[Tile]:
+    """The tiles under one of the caller's three choices of dtype, in order."""
+    builder = _Builder(choice, facts, is_compiled)
+    for op in trace.ops:
+        if op.name not in _IGNORED and is_compiled(op):
+            builder.add(op)
+    builder.leave_loops(())
+    return builder.tiles
+
+
+def _varying(shape: Extents | None, axes: frozenset[int]) -> Extents:
+    return tuple(each if axis in axes else ONE for axis, each in enumerate(shape or (), -len(shape or ())))
+
+
+def _is_prefix(outer: tuple[Op, ...], inner: tuple[Op, ...]) -> bool:
+    return inner[: len(outer)] == outer
+
+
+class _Builder:
+    def __init__(self, choice: int, facts: Facts, is_compiled: Callable[[Op], bool]) -> None:
+        self._choice, self._facts, self._is_compiled = choice, facts, is_compiled
+        self.tiles: list[Tile] = []
+        self._held: dict[Op, _Held] = {}
+        self._same: dict[Hashable, Tile] = {}
+        self._open: list[Loop] = []
+        self._open_ops: tuple[Op, ...] = ()
+        self._loops: tuple[Loop, ...] = ()
+        self._writes = 0
+
+    def add(self, op: Op) -> None:
+        if op.loops is not self._open_ops:
+            self.leave_loops(op.loops)
+            self._open += [Loop(each, self._repeats(each)) for each in op.loops[len(self._open) :]]
+            self._open_ops, self._loops = op.loops, tuple(each for each in self._open if each.repeats)
+        held = None
+        if op.name == "load":
+            held = self._load(op)
+        elif op.name in WRITES:
+            self._write(op)
+        elif op.name == "carry":
+            held = self._carry(op)
+        elif op.name in ("dot", "dot_scaled"):
+            held = self._new(op, Kind.MATRIX, op.result.shape, self._reads(op.inputs, Use.MATRIX))
+        elif any(each.op in self._held for each in op.inputs):
+            held = self._computed(op)
+        if held and held.tile:
+            self._held[op] = held
+
+    def _dtype(self, value: Value) -> DType | None:
+        options = value.types.by_choice[self._choice]
+        return None if value.pointer or not options else min(options, key=lambda each: (BITS[each], each))
+
+    def _of(self, value: Value) -> _Held:
+        held = self._held.get(value.op) if value.op else None
+        if held:
+            return held
+        meaning = value.expr or value.cond
+        return _Held(None, _varying(value.shape, meaning.axes) if meaning and value.shape else ())
+
+    def _reads(self, values: list[Value], use: Use) -> list[tuple[Tile, Use]]:
+        return [(self._held[each.op].tile, use) for each in values if each.op in self._held]  # type: ignore[misc]
+
+    def _new(self, op: Op, kind: Kind, shape: Extents | None, reads: list[tuple[Tile, Use]]) -> _Held:
+        loops = self._loops
+        if kind in (Kind.ELEMENTWISE, Kind.WHOLE) and loops and not self._has_varying_scalar(op):
+            depth = max((sum(each in loops for each in tile.loops) for tile, _ in reads), default=0)
+            loops = loops[:depth]
+        dtype = self._dtype(op.result.items[0] if op.result.items else op.result)
+        self.tiles.append(Tile(op, kind, shape or (), dtype, len(self.tiles), loops, reads))
+        return _Held(self.tiles[-1], shape or ())
+
+    def _has_varying_scalar(self, op: Op) -> bool:
+        made = (each.op for each in op.inputs if each.op and each.op not in self._held)
+        return any(each.name == "load" and each.loops == op.loops for each in made)
+
+    def _shared(self, op: Op, key: Hashable, kind: Kind, shape: Extents | None, reads: list[tuple[Tile, Use]]) -> _Held:
+        """The compiler computes an expression once, wherever the first is sure to have run."""
+        first = self._same.get(key)
+        if first and _is_prefix(first.op.loops, op.loops) and _runs_before(first.op, op):
+            return _Held(first, first.shape)
+        held = self._new(op, kind, shape, reads)
+        self._same[key] = self.tiles[-1]
+        return held
+
+    def _identity(self, value: Value) -> Hashable:
+        if value.op in self._held and not value.pointer:
+            return self._held[value.op]
+        return value.pointer, value.expr or value.cond, value.constant, value.op if _is_anonymous(value) else None
+
+    def _accessed(self, op: Op) -> Extents:
+        address = op.args["pointer"]
+        if address.pointer and address.pointer.block:
+            return address.pointer.block.shape
+        return _varying(address.shape, address.expr.axes) if address.expr else address.shape or ()
+
+    def _load(self, op: Op) -> _Held | None:
+        shape, reads = self._accessed(op), self._reads(op.inputs, Use.INDEX)
+        if not (shape or reads) or mask_of(op).constant is False:
+            return None
+        key = (self._writes, *map(self._identity, op.inputs))
+        return self._shared(op, key, Kind.LOAD, shape, reads)
+
+    def _write(self, op: Op) -> None:
+        value, address = op.args.get("value") or op.args.get("val"), op.args["pointer"]
+        self._writes += 1
+        if value is None or mask_of(op).constant is False:
+            return
+        held, options = self._of(value), address.types.by_choice[self._choice]
+        dtype = min(options, key=lambda each: (BITS[each], each), default=None)
+        reads = self._reads([each for each in op.inputs if each is not value], Use.INDEX)
+        if held.tile and held.tile.kind is Kind.MATRIX:
+            reads.append((held.tile, Use.MATRIX))
+        elif not value.types.reason or held.tile:
+            tile = held.tile and self._before_widening(held.tile, dtype)
+            if tile is None or tile.dtype != dtype or held.shape != value.shape:
+                self._new(op, Kind.ELEMENTWISE, self._accessed(op), [(tile, Use.DATA)] if tile else [])
+                tile = self.tiles[-1]
+                tile.dtype = dtype
+            reads.append((tile, Use.DATA))
+        self._new(op, Kind.EFFECT, (), reads)
+
+    @staticmethod
+    def _before_widening(tile: Tile, dtype: DType | None) -> Tile:
+        """A cast that undoes a cast may be folded with it."""
+        source = tile.reads[0][0] if tile.op.name == "cast" and tile.reads else tile
+        return source if source.dtype == dtype and source.kind is not Kind.MATRIX else tile
+
+    def _computed(self, op: Op) -> _Held | None:
+        name, result, inputs = op.name, op.result, op.inputs
+        if name in ("branch", "loop"):
+            self._new(op, Kind.EFFECT, (), self._reads(inputs, Use.INDEX))
+            return None
+        if result.constant is not None or (result.expr is not None and result.expr.constant is not None):
+            return None
+        if name == "merge" or (name == "where" and _is_static(inputs[0])):
+            return self._chosen(op)
+        first = self._of(inputs[0])
+        if name in _VIEWS:
+            return _Held(first.tile, (result.shape or ()) if first.shape == inputs[0].shape else ())
+        if name in ("broadcast_to", "broadcast"):
+            return _Held(first.tile, ()) if name == "broadcast_to" else None
+        if same := self._unchanged(op):
+            return same
+        reads = self._reads(inputs, Use.DATA)
+        in_matrix_unit = any(tile.kind is Kind.MATRIX for tile, _ in reads)
+        if in_matrix_unit and name in ("add", "cast"):
+            return self._new(op, Kind.MATRIX, result.shape, self._reads(inputs, Use.MATRIX))
+        key = (name, self._dtype(result), *map(self._identity, inputs))
+        if name in _RESHAPING or name in _REARRANGING:
+            whole = first.shape == inputs[0].shape and not result.items
+            return self._shared(op, key, Kind.WHOLE, result.shape if whole else (), reads)
+        shape: Extents | None = ()
+        for each in inputs:
+            shape = broadcast(shape, self._of(each).shape)
+        return self._shared(op, key, Kind.ELEMENTWISE, shape, reads)
+
+    def _unchanged(self, op: Op) -> _Held | None:
+        """The operand, for an operation that gives it back."""
+        inputs, dtype = op.inputs, self._dtype(op.result)
+        if op.name == "cast" and (held := self._of(inputs[0])).tile:
+            if op.given("bitcast") or self._dtype(inputs[0]) == dtype:
+                return held
+            source = self._before_widening(held.tile, dtype)
+            return _Held(source, held.shape) if source is not held.tile else None
+        if op.name == "addptr" and not inputs[0].shape and inputs[0].op not in self._held:
+            return self._of(inputs[1])
+        if op.name in _IDENTITY and len(inputs) == 2:
+            for kept, other in (inputs, inputs[::-1]) if op.name in ("add", "mul", "or", "xor") else (inputs,):
+                if self._may_be(other, _IDENTITY[op.name]) and self._dtype(kept) == dtype:
+                    return self._of(kept)
+        return None
+
+    def _may_be(self, value: Value, number: int) -> bool:
+        while value.op and value.op.name == "carry" and not any(value.op.loops[-1] is e.op for e in self._loops):
+            if not self._open or value.op.loops[-1] not in self._open_ops:
+                break
+            value = value.op.args["initial"]
+        if value.constant is not None:
+            return value.constant == number
+        if not value.constexpr:
+            return False
+        low, high = self._facts.bounds(value.expr) if value.expr is not None else (number, number)
+        return low <= number <= high
+
+    def _chosen(self, op: Op) -> _Held | None:
+        sides = [op.args["x"], op.args["y"]]
+        gate = op.args["condition"].as_cond() if op.name == "where" else op.result.gate and op.result.gate[0]
+        verdict = self._facts.decide(gate) if gate else None
+        if verdict is not None:
+            return self._of(sides[not verdict])
+        compiled = [each for each in sides if each.op is None or self._is_compiled(each.op)]
+        if len(compiled) < 2 or op.name == "where":
+            return self._of(compiled[0]) if len(compiled) == 1 else None
+        first, second = map(self._of, sides)
+        tiles = [each.tile for each in (first, second) if each.tile]
+        if any(each.kind is Kind.MATRIX for each in tiles):
+            return self._new(op, Kind.MATRIX, (), self._reads(sides, Use.MATRIX))
+        held = self._new(op, Kind.HANDED_ON, first.shape if len(tiles) == 2 and first.shape == second.shape else (), [])
+        self.tiles[-1].implies = tiles
+        return first if first == second else held
+
+    def _repeats(self, loop: Op) -> bool:
+        if loop.label == "while":
+            return True
+        start, stop, step = (loop.args[name] for name in ("start", "stop", "step"))
+        low, high = self._facts.bounds(stop.as_expr() - start.as_expr() - step.as_expr())
+        if loop.label == "static_range" or high <= 0:
+            return False
+        return low > 0 or not all(map(_is_static, (start, stop, step)))
+
+    def _carry(self, op: Op) -> _Held | None:
+        initial, loop = op.args["initial"], self._open[-1]
+        if not loop.repeats or op.result.pointer:
+            loop.carries.append((op, None))
+            return self._of(initial) if not loop.repeats else None
+        held = self._new(op, Kind.HANDED_ON, op.result.shape, self._reads([initial], Use.DATA))
+        self.tiles[-1].loops = self._loops[:-1]
+        loop.carries.append((op, held.tile))
+        return held
+
+    def leave_loops(self, staying: tuple[Op, ...]) -> None:
+        while self._open and not (
+            len(staying) >= len(self._open) and staying[len(self._open) - 1] is self._open[-1].op
+        ):
+            loop = self._open.pop()
+            updates = [self._of(op.args.get("update") or op.args["initial"]) for op, _ in loop.carries]
+            for (op, head), update in zip(loop.carries, updates, strict=True):
+                held = self._carried_out(op, head, update, loop) if head else update
+                self._held.pop(op, None)
+                if held.tile:
+                    self._held[op] = held
+            loop.end = len(self.tiles)
+            self._loops = tuple(each for each in self._open if each.repeats)
+
+    def _carried_out(self, op: Op, head: Tile, update: _Held, loop: Loop) -> _Held:
+        tile = update.tile
+        head.loops = (*head.loops, loop)
+        # The first iteration alone reads the initial value.
+        head.implies, head.reads = [each for each, _ in head.reads], []
+        if tile is None or tile is head or tile.kind is Kind.MATRIX or loop not in tile.loops:
+            head.shape = ()
+            if tile and tile.kind is Kind.MATRIX:
+                head.kind = Kind.MATRIX
+            return _Held(tile, () if tile is head else update.shape)
+        head.shape = update.shape
+        self._new(op, Kind.HANDED_ON, update.shape, [(tile, Use.DATA)])
+        head.implies.append(self.tiles[-1])
+        return _Held(self.tiles[-1], update.shape)
+
+
+def _runs_before(first: Op, second: Op) -> bool:
+    return first.facts is second.facts or first.facts.conditions.keys() <= second.facts.conditions.keys()
+
+
+def _is_anonymous(value: Value) -> bool:
+    """Whether only the operation that made it tells it from another value."""
+    return value.expr is None and value.cond is None and value.constant is None and value.denotes is None
+
+
+def _is_static(value: Value) -> bool:
+    """Whether the compiler may know it: a `constexpr`, also once it has been assigned to a variable."""
+    meaning = value.expr or value.cond
+    if value.constexpr or value.constant is not None or (meaning is not None and not meaning.size):
+        return True
+    if value.op is None or value.shape or not value.types.possible.isdisjoint(FLOATS):
+        return False
+    leaves = [each for _, each in zip(range(32), value.op.upstream(lambda op: op.name != "load"), strict=False)]
+    return all(
+        each.result.constexpr if each.name == "param" else each.name not in _RUN_TIME for each in (value.op, *leaves)
+    )
+
+
+_RUN_TIME = frozenset({"load", "program_id", "num_programs", "carry", "loop"})

@@ -1,0 +1,28 @@
+"""Try values for unknown sizes. An example proves that something can happen, which an upper bound does not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from triton_ascend_lint.symbolic.conditions import Cond
+from triton_ascend_lint.symbolic.expr import Atom, Expr
+from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
+
+
+def example(facts: Facts, values: Mapping[Atom, int], guards: Iterable[Cond] = ()) -> Facts | None:
+    """`facts` with the atoms at these values; None when the facts, or further guards, rule that out."""
+    alone = NO_FACTS.pinned(values)
+    if any(cond.kind != "in" and alone.decide(cond) is False for cond in (*facts.conditions, *guards)):
+        return None
+    return facts.pinned(values)
+
+
+def leaves(expr: Expr, *kinds: str) -> list[Atom]:
+    """The atoms of these kinds at any depth, each once, in an order that is the same in every run."""
+    return sorted({each for each in expr.atoms() if each.kind in kinds}, key=repr)
+
+
+def spelled(atoms: Iterable[Atom]) -> str:
+    """Their names, as a phrase."""
+    *others, last = dict.fromkeys(f"`{each!r}`" for each in atoms)
+    return f"{', '.join(others)} and {last}" if others else last

@@ -1,0 +1,37 @@
+"""How each chip's compiler spends the Unified Buffer, as measured with triton-ascend 3.2.0 and ascendnpu-ir 1.2.0."""
+
+from __future__ import annotations
+
+from triton_ascend_lint.target.dtypes import BF16, FLOATS, FP16, FP32, INT32, DType
+from triton_ascend_lint.target.platforms import Chip
+
+#: A kernel with a `tl.dot` may have its vector work shared between the two vector cores of one matrix unit.
+VECTOR_CORES_PER_CUBE = 2
+#: Launch options under which the compiler splits tiles further, or does not keep them in the UB.
+RETILING_OPTIONS = frozenset({"tile_mix_vector_loop", "force_simt_only", "compile_mode"})
+# A float sum along a longer axis than this adds one half to the other in a second buffer.
+_ONE_PASS_LANES = 64
+
+
+def fuses_arithmetic(chip: Chip) -> bool:
+    """Whether a chain of elementwise operations runs in registers, with all of its inputs in the UB at once."""
+    return chip.name == "910_95"
+
+
+def scratch_bytes(chip: Chip, operation: str, dtype: DType, reduced_lanes: int) -> int:
+    """The least that an operation needs for each lane beside its operands, when it cannot just overwrite one."""
+    if operation in ("cumsum", "cumprod"):
+        return 4 if dtype == FP32 else 0
+    if fuses_arithmetic(chip):
+        return 0
+    if operation in ("sum", "max", "min") and dtype in (FP16, BF16):
+        return 4 if reduced_lanes > _ONE_PASS_LANES else 0
+    if operation == "sum":
+        return 2 if dtype == FP32 and reduced_lanes > _ONE_PASS_LANES else 0
+    if operation in ("add", "sub", "mul") and dtype == BF16:
+        return 4
+    if operation in ("maximum", "minimum"):
+        return 8 if dtype == FP32 else 0
+    if operation == "where":
+        return 4 if dtype in (FP32, INT32) else 2 if dtype in FLOATS else 0
+    return 4 if operation in ("sigmoid", "rsqrt", "erf", "sin", "cos") and dtype == FP32 else 0
