@@ -1,23 +1,56 @@
-"""What a file imports from Triton."""
+"""What a file imports from Triton, and whether a use of an API is guarded."""
 
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from triton_ascend_lint.host.values import Site
 from triton_ascend_lint.kernel.trace import ApiUse
+from triton_ascend_lint.symbolic.conditions import Cond
+from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.module import Module
 
+_FROM = re.compile(r"from[ \t]+")
+
 
 def triton_imports(module: Module) -> Iterator[ApiUse]:
-    """An import inside any `try`, `if` or function counts as guarded, since it may never run."""
+    """`from a import b` gives `a` and then `a.b`.
+
+    An import inside any `try`, `if` or function counts as guarded, since it may never run.
+    """
     unguarded = set(module.tree.body)
     for statement in walk.statements(module.tree.body, into_definitions=True):
         if isinstance(statement, ast.Import | ast.ImportFrom) and not getattr(statement, "level", 0):
+            package, guarded = getattr(statement, "module", None) or "", statement not in unguarded
+            if package.startswith("triton."):
+                yield ApiUse(package, _package_site(Site(module.source, statement), package), guarded)
             for alias in statement.names:
-                package = f"{statement.module}." if isinstance(statement, ast.ImportFrom) else ""
-                name = (package + alias.name).removesuffix(".*")
-                if name.startswith("triton."):
-                    yield ApiUse(name, Site(module.source, alias), statement not in unguarded)
+                name = f"{package}.{alias.name}".lstrip(".")
+                if name.startswith("triton.") and alias.name != "*":
+                    yield ApiUse(name, Site(module.source, alias), guarded, alias.asname or alias.name)
+
+
+def _package_site(statement: Site, package: str) -> Site:
+    """The tree has no node for the `a` of `from a import b`, so one is made."""
+    keyword = _FROM.match(statement.text)
+    if keyword is None or not statement.text.startswith(package, keyword.end()):
+        return statement
+    line, start = statement.node.lineno, statement.node.col_offset + keyword.end()
+    node = ast.Name(
+        package, lineno=line, col_offset=start, end_lineno=line, end_col_offset=start + len(package.encode())
+    )
+    return Site(statement.source, node)
+
+
+def is_probed(facts: Facts) -> bool:
+    """Whether code runs only after a test for an API, such as `hasattr` or a flag that a `try` sets."""
+    return any(map(_is_probe, facts.conditions))
+
+
+@lru_cache(maxsize=1024)
+def _is_probe(condition: Cond) -> bool:
+    return any(each.kind == "probe" for each in condition.atoms())

@@ -33,6 +33,12 @@ _DTYPE_TESTS = {
 }
 
 
+class TypeOfValue(TypeRef):
+    """A dtype that is read from a value, as in `x.dtype`, and so is not a choice of its own."""
+
+    __slots__ = ()
+
+
 def attribute_of(m: Machine, value: Value, name: str) -> Value:
     denotes = value.denotes
     if isinstance(denotes, host.HostValue):
@@ -44,7 +50,9 @@ def attribute_of(m: Machine, value: Value, name: str) -> Value:
     if isinstance(denotes, TypeRef):
         return _of_dtype(denotes, name) or (value if name == "value" else _not_modelled(name))
     if name in ("dtype", "type"):
-        return denoting(TypeRef(value.types, value.pointer is not None, name == "type" and value.is_tensor))
+        if value.op:
+            m.trace.dtype_reads.add(value.op)
+        return denoting(TypeOfValue(value.types, value.pointer is not None, name == "type" and value.is_tensor))
     if name in ("shape", "numel") and value.shape is not None:
         if name == "numel":
             return constexpr_integer(product(value.shape))
@@ -58,7 +66,8 @@ def _not_modelled(name: str) -> Value:
 
 def _of_dtype(reference: TypeRef, name: str) -> Value | None:
     if name in ("element_ty", "scalar"):
-        return denoting(TypeRef(reference.types, reference.is_pointer and (reference.is_block or name == "scalar")))
+        is_pointer = reference.is_pointer and (reference.is_block or name == "scalar")
+        return denoting(reference._replace(is_pointer=is_pointer, is_block=False))
     if name in ("primitive_bitwidth", "int_bitwidth", "itemsize") and not reference.types.reason:
         widths = sorted({dtypes.BITS[each] for each in reference.types.possible})
         unit = 8 if name == "itemsize" else 1
@@ -74,10 +83,18 @@ def dtype_method(reference: TypeRef, name: str) -> Value:
     if name in ("is_ptr", "is_block"):
         return literal(reference.is_pointer if name == "is_ptr" else reference.is_block)
     if name in _DTYPE_TESTS:
-        return constexpr_test(
-            truth(False) if reference.is_pointer else types.is_among(reference.types, _DTYPE_TESTS[name])
-        )
+        return constexpr_test(truth(False) if reference.is_pointer else _is_among(reference, _DTYPE_TESTS[name]))
     return _not_modelled(name)
+
+
+def _is_among(reference: TypeRef, allowed: frozenset[dtypes.DType]) -> Cond:
+    """A dtype that nothing shows is taken to be one that Ascend supports, as a caller's is."""
+    is_open = reference.types.reason or dtypes.NUMBER in reference.types.possible
+    return truth(False) if is_open and allowed <= dtypes.UNSUPPORTED else types.is_among(reference.types, allowed)
+
+
+def is_unsupported(denoted: object) -> bool:
+    return isinstance(denoted, TypeRef) and denoted.types.within(dtypes.UNSUPPORTED)
 
 
 def same_dtype(a: TypeRef, b: TypeRef) -> Cond:
@@ -85,7 +102,7 @@ def same_dtype(a: TypeRef, b: TypeRef) -> Cond:
         return truth(False)
     for one, other in ((a, b), (b, a)):
         if dtype := one.types.only:
-            return types.is_among(other.types, frozenset({dtype}))
+            return _is_among(other, frozenset({dtype}))
     if a.types == b.types and a.types.varies_with and all(len(each) <= 1 for each in a.types.by_choice):
         return truth(True)
     return opaque("same dtype", frozenset((a.types, b.types)))

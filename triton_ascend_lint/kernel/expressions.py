@@ -8,6 +8,7 @@ from typing import Any
 
 from triton_ascend_lint.host import values as host
 from triton_ascend_lint.kernel import attributes, calls, types
+from triton_ascend_lint.kernel.api_imports import is_probed
 from triton_ascend_lint.kernel.calls import Arguments
 from triton_ascend_lint.kernel.entry import from_host
 from triton_ascend_lint.kernel.machine import Machine, under
@@ -17,6 +18,7 @@ from triton_ascend_lint.kernel.trace import ApiUse
 from triton_ascend_lint.kernel.values import TypeRef, Value, constexpr_test, denoting, literal, tuple_of, unknown_value
 from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES
 from triton_ascend_lint.symbolic.conditions import Cond, any_of, opaque, truth
+from triton_ascend_lint.symbolic.facts import NO_FACTS
 from triton_ascend_lint.target.dtypes import BOOL
 
 _MAX_TUPLE = 256
@@ -27,6 +29,7 @@ class Expressions:
 
     def __init__(self, machine: Machine) -> None:
         self.m = machine
+        self._probed_facts, self._is_probed = NO_FACTS, False
 
     def call_helper(self, helper: host.Kernel, arguments: Arguments, node: ast.expr) -> Value:
         raise NotImplementedError
@@ -35,9 +38,9 @@ class Expressions:
         evaluate = _EVALUATORS.get(type(node))
         return evaluate(self, node) if evaluate else unknown_value("an expression that is not modelled")
 
-    def condition(self, node: ast.expr) -> Cond:
+    def condition(self, node: ast.expr, test: Value | None = None) -> Cond:
         """Evaluate a branch's test, and fold it where that is possible."""
-        test = self.value(node)
+        test = test or self.value(node)
         self.m.record("branch", node, {"test": test}, literal(None))
         verdict = self.m.facts.decide(test.as_cond())
         return test.as_cond() if verdict is None else truth(verdict)
@@ -67,9 +70,13 @@ class Expressions:
         name = value.denotes
         if type(name) is host.External and name.name.count(".") > 1 and name.name.startswith("triton."):
             m = self.m
-            probed = any(each.kind == "probe" for cond in m.facts.conditions for each in cond.atoms())
-            guarded = name.guarded or probed or value.gate is not None
-            m.trace.api_uses.append(ApiUse(name.name, host.Site(m.frame.source, node), guarded))
+            uses = m.trace.api_uses
+            if uses and isinstance(node, ast.Attribute) and uses[-1].site.node is node.value:
+                uses.pop()  # Of `tl.math.exp`, only the whole name counts.
+            if m.facts is not self._probed_facts:
+                self._probed_facts, self._is_probed = m.facts, is_probed(m.facts)
+            guarded = name.guarded or self._is_probed or value.gate is not None
+            uses.append(ApiUse(name.name, host.Site(m.frame.source, node), guarded))
 
     def _attribute(self, node: ast.Attribute) -> Value:
         return self._attribute_of(self.value(node.value), node)
@@ -176,14 +183,19 @@ class Expressions:
                 name, node, {"x": result, "y": operands[-1]}, elementwise.logical(name, result, operands[-1])
             )
         if len(node.values) > 2:
-            m.record("bool_chain", node, {"operands": tuple_of(operands)}, literal(None))
+            self._chain("bool_chain", node, node.values, operands, literal(None))
         return result
+
+    def _chain(self, name: str, node: ast.expr, parts: list[ast.expr], operands: list[Value], result: Value) -> Value:
+        op = self.m.begin(name, node, {"operands": tuple_of(operands)})
+        op.written = {str(index): each for index, each in enumerate(parts)}
+        return self.m.finish(op, result)
 
     def _comparison(self, node: ast.Compare) -> Value:
         nodes = [node.left, *node.comparators]
         values = [self.value(each) for each in nodes]
         if len(values) > 2:
-            return self.m.record("compare_chain", node, {"operands": tuple_of(values)}, Value(types.known(BOOL), None))
+            return self._chain("compare_chain", node, nodes, values, Value(types.known(BOOL), None))
         name, (a, b) = OPERATOR_NAMES[type(node.ops[0])], values
         if name in ("in", "not_in"):
             test = (
@@ -196,7 +208,9 @@ class Expressions:
         else:
             return self.operate(name, a, b, node, (nodes[0], nodes[1]))
         result = constexpr_test(test if name in ("in", "is", "eq") else ~test)
-        return self.m.record("static_test", node, {"x": a, "y": b}, result)
+        op = self.m.begin("static_test", node, {"x": a, "y": b})
+        op.label = name
+        return self.m.finish(op, result)
 
     def _conditional(self, node: ast.IfExp) -> Value:
         test = self.condition(node.test)
@@ -273,6 +287,8 @@ def _same(a: Value, b: Value) -> Cond:
         return b.absent if a.is_none else a.absent
     if isinstance(a.denotes, TypeRef) and isinstance(b.denotes, TypeRef):
         return attributes.same_dtype(a.denotes, b.denotes)
+    if attributes.is_unsupported(a.denotes) or attributes.is_unsupported(b.denotes):
+        return truth(False)
     if a.constant is not None and b.constant is not None:
         return truth(a.constant == b.constant)
     if a.is_integral and b.is_integral:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 
 from triton_ascend_lint.host import values as host
 from triton_ascend_lint.kernel import calls, types
@@ -10,9 +11,10 @@ from triton_ascend_lint.kernel.calls import Arguments
 from triton_ascend_lint.kernel.entry import from_host
 from triton_ascend_lint.kernel.expressions import Expressions
 from triton_ascend_lint.kernel.loops import run_loop
-from triton_ascend_lint.kernel.machine import Activation, under
+from triton_ascend_lint.kernel.machine import Activation, Machine, under
 from triton_ascend_lint.kernel.merge import merge
 from triton_ascend_lint.kernel.ops.elementwise import promoted
+from triton_ascend_lint.kernel.retyping import Retyping
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.kernel.values import Value, literal, tuple_of, unknown_value
 from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES
@@ -28,6 +30,10 @@ _MAX_CALL_DEPTH = 24
 
 
 class Interpreter(Expressions):
+    def __init__(self, machine: Machine) -> None:
+        super().__init__(machine)
+        self._retyping = Retyping(machine)
+
     def run(self, body: list[ast.stmt]) -> bool:
         """Whether control can reach the end of the block."""
         return all(map(self._statement, body))
@@ -39,6 +45,8 @@ class Interpreter(Expressions):
             value = self._stored(self.value(node.value), node.value)
             for target in node.targets:
                 self._assign(target, value)
+            if len(node.targets) > 1:
+                m.record("assign_chain", node, {}, literal(None))
         elif isinstance(node, ast.Expr):
             return not _fails_to_compile(self.value(node.value))
         elif isinstance(node, ast.AugAssign):
@@ -86,12 +94,16 @@ class Interpreter(Expressions):
             reason = value.types.reason if value.items is None and value.types.reason else "a tuple of another length"
             for index, each in enumerate(target.elts):
                 self._assign(each, value.items[index] if fits and value.items else unknown_value(reason))
+        elif isinstance(target, ast.Subscript):
+            self.m.record("assign_item", target, {"input": self.value(target.value), "value": value}, literal(None))
 
     def _jump(self, node: ast.Return | ast.Break | ast.Continue) -> None:
         m, result = self.m, literal(None)
         if isinstance(node, ast.Return) and node.value:
             result = self._stored(self.value(node.value), node.value)
-        if len(m.loops) > m.frame.outer_loops:
+        # A `static_range` is unrolled, so to a `return` it is no loop.
+        loops = m.loops[m.frame.outer_loops :]
+        if any(each.label != "static_range" or not isinstance(node, ast.Return) for each in loops):
             op = m.begin("jump", node, {})
             op.label = type(node).__name__.lower()
             m.finish(op, literal(None))
@@ -99,7 +111,8 @@ class Interpreter(Expressions):
             m.frame.returns.append((m.facts, result))
 
     def _if(self, node: ast.If) -> bool:
-        m, test = self.m, self.condition(node.test)
+        m, tested = self.m, self.value(node.test)
+        test = self.condition(node.test, tested)
         if test.constant is not None:
             return self.run(node.body if test.constant else node.orelse)
         names, facts, ends = m.frame.names, m.facts, []
@@ -113,9 +126,16 @@ class Interpreter(Expressions):
         (first, first_facts), (second, second_facts) = ends
         m.frame.names, m.facts = second, facts
         for name in walk.assigned_names([node]):
+            is_whole = self._retyping.is_live(name, first) and self._retyping.is_live(name, second)
             if name in first and second.setdefault(name, first[name]) is not first[name]:
                 a, b = under(first[name], first_facts), under(second[name], second_facts)
+                if is_whole:
+                    self._retyping.check_branches(
+                        node, tested, name, *((b, a) if second[name] is names.get(name) else (a, b))
+                    )
                 second[name] = merge(m, node.test, test, a, b, name)
+            if not is_whole:
+                self._retyping.expire(name, second)
         return True
 
     def _for(self, node: ast.For) -> bool:
@@ -141,9 +161,21 @@ class Interpreter(Expressions):
                     m.facts = m.facts.assume(less(loop.result.as_expr(), stop))
                 self.run(node.body)
 
-            run_loop(m, node, body)
+            self._loop(node, body, is_static)
         m.loops = outer
         return alive
+
+    def _loop(self, node: ast.For | ast.While, body: Callable[[], None], is_static: bool = False) -> None:
+        m = self.m
+        before = at_end = m.frame.names
+
+        def once() -> None:
+            nonlocal at_end
+            body()
+            at_end = m.frame.names.copy()
+
+        run_loop(m, node, once)
+        self._retyping.leave_loop(node, before, at_end, is_static)
 
     def _range(self, node: ast.expr) -> Op:
         """Record a `loop`, whose result is its variable."""
@@ -184,7 +216,7 @@ class Interpreter(Expressions):
                 m.facts = m.facts.assume(test)
                 self.run(node.body)
 
-        run_loop(m, node, body)
+        self._loop(node, body)
         m.loops = outer
 
     def call_helper(self, helper: host.Kernel, arguments: Arguments, node: ast.expr) -> Value:

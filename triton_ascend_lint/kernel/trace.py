@@ -128,6 +128,8 @@ class ApiUse(NamedTuple):
     site: Site
     #: Whether `try`, `hasattr` or `getattr` guards it.
     guarded: bool
+    #: For an import, how the file then writes the name; empty for the `a` of `from a import b`.
+    bound_as: str = ""
 
 
 class Trace:

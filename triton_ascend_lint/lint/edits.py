@@ -87,6 +87,23 @@ def set_argument(op: Op, name: str, text: str) -> list[Change] | None:
     return [Change(op.source, Edit(Span(line, column, line, column), f", {name}={text}"))]
 
 
+def remove_keyword(op: Op, name: str) -> list[Change] | None:
+    """Take `name=...` out of a call with its comma, and its line too if nothing else is on it."""
+    if name not in op.keywords:
+        return None
+    span, lines = op.keywords[name].span, op.source.lines
+    before, after = lines[span.line - 1][: span.column - 1], lines[span.end_line - 1][span.end_column - 1 :]
+    if before.rstrip().endswith(","):
+        span = span._replace(column=len(before.rstrip()))
+    elif not before.strip() and after.strip() in ("", ","):
+        span = Span(span.line, 1, span.end_line + 1, 1)
+    elif after.lstrip().startswith(","):
+        span = span._replace(end_column=span.end_column + len(after) - len(after.lstrip()[1:].lstrip()))
+    elif not after.lstrip().startswith(")"):
+        return None
+    return [Change(op.source, Edit(span, ""))]
+
+
 def _past_parentheses(call: Site, argument: Span, is_keyword: bool) -> tuple[int, int]:
     """Where an argument ends. A positional one's span leaves out the parentheses around it."""
     end = argument[2:]

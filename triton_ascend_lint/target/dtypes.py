@@ -18,10 +18,16 @@ WIDE_UNSIGNED = frozenset({UINT16, UINT32, UINT64})
 UNSIGNED = WIDE_UNSIGNED | {BOOL, UINT8}
 INTEGERS = SIGNED | UNSIGNED
 ALL = FLOATS | INTEGERS
+#: What no Ascend chip supports.
+UNSUPPORTED = WIDE_UNSIGNED | {FP64}
 
 BITS = {
     **dict.fromkeys(FP8, 8),
-    FP16: 16, BF16: 16, FP32: 32, FP64: 64, NUMBER: 32,
+    FP16: 16,
+    BF16: 16,
+    FP32: 32,
+    FP64: 64,
+    NUMBER: 32,
     **{name: int(name.partition("int")[2]) for name in INTEGERS},
 }
 
@@ -31,8 +37,17 @@ BY_TL_NAME = {spelling: name for name, spelling in TL_NAME.items()}
 
 BY_TORCH_NAME = {
     **{TL_NAME[name]: name for name in ALL - FP8 - {BOOL}},
-    "half": FP16, "float": FP32, "double": FP64, "bool": BOOL, "short": INT16, "int": INT32, "long": INT64,
-    "float8_e4m3fn": "fp8e4nv", "float8_e4m3fnuz": "fp8e4b8", "float8_e5m2": "fp8e5", "float8_e5m2fnuz": "fp8e5b16",
+    "half": FP16,
+    "float": FP32,
+    "double": FP64,
+    "bool": BOOL,
+    "short": INT16,
+    "int": INT32,
+    "long": INT64,
+    "float8_e4m3fn": "fp8e4nv",
+    "float8_e4m3fnuz": "fp8e4b8",
+    "float8_e5m2": "fp8e5",
+    "float8_e5m2fnuz": "fp8e5b16",
 }
 
 #: Every spelling that a user may write in a `# tal: dtype[...]` comment.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 MAX_GRID_PROGRAMS = 65_535
+MAX_TENSOR_LANES = 2**20
 #: No Ascend chip has more vector cores than this, so a grid of one program a core is small.
 MAX_CORES = 128
 
@@ -30,6 +31,10 @@ class Release(NamedTuple):
     zero_padding: bool
     chained_booleans: bool
     fp8: bool
+    #: Whether `tl.dot` maps "tf32" to "hf32", and ignores "hf32" on input that is not fp32.
+    lenient_precision: bool
+    #: Whether `tl.dot_scaled` takes uint8 scales as well as int8 ones.
+    unsigned_scales: bool
 
 
 CHIPS = {
@@ -50,13 +55,17 @@ _FIRST = Release(
     zero_padding=True,
     chained_booleans=False,
     fp8=False,
+    lenient_precision=False,
+    unsigned_scales=False,
 )
-_MOVED = _FIRST._replace(name="3.2.1", api="3.2.1", fp8=True)
+_MOVED = _FIRST._replace(name="3.2.1", api="3.2.1", fp8=True, lenient_precision=True, unsigned_scales=True)
 _NEXT = _MOVED._replace(
     name="3.5", api="3.5", reductions_widen_bf16=False, cumsum_widens_integers=True, chained_booleans=True
 )
 RELEASES = {each.name: each for each in (_FIRST, _MOVED, _NEXT, _NEXT._replace(name="head", zero_padding=False))}
 RELEASE_SPELLINGS = {**{name: name for name in RELEASES}, "3.2.2": "3.2.1", "3.5.0": "3.5"}
+#: The release whose compiler was run. What was seen there, and not read in the others, is reported for it alone.
+COMPILED_RELEASE = _FIRST
 DEFAULT_RELEASES = ("3.2.0", "3.2.1", "3.5")
 
 

@@ -9,9 +9,18 @@ from triton_ascend_lint.kernel.padding import Held
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.kernel.values import Value, types_of
 from triton_ascend_lint.target import promotion
-from triton_ascend_lint.target.dtypes import FP32
+from triton_ascend_lint.target.dtypes import BF16, FP16, FP32, INT8
 
+OPERAND_DTYPES = frozenset({INT8, FP16, BF16, FP32})
 _FP32 = types.known(FP32)
+
+
+def accumulator_of(dot: Op) -> Value | None:
+    """The `acc` of a `tl.dot`; of one that a loop carries, the value that it starts with."""
+    value = dot.given("acc")
+    while value and value.op and value.op.name == "carry":
+        value = value.op.args["initial"]
+    return value
 
 
 @operation("dot", "input", "other")

@@ -1,0 +1,63 @@
+"""Where a dtype that Ascend lacks enters a kernel: a cast or constructor that picks it, or a pointer that has it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tal_rules._origins import launch_notes, listed
+from triton_ascend_lint.kernel.attributes import TypeOfValue
+from triton_ascend_lint.kernel.ops.memory import ACCESSES
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Trace
+from triton_ascend_lint.target.dtypes import DType, in_order
+
+
+class Entry(NamedTuple):
+    op: Op
+    dtype: DType
+    #: The parameters that bring it in; none when the kernel picks the dtype itself.
+    parameters: tuple[str, ...] = ()
+
+    @property
+    def subject(self) -> str:
+        """The start of a message."""
+        if self.op.name == "param":
+            return f"`{self.op.label}` is {self.dtype}"
+        if self.parameters:
+            return f"{listed(self.parameters)} points to {self.dtype}"
+        if self.op.result.pointer:
+            return f"this pointer is cast to {self.dtype}"
+        return f"this value is {'cast to' if self.op.name == 'cast' else 'created as'} {self.dtype}"
+
+    @property
+    def notes(self) -> list[Note]:
+        chosen = self.op.args.get("dtype")
+        names = [chosen.op.label] if chosen and chosen.op and chosen.op.name == "param" else self.parameters
+        return [note for name in names for note in launch_notes(self.op.trace, name)]
+
+
+def entries(file: CheckedFile, dtypes: frozenset[DType]) -> Iterator[Entry]:
+    for trace in file.traces:
+        yield from _passed(trace, dtypes)
+        for op in trace.find("cast", "zeros", "full"):
+            found = op.result.types.stated & dtypes
+            is_same = op.name == "cast" and op.operand.types.within(dtypes)
+            if found and not is_same and not isinstance(op.args["dtype"].denotes, TypeOfValue):
+                yield Entry(op, in_order(found)[0])
+
+
+def _passed(trace: Trace, dtypes: frozenset[DType]) -> Iterator[Entry]:
+    """A pointer counts at its first access: one that is unused, or cast to another type first, does no harm."""
+    pointers = set()
+    for name, op in trace.parameters.items():
+        if found := op.result.types.stated & dtypes:
+            if op.result.pointer:
+                pointers.add(name)
+            elif op.users and not op.result.constexpr:
+                yield Entry(op, in_order(found)[0], (name,))
+    for op in trace.find(*ACCESSES) if pointers else ():
+        address = op.operand
+        names = pointers & address.pointer.bases if address.pointer else set()
+        if names and (found := address.types.stated & dtypes):
+            pointers -= names
+            yield Entry(op, in_order(found)[0], tuple(sorted(names)))

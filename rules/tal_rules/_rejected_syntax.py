@@ -1,0 +1,95 @@
+"""The Python constructs that the compiler rejects, for TAL601."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from triton_ascend_lint.kernel.certainty import run_time_origin
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Site, edits
+from triton_ascend_lint.target import api
+from triton_ascend_lint.target.platforms import COMPILED_RELEASE
+
+_INSTEAD_OF = {
+    "break": "use a `while` loop with the test in its condition, or shorten the range",
+    "continue": "put the rest of the body under an `if`",
+    "return": "put the rest of the body under an `if`, or leave before the loop",
+}
+
+
+def rejected_syntax(file: CheckedFile) -> Iterator[Report]:
+    for op in file.ops("jump"):
+        yield Report(op, f"`{op.label}` in a loop does not compile", _INSTEAD_OF[op.label])
+    for op in file.ops("compare_chain"):
+        yield Report(op, "a chained comparison does not compile", "write `(a < b) & (b < c)`", fix=_split(op))
+    releases = [release for release in file.target.releases if not release.chained_booleans]
+    for op in file.ops("bool_chain"):
+        message = "a chain of three or more `and` or `or` operands does not compile"
+        yield Report(op, message, "add parentheses: `(a and b) and c`", fix=_grouped(op), releases=releases)
+    for op in file.ops("subscript", "assign_item"):
+        yield from _indexing(op)
+    for op in file.ops("pow"):
+        if not op.api and any(each.is_tensor or run_time_origin(each) for each in op.inputs):
+            yield Report(op, "`**` compiles only for `constexpr` values", "multiply, or use libdevice's `pow`")
+    if COMPILED_RELEASE in file.target.releases:
+        yield from _rejected_in_first_release(file)
+
+
+def _rejected_in_first_release(file: CheckedFile) -> Iterator[Report]:
+    releases = [COMPILED_RELEASE]
+    for op in file.ops("assign_chain"):
+        yield Report(op, "`a = b = ...` does not compile", "write one assignment for each name", releases=releases)
+    for op in file.ops("static_test"):
+        if op.label in ("in", "not_in"):
+            yield Report(op, "`in` does not compile", "compare with each value, and join the tests", releases=releases)
+    for op in file.ops(*api.broken_methods()):
+        if op.api == f".{op.name}":
+            message, advice = f"the method form `.{op.name}()` does not compile", f"write `tl.{op.name}(x, ...)`"
+            fix = _as_function(op) if file.target.releases == (COMPILED_RELEASE,) else None
+            yield Report(op, message, advice, fix=fix, releases=releases)
+
+
+def _indexing(op: Op) -> Iterator[Report]:
+    value = op.operand
+    # With no launch in sight, a parameter that is indexed and then loaded from may be a tuple of pointers.
+    if not value.is_tensor and not (value.pointer and op.trace.launch):
+        return
+    if op.name == "assign_item":
+        yield Report(op, "an item of a tensor cannot be assigned", "use `tl.where`, `tl.store` or `insert_slice`")
+    elif all(not each.types.reason for each in op.args["index"].items or ()):
+        advice = "use `tl.load(pointer + i)`" if value.pointer else "use `get_element` or `extract_slice`, or load it"
+        yield Report(op, "a tensor can be indexed only with `:` and `None`", advice)
+
+
+def _parts(op: Op) -> list[Site]:
+    return [site for name in op.written or () if (site := op.site_of(name))]
+
+
+def _grouped(op: Op) -> edits.Remedy | None:
+    middles = _parts(op)[1:-1]
+    closing = (edits.wrap(each, "", ")") for each in middles)
+    return edits.remedy(edits.wrap(op.site, "(" * len(middles), ""), *closing, safe=True)
+
+
+def _split(op: Op) -> edits.Remedy | None:
+    """The middle is written twice, so it must be a bare name."""
+    parts, steps = _parts(op), [edits.wrap(op.site, "(", ")")]
+    for middle, following in pairwise(parts[1:]):
+        gap = middle.span._replace(
+            line=middle.span.end_line,
+            column=middle.span.end_column,
+            end_line=following.span.line,
+            end_column=following.span.column,
+        )
+        is_bare = middle.text.isidentifier() and ")" not in op.source.text_at(gap)
+        steps.append(edits.wrap(middle, "", f") & ({middle.text}") if is_bare else None)
+    return edits.remedy(*steps, safe=True)
+
+
+def _as_function(op: Op) -> edits.Remedy | None:
+    receiver, function = _parts(op)[0], edits.spell(op, op.name)
+    head, method, arguments = op.site.text.rpartition(f".{op.name}(")
+    if function is None or not method or receiver.text not in head or len(head.strip("() ")) > len(receiver.text):
+        return None
+    separator = "" if arguments.strip() == ")" else ", "
+    return edits.remedy(edits.replace(op.site, f"{function}({receiver.text}{separator}{arguments}"), safe=True)

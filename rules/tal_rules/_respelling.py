@@ -1,0 +1,97 @@
+"""The spelling that a release has for what it lacks, for TAL602."""
+
+from __future__ import annotations
+
+from difflib import get_close_matches
+
+from tal_rules._api_gaps import Gap, short
+from triton_ascend_lint.plugin import CheckedFile, Op, Trace, edits
+from triton_ascend_lint.target import api
+from triton_ascend_lint.target.platforms import RELEASES, Release
+
+_OTHER_CAST = {".to": f"{api.LANGUAGE}.cast", ".cast": ".to", f"{api.LANGUAGE}.cast": ".to"}
+
+
+def advice(gap: Gap, release: Release) -> str:
+    if gap.keyword == "overflow_mode" and gap.name in _OTHER_CAST:
+        return f"in release {release.name}, `{short(_OTHER_CAST[gap.name])}` takes it"
+    if gap.keyword == "care_padding":
+        return "remove it, and give `other=` where the padding is used"
+    if gap.keyword:
+        close = get_close_matches(gap.keyword, api.keywords_of(gap.name, release) or (), 1)
+        close = ["axis"] if gap.keyword == "dim" and not api.lacks_keyword(gap.name, "axis", release) else close
+        return f"write `{close[0]}=`" if close else "remove it"
+    if gap.op:
+        return "a tensor in a kernel is not a torch tensor: use a `tl` function, or `.to(dtype)` to convert"
+    if homes := api.homes(gap.name, release):
+        return f"in release {release.name}, write `{short(homes[0]) if gap.trace else homes[0]}`"
+    if gap.name.endswith(".extension"):
+        return f"in release {release.name}, the extensions are in `{api.LANGUAGE}` itself"
+    if others := [each.name for each in RELEASES.values() if not api.missing_part(gap.name, each)]:
+        return f"use release {others[0]}, or do without it"
+    module, _, name = gap.name.rpartition(".")
+    close = get_close_matches(name, api.tables()[release.api].get(module, ()), 1, 0.8)
+    return f"did you mean `{close[0]}`?" if close else "build it from the operations that Ascend has"
+
+
+def respelled(file: CheckedFile, gap: Gap, wanted: tuple[Release, ...]) -> edits.Remedy | None:
+    """A fix that works in all of the `wanted` releases."""
+    is_chosen = file.target.release_chosen
+    if gap.op and gap.keyword == "care_padding":
+        # In the other releases it is what saves the zero fill.
+        return edits.remedy(edits.remove_keyword(gap.op, gap.keyword), safe=len(gap.releases) == len(wanted))
+    if gap.op and gap.keyword == "overflow_mode" and gap.name in _OTHER_CAST:
+        works = not any(api.lacks_keyword(_OTHER_CAST[gap.name], gap.keyword, release) for release in wanted)
+        return edits.remedy(_other_cast(gap.op), safe=is_chosen) if works else None
+    if gap.op:
+        return None
+    if gap.trace is None:
+        return edits.remedy(_moved_import(file, gap, wanted), safe=is_chosen)
+    for name in api.homes(gap.name, wanted[0]):
+        if all(api.has(name, release) for release in wanted) and (written := _through_imports(file, gap.trace, name)):
+            # Only the modules that a file imports are sure to be loaded.
+            is_loaded = written.count(".") == 1 or ".math." in name
+            return edits.remedy(edits.replace(gap.site, written), safe=is_chosen and is_loaded)
+    return None
+
+
+def _through_imports(file: CheckedFile, trace: Trace, name: str) -> str | None:
+    """The shortest way to write a dotted name with what the file imports."""
+    through_tl = edits.spell(trace.ops[0], name.removeprefix(f"{api.LANGUAGE}.")) if trace.ops else None
+    spellings = [through_tl] if through_tl else []
+    for use in file.imports:
+        if not use.guarded and name.startswith(use.name + ".") and use.bound_as:
+            spellings.append(use.bound_as + name.removeprefix(use.name))
+    return min(spellings, key=lambda each: each.count("."), default=None)
+
+
+def _moved_import(file: CheckedFile, gap: Gap, wanted: tuple[Release, ...]) -> list[edits.Change] | None:
+    """Point an import at the one module that has all that the file takes from it."""
+    text = gap.site.text
+    if not text.startswith(gap.name) or text == gap.name == _bound_as(file, gap):
+        return None
+    uses = [*file.imports, *(use for trace in file.traces for use in trace.api_uses)]
+    members = {use.name.removeprefix(gap.name) for use in uses if use.name.startswith(gap.name + ".")}
+    for module in api.module_names(wanted[0]):
+        if all(api.has(module + member, release) for member in members for release in wanted) and members:
+            return edits.replace(gap.site, module + text.removeprefix(gap.name))
+    return None
+
+
+def _bound_as(file: CheckedFile, gap: Gap) -> str:
+    return next((use.bound_as for use in file.imports if use.site == gap.site), "")
+
+
+def _other_cast(op: Op) -> list[edits.Change] | None:
+    """`x.to(...)` as `tl.cast(x, ...)`, or the other way round."""
+    operand, dtype = op.site_of("input"), op.site_of("dtype")
+    if operand is None or dtype is None or "input" in op.keywords or "#" in op.site.text:
+        return None
+    named = [site.text for site in op.keywords.values()]
+    unnamed = [site.text for name in list(op.args)[1:] if name not in op.keywords and (site := op.site_of(name))]
+    rest = ", ".join([*unnamed, *named])
+    if op.api == ".to":
+        function = edits.spell(op, "cast")
+        return edits.replace(op.site, f"{function}({operand.text}, {rest})") if function else None
+    receiver = operand.text if operand.text.isidentifier() else f"({operand.text})"
+    return None if op.operand.constexpr else edits.replace(op.site, f"{receiver}.to({rest})")

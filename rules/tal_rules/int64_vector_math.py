@@ -1,0 +1,94 @@
+"""A tensor is computed on in int64, which A2 and A3 do one lane at a time.
+
+## Why it matters
+
+The vector unit of A2 and A3 has no int64 arithmetic, so the compiler turns adds, multiplies, divisions, shifts,
+compares and reductions of int64 tensors into scalar loops. 910_95 has vector code for them, although the guide says
+otherwise. Indices from torch are int64 by default, so this is easy to meet without writing the type.
+
+The rule is quiet on scalars, on `&`, `|` and `^`, and on sums, products and compares that only form addresses and the
+masks of loads and stores, which the compiler folds into the access. It reports one operation a line.
+
+## Example
+
+```python
+@triton.jit
+def pages(position_ptr, out_ptr, page_length, B: tl.constexpr):
+    at = tl.arange(0, B)
+    position = tl.load(position_ptr + at).to(tl.int64)
+    tl.store(out_ptr + at, position // page_length)
+```
+
+## Use instead
+
+```python
+@triton.jit
+def pages(position_ptr, out_ptr, page_length, B: tl.constexpr):
+    at = tl.arange(0, B)
+    position = tl.load(position_ptr + at).to(tl.int32)
+    tl.store(out_ptr + at, position // page_length)
+```
+"""
+
+from collections.abc import Iterator
+
+from tal_rules._origins import dtype_notes
+from triton_ascend_lint.kernel.ops.memory import ACCESSES
+from triton_ascend_lint.kernel.ops.shapes import REARRANGING
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, rule
+from triton_ascend_lint.target.dtypes import FLOATS, INT64
+from triton_ascend_lint.target.promotion import COMPARISONS
+
+_KINDS = {
+    **dict.fromkeys(("add", "sub", "mul", "neg", "abs", "shl", "shr", "maximum", "minimum"), "arithmetic"),
+    **dict.fromkeys(("floordiv", "mod", "cdiv"), "division"),
+    **dict.fromkeys(COMPARISONS, "compare"),
+    **dict.fromkeys(("sum", "max", "min", "argmax", "argmin", "cumsum", "cumprod"), "reduction"),
+}
+#: What an address or a mask can be made of, and still be folded into its access.
+_FOLDED = REARRANGING | COMPARISONS | {"add", "sub", "mul", "neg", "shl", "maximum", "minimum", "and", "or", "not"}
+_FOLDED |= {"invert", "cast", "merge", "carry", "multiple_of", "max_contiguous", "max_constancy"}
+_NO_USE = frozenset({"addptr", "call", "bool_chain", "static_test", "retype", "unknown"})
+
+
+@rule("TAL402", "int64-vector-math", Severity.HINT)
+def check(file: CheckedFile) -> Iterator[Report]:
+    chips = [chip for chip in file.target.chips if not chip.wide_integers]
+    for trace in file.traces if chips else ():
+        wide = [op for op in trace.find(*_KINDS) if _is_wide(op)]
+        computed = _computed(trace) if wide else set()
+        by_line = {(op.source, op.node.lineno): op for op in reversed(wide) if op in computed}
+        for op in by_line.values():
+            operand = next(each for each in op.inputs if INT64 in each.types.stated)
+            yield Report(
+                op,
+                f"this int64 {_KINDS[op.name]} runs one lane at a time",
+                help="cast to `tl.int32` first if the values fit, and keep int64 for scalars and addresses",
+                notes=dtype_notes(operand, {INT64}),
+                chips=chips,
+            )
+
+
+def _is_wide(op: Op) -> bool:
+    operands = op.inputs[:1] if _KINDS[op.name] == "reduction" else op.inputs
+    return (
+        any(INT64 in each.types.stated and not each.constexpr for each in operands)
+        and any(each.is_tensor and each.axes for each in operands)
+        and not any(each.pointer or each.types.reason or each.types.possible & FLOATS for each in operands)
+    )
+
+
+def _computed(trace: Trace) -> set[Op]:
+    """The operations whose lanes are really computed, since more than an address or a mask depends on them."""
+    pending = [op for op in trace.ops if op.name not in _FOLDED and op.name not in _NO_USE]
+    found = set(pending)
+    while pending:
+        op = pending.pop()
+        if op.name in _NO_USE:
+            continue
+        folded = ("pointer", "mask") if op.name in ACCESSES else ()
+        operands = (item for name, each in op.args.items() if name not in folded for item in each.items or (each,))
+        new = {each.op for each in operands if each.op and each.op not in found}
+        found |= new
+        pending += new
+    return found

@@ -1,0 +1,119 @@
+"""An integer tensor compare decides a `tl.where`.
+
+## Why it matters
+
+The guide says that the vector unit cannot compare int32 or int64, so that such a compare runs one lane at a time,
+and advises comparing in fp32. How much that gains depends on the back end. With ascendnpu-ir 1.0.0 an int32 `<` is
+scalar code and `==` is not; with 1.2.0 both are vector code. An int64 compare is scalar code on A2 and A3.
+
+The compare is followed through variables, helpers, `&`, `|` and `~`. The rule is quiet on scalars, and on compares that
+only mask loads and stores, which cost nothing.
+
+## Example
+
+```python
+@triton.jit
+def centre(x_ptr, out_ptr, n, mean, B: tl.constexpr):
+    cols = tl.arange(0, B)
+    x = tl.load(x_ptr + cols).to(tl.float32)
+    tl.store(out_ptr + cols, tl.where(cols < n, x - mean, 0.0))
+```
+
+## Use instead
+
+```python
+@triton.jit
+def centre(x_ptr, out_ptr, n, mean, B: tl.constexpr):
+    cols = tl.arange(0, B)
+    x = tl.load(x_ptr + cols).to(tl.float32)
+    tl.store(out_ptr + cols, tl.where(cols.to(tl.float32) < n, x - mean, 0.0))
+```
+
+## Fix safety
+
+The fix casts one operand to fp32, which is exact only up to 2**24. It is safe where one side is known to stay below
+that, as a `tl.arange` or a small literal does, and the compare is not inside a helper. A compare that also masks a load
+or store gets no fix, because the compiler needs the integer form to see a contiguous range: give the `tl.where` a
+compare of its own.
+"""
+
+from collections.abc import Iterator
+
+from triton_ascend_lint.kernel.ops.memory import ACCESSES
+from triton_ascend_lint.kernel.ops.shapes import REARRANGING
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Value, edits, rule
+from triton_ascend_lint.symbolic.expr import lane, number
+from triton_ascend_lint.target.dtypes import BITS, BOOL, FP32, INTEGERS, NUMBER
+from triton_ascend_lint.target.platforms import MAX_TENSOR_LANES
+from triton_ascend_lint.target.promotion import COMPARISONS
+
+_EXACT_IN_FP32 = 2**24
+_COUNTING = INTEGERS - {BOOL}
+_LOGIC = REARRANGING | {
+    "and",
+    "or",
+    "xor",
+    "not",
+    "invert",
+    "mul",
+    "logical_and",
+    "logical_or",
+    "merge",
+    "carry",
+    "cast",
+}
+
+
+@rule("TAL401", "int-compare-in-where", Severity.HINT)
+def check(file: CheckedFile) -> Iterator[Report]:
+    selecting = {trace: _compares_behind(trace.find("where"), "condition") for trace in file.traces}
+    masking = {
+        op.node for trace in file.traces if selecting[trace] for op in _compares_behind(trace.find(*ACCESSES), "mask")
+    }
+    for compares in selecting.values():
+        for op, where in compares.items():
+            tensor = next((name for name, value in op.args.items() if value.is_tensor), None)
+            operands_count = all(each.types.within(_COUNTING | {NUMBER}) for each in op.inputs)
+            if tensor and operands_count and op.args[tensor].types.within(_COUNTING):
+                is_exact = any(_is_small(op, each) for each in op.inputs)
+                advice = "compare in fp32, with `.to(tl.float32)`" + (
+                    "" if is_exact else ", if the values stay below 2**24"
+                )
+                fix = edits.remedy(edits.cast(op, FP32, op.site_of(tensor)), safe=is_exact and not op.calls)
+                yield Report(
+                    op,
+                    "this integer compare decides a `tl.where`, and may run as scalar code",
+                    help=f"keep it for the mask, and for `tl.where` {advice}" if op.node in masking else advice,
+                    notes=[Note(where, "used here")] if where.node.lineno != op.node.lineno else [],
+                    fix=None if op.node in masking else fix,
+                )
+
+
+def _compares_behind(users: list[Op], argument: str) -> dict[Op, Op]:
+    """The compares that some operations take as one argument, each with the first of those that it reaches."""
+    found: dict[Op, Op] = {}
+    seen: set[Op] = set()
+    for user in users:
+        pending = [user.args[argument]] if argument in user.args else []
+        while pending:
+            value = pending.pop()
+            op = value.op
+            if op is None or op in seen or value.constexpr or BOOL not in value.types.possible:
+                continue
+            seen.add(op)
+            if op.name in COMPARISONS:
+                found[op] = user
+            if op.name in _LOGIC or op.name in COMPARISONS:
+                pending += op.inputs
+    return found
+
+
+def _is_small(op: Op, value: Value) -> bool:
+    """Rounding keeps the order of two integers as long as one of them is exact in fp32, with room to spare."""
+    if all(BITS[each] <= 16 for each in value.types.possible):
+        return True
+    if value.expr is None:
+        return False
+    longest = number(MAX_TENSOR_LANES)
+    widest = value.expr.substitute(lambda each: lane(each.args[0], longest) if each.kind == "lane" else None)
+    return any(max(map(abs, op.facts.bounds(each))) < _EXACT_IN_FP32 for each in (value.expr, widest))

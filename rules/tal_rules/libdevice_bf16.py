@@ -1,0 +1,77 @@
+"""A bf16 value goes into a libdevice function that refuses it.
+
+## Why it matters
+
+Most libdevice functions have no bf16 form, and the kernel then does not compile. The sources disagree about which, so
+a function is reported when the guide or any selected release refuses it, and the message says who does:
+
+- The guide names `acos`, `asin`, `sinh`, `cosh`, `acosh`, `asinh`, `atanh`, `atan2` and `hypot`.
+- 3.2.0 compiles most of those, but refuses `asin`, `atan`, `tan`, `tanh`, `log1p`, `log10`, `erfinv`, `gamma`,
+  `lgamma`, `cyl_bessel_i0`, `ilogb`, `ldexp`, `relu`, `reciprocal`, `round`, `trunc`, `nearbyint`, `signbit` and
+  `copysign`, also through `tl.math`.
+- 3.2.1, on the SIMT path of 910_95, refuses the guide's without `asin`, and `expm1` and `cyl_bessel_i0`.
+
+Where the caller picks the dtype and nothing rules bf16 out, the finding is a hint.
+
+## Example
+
+```python
+from triton.language.extra.ascend import libdevice
+
+
+@triton.jit
+def angles(x_ptr, out_ptr, B: tl.constexpr):
+    at = tl.arange(0, B)
+    x = tl.load(x_ptr + at).to(tl.bfloat16)
+    tl.store(out_ptr + at, libdevice.asin(x))
+```
+
+## Use instead
+
+```python
+from triton.language.extra.ascend import libdevice
+
+
+@triton.jit
+def angles(x_ptr, out_ptr, B: tl.constexpr):
+    at = tl.arange(0, B)
+    x = tl.load(x_ptr + at).to(tl.float32)
+    tl.store(out_ptr + at, libdevice.asin(x))
+```
+
+## Fix safety
+
+The fix casts the arguments to fp32, so the result is fp32 too. It is safe unless that result reaches something that
+needs the narrow dtype, such as `tl.dot` or a loop-carried variable, or the call is inside a helper.
+"""
+
+from collections.abc import Iterator
+
+from tal_rules._origins import dtype_notes, listed
+from tal_rules._widening import widen_argument
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, edits, rule
+from triton_ascend_lint.target import api
+from triton_ascend_lint.target.dtypes import BF16, FP32
+
+
+@rule("TAL208", "libdevice-bf16", Severity.WARNING)
+def check(file: CheckedFile) -> Iterator[Report]:
+    for op in file.ops(*api.MAY_REFUSE_BF16):
+        narrow = {name: value for name, value in op.args.items() if BF16 in value.types.possible}
+        if narrow and (sources := api.refusing_bf16(op.api, file.target.releases)):
+            value = max(narrow.values(), key=lambda each: BF16 in each.types.stated)
+            is_stated = BF16 in value.types.stated
+            message = f"`{op.name}` does not take bf16, according to {' and '.join(sources)}"
+            yield Report(
+                op,
+                message if is_stated else f"{message}, and {listed(sorted(value.types.callers))} may point to it",
+                help="cast the argument with `.to(tl.float32)`",
+                notes=dtype_notes(value, {BF16}),
+                fix=_widened(file, op, list(narrow)),
+                severity=Severity.WARNING if is_stated else Severity.HINT,
+            )
+
+
+def _widened(file: CheckedFile, op: Op, names: list[str]) -> edits.Remedy | None:
+    fixes = [widen_argument(file, op, name, FP32) for name in names]
+    return edits.remedy(*(fix and fix.changes for fix in fixes), safe=all(fix and fix.safe for fix in fixes))

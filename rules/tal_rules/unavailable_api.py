@@ -1,0 +1,93 @@
+"""A name, module or keyword is missing from the selected release of triton-ascend.
+
+## Why it matters
+
+The Ascend extensions have moved, and code written for one release fails on another, at import or at the first launch:
+
+| | 3.2.0 | 3.2.1 and later |
+|---|---|---|
+| `insert_slice`, `extract_slice`, `get_element`, `compile_hint`, ... | `tl` | `tl.extra.cann.extension` |
+| libdevice | `tl.extra.ascend.libdevice` | `tl.extra.cann.libdevice` |
+| `overflow_mode=` | `tl.cast` | `.to`, and both in 3.5 |
+| `care_padding=` | `tl.load` | `tl.load`, but not in `head` |
+
+In 3.2.0 the functions of the generic `tl.extra.libdevice` can be imported but return nothing. `tl.sum(dtype=)` is
+always reported: 3.2 rejects it, and 3.5 accepts and ignores it, so the sum is not widened.
+
+The release comes from `--release`, the config, or the project's pinned `triton-ascend`. With none of these, a file is
+reported only if it works in no release, and then against the release that it is closest to. The rule is quiet on
+imports and uses that `try`, `hasattr` or `getattr` guards.
+
+## Example
+
+```python
+@triton.jit
+def total(x_ptr, out_ptr, B: tl.constexpr):
+    x = tl.load(x_ptr + tl.arange(0, B))
+    tl.store(out_ptr, tl.sum(x, 0, dtype=tl.float32))
+```
+
+## Use instead
+
+```python
+@triton.jit
+def total(x_ptr, out_ptr, B: tl.constexpr):
+    x = tl.load(x_ptr + tl.arange(0, B))
+    tl.store(out_ptr, tl.sum(x.to(tl.float32), 0))
+```
+
+## Fix safety
+
+A name or import is respelt when every selected release has the new spelling. That is safe if a release was selected
+and the file imports the new module, or the fix is to an import. So are removing `care_padding=` and moving
+`overflow_mode=` between `tl.cast` and `.to`. Turning `dtype=` into a cast of the operand is unsafe, because it changes
+the result in 3.5.
+"""
+
+from collections.abc import Iterator
+
+from tal_rules._api_gaps import Gap, gaps_in
+from tal_rules._respelling import advice, respelled
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, edits, rule
+from triton_ascend_lint.target.platforms import Release
+
+
+@rule("TAL602", "unavailable-api", Severity.ERROR)
+def check(file: CheckedFile) -> Iterator[Report]:
+    gaps, selected = gaps_in(file), file.target.releases
+    if file.target.release_chosen:
+        yield from (_report(file, gap, selected) for gap in gaps)
+    else:
+        closest = min(reversed(selected), key=lambda release: sum(release in gap.releases for gap in gaps))
+        yield from (_report(file, gap, (closest,)) for gap in gaps if closest in gap.releases)
+    for op in file.ops("sum"):
+        if "dtype" in op.keywords and (operand := op.site_of("input")) and (dtype := op.site_of("dtype")):
+            before, after = ("", "") if operand.text.isidentifier() else ("(", ")")
+            cast = edits.wrap(operand, before, f"{after}.to({dtype.text})") if op.given("dtype") else []
+            yield Report(
+                op,
+                "`tl.sum` rejects `dtype=` in release 3.2, and ignores it in 3.5",
+                help="cast the operand instead: `tl.sum(x.to(tl.float32), ...)`",
+                fix=edits.remedy(cast, edits.remove_keyword(op, "dtype"), safe=False),
+            )
+
+
+def _report(file: CheckedFile, gap: Gap, wanted: tuple[Release, ...]) -> Report:
+    """`wanted` are the releases in which the file should work."""
+    is_chosen, lacking = file.target.release_chosen, [each for each in wanted if each in gap.releases]
+    if len(gap.releases) == len(file.target.releases) and not is_chosen:
+        message = f"no release of triton-ascend has {gap.what}"
+    elif not is_chosen:
+        message = f"release {wanted[0].name} lacks {gap.what}, and no other release has all that this file uses"
+    elif len(lacking) == len(wanted):
+        message = f"release {' and '.join(each.name for each in lacking)} lacks {gap.what}"
+    else:
+        message = f"{gap.what} is not available"
+    return Report(
+        gap.op or gap.site,
+        message,
+        help=advice(gap, lacking[-1]),
+        fix=respelled(file, gap, wanted),
+        kernel=gap.trace.kernel_name if gap.trace else None,
+        releases=lacking if is_chosen else None,
+    )

@@ -1,0 +1,129 @@
+"""A kernel makes a uint16, uint32 or uint64 value, or a launch passes one.
+
+## Why it matters
+
+The guide lists these types as unsupported on every chip. The compiler is more lenient: on A2 and A3 it rejects `<`,
+`//`, `%` and conversions to or from a float, and accepts `+`, `*`, shifts and bit work; on 910_95 it accepts them all.
+So the severity follows what the value is used for:
+
+| Value | Severity |
+|---|---|
+| A same-width bitcast, used only for bit work and `+` | hint |
+| An integer or a bitcast that is used only for integer arithmetic or addresses, and is not stored | warning |
+| Any other | error |
+
+Unsigned values also arise unasked. `tl.rand`, `tl.randn` and `tl.randint` work in uint64 when their offset is int64,
+which does not compile. The result of `tl.randint` is uint32, and so is a variable that holds a literal of 2**31 or
+more; these are reported where they reach an operation that A2 and A3 reject.
+
+The rule is quiet on uint8.
+
+## Example
+
+```python
+@triton.jit
+def positions(out_ptr, B: tl.constexpr):
+    at = tl.arange(0, B)
+    tl.store(out_ptr + at, at.to(tl.uint32).to(tl.float32))
+```
+
+## Use instead
+
+```python
+@triton.jit
+def positions(out_ptr, B: tl.constexpr):
+    at = tl.arange(0, B)
+    tl.store(out_ptr + at, at.to(tl.int32).to(tl.float32))
+```
+
+## Fix safety
+
+One fix writes the signed type of the same width, and the other casts the offset of a random function to int32. Both
+are unsafe: values with the top bit set turn negative, and offsets that are 2**32 apart get the same random number.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from tal_rules._entries import Entry, entries
+from tal_rules._origins import dtype_notes
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, edits, rule
+from triton_ascend_lint.target.dtypes import FLOATS, INT32, INT64, INTEGERS, UINT64, WIDE_UNSIGNED
+from triton_ascend_lint.target.promotion import COMPARISONS, DIVISIONS
+
+_MAX_FOLLOWED = 200
+_RANDOM = ("rand", "randn", "randint", "rand4x", "randn4x", "randint4x")
+_REJECTED = DIVISIONS | COMPARISONS - {"eq", "ne"}
+_ARITHMETIC = COMPARISONS | {"sub", "mul", "neg", "maximum", "minimum", "sum", "cumsum", "max", "min", "addptr"}
+
+
+@rule("TAL202", "unsigned-int", Severity.ERROR)
+def check(file: CheckedFile) -> Iterator[Report]:
+    yield from map(_chosen, entries(file, WIDE_UNSIGNED))
+    for op in file.ops(*_RANDOM):
+        name = "offset" if "offset" in op.args else "offsets"
+        if name in op.args and (wide := op.args[name].types.stated & {INT64, UINT64}):
+            site = op.site_of(name)
+            yield Report(
+                op,
+                f"with a 64-bit offset, `{op.name}` works in uint64, which Ascend does not support",
+                help="cast the offset with `.to(tl.int32)`, and put what is left of it into the seed",
+                notes=dtype_notes(op.args[name], wide),
+                fix=edits.remedy(edits.cast(op, INT32, site), safe=False) if site else None,
+            )
+    for op in file.ops("randint", "randint4x", "philox", "scalar"):
+        rejected = (use for use in _uses(op) if _is_rejected(use) and any(each.is_tensor for each in use.inputs))
+        if use := next(rejected, None):
+            yield Report(
+                op,
+                f"{'this literal' if op.name == 'scalar' else f'the result of `{op.name}`'} is unsigned, "
+                "and reaches an operation that does not compile for it",
+                help="cast it to a signed type first; `(x >> 1).to(tl.int32)` is never negative",
+                notes=[Note(use, "rejected for unsigned operands")],
+                chips=[chip for chip in file.target.chips if not chip.wide_integers],
+            )
+
+
+def _chosen(entry: Entry) -> Report:
+    op, uses, signed = entry.op, _uses(entry.op), entry.dtype.removeprefix("u")
+    rejected = [use for use in uses if _is_rejected(use)]
+    is_bitcast = bool(op.option("bitcast", False))
+    is_exact = is_bitcast or (op.name == "cast" and op.operand.types.within(INTEGERS) and not op.result.pointer)
+    severity, problem = Severity.ERROR, "which Ascend does not support"
+    if is_bitcast and not rejected and not any(use.name in _ARITHMETIC for use in uses):
+        severity, problem = Severity.HINT, "which compiles for bit work but is not supported"
+    elif is_exact and not rejected and not any(use.name == "store" and _stores_unsigned(use) for use in uses):
+        severity, problem = Severity.WARNING, "which compiles here but is not supported on Ascend"
+    site, spelling, fix = op.site_of("dtype"), edits.spell(op, signed), None
+    if site and spelling and severity is not Severity.HINT and not op.args["dtype"].op and not op.result.pointer:
+        fix = edits.remedy(edits.replace(site, spelling), safe=False)
+    return Report(
+        op,
+        f"{entry.subject}, {problem}",
+        help=f"pass `torch.{signed}`, or a wider signed type" if entry.parameters else f"use `tl.{signed}`",
+        notes=[*entry.notes, *(Note(use, "A2 and A3 reject this for unsigned operands") for use in rejected[:1])],
+        fix=fix,
+        severity=severity,
+    )
+
+
+def _is_unsigned(op: Op) -> bool:
+    return any(each.types.stated & WIDE_UNSIGNED for each in op.result.items or (op.result,))
+
+
+def _uses(op: Op) -> list[Op]:
+    """The operations that take its result while it is still unsigned."""
+    return list(islice(op.downstream(_is_unsigned), _MAX_FOLLOWED)) if _is_unsigned(op) else []
+
+
+def _stores_unsigned(store: Op) -> bool:
+    return bool(store.args["value"].types.stated & WIDE_UNSIGNED)
+
+
+def _is_rejected(use: Op) -> bool:
+    if use.name == "store":
+        return _stores_unsigned(use) and bool(use.operand.types.stated & FLOATS)
+    if use.name in ("cast", "add", "sub", "mul"):
+        return use.result.types.within(FLOATS) and not use.option("bitcast", False)
+    # Beside a wider signed operand, an unsigned one is converted first.
+    return use.name in _REJECTED and not any(each.types.only == INT64 for each in use.inputs)

@@ -1,0 +1,69 @@
+"""A kernel uses Python or Triton that the compiler rejects.
+
+## Why it matters
+
+A kernel looks like Python, but only part of the language compiles, and the error comes at the first launch on the
+device. Each of these fails in release 3.2.0:
+
+| Construct | Write instead |
+|---|---|
+| `break` or `continue`; `return` in a loop other than `tl.static_range` | An `if` around the rest, or a `while` |
+| `1 < c < n`, on `constexpr` values too | `(1 < c) & (c < n)` |
+| `a and b and c`, on `constexpr` values too; accepted in 3.5 | `(a and b) and c` |
+| `x[0]`, `x[2:4]` or `x[0] = y` on a tensor | A load, `tl.where`, or the slice extensions |
+| A variable whose dtype or shape changes in a loop or a run-time branch | The final type from the start |
+| `other=` without `mask=` | A mask, or no `other=` |
+| `mask=` or `other=` with a block pointer; `boundary_check=` without one | The options of that kind of pointer |
+| A tensor of integers cast to pointers | One scalar cast to a pointer, plus offsets |
+| `tl.arange` or `tl.static_range` with a bound that is no `constexpr` | A `constexpr` block size and a mask |
+| `x ** y` on a run-time value | `x * x`, or libdevice's `pow` |
+| A store through a block pointer of a value of another dtype | A cast of the value |
+| `a = b = 0`; `a in (b, c)`; methods such as `x.sum(0)` and `x.max(0)` | Two assignments; `==`; `tl.sum(x, 0)` |
+
+The last two rows are reported only for 3.2.0, as later releases were not checked. The rule is quiet in a branch that
+`constexpr` values rule out, on tuples and shapes, and on a type change that depends on what a caller picks.
+
+## Example
+
+```python
+@triton.jit
+def total(x_ptr, out_ptr, n):
+    result = 0.0
+    for i in range(n):
+        x = tl.load(x_ptr + i).to(tl.float32)
+        if x < 0:
+            continue
+        result += x
+    tl.store(out_ptr, result)
+```
+
+## Use instead
+
+```python
+@triton.jit
+def total(x_ptr, out_ptr, n):
+    result = 0.0
+    for i in range(n):
+        x = tl.load(x_ptr + i).to(tl.float32)
+        if x >= 0:
+            result += x
+    tl.store(out_ptr, result)
+```
+
+## Fix safety
+
+Parentheses in a chain of `and` or `or` are safe, and so are splitting a comparison whose middle is a name, and writing
+a method as a function. Removing an `other=` that has no mask is unsafe, since it may be the mask that is missing.
+"""
+
+from collections.abc import Iterator
+
+from tal_rules._rejected_syntax import rejected_syntax
+from tal_rules._rejected_types import rejected_types
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
+
+
+@rule("TAL601", "unsupported-construct", Severity.ERROR)
+def check(file: CheckedFile) -> Iterator[Report]:
+    yield from rejected_syntax(file)
+    yield from rejected_types(file)
