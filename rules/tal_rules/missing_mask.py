@@ -50,7 +50,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
         found = list(overruns(trace))
         undefined = undefined_uses(trace) if found else {}
         covered = {use.op for load, uses in undefined.items() if skips_padding(load) for use in uses}
-        for access, evidence, bound in (each for each in found if each.access not in covered):
+        for access, evidence, bound, may_divide in (each for each in found if each.access not in covered):
             if evidence.name == "loop":
                 message = f"this {called(access)} has no mask for the last step of its loop"
                 note = "nothing shows that the step divides the range"
@@ -63,4 +63,5 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 help="mask the access, or state that the sizes divide with `tl.static_assert` or an `assert` at the launch",
                 notes=[Note(evidence.site_of("mask") or evidence, note)],
                 fix=edits.remedy(copy_mask(access, evidence, bound), safe=False),
+                severity=Severity.HINT if may_divide else None,
             )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ from triton_ascend_lint.host.values import Kernel, Site
 from triton_ascend_lint.kernel.ops.memory import ACCESSES
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.syntax import walk
+
+_MAX_RETURNS = 8
 
 
 class _Block(NamedTuple):
@@ -27,11 +29,16 @@ class _Layout:
         self.paths: list[tuple[_Block, ...]] = []
         #: For each name, the places in `statements` that assign it.
         self.assignments: dict[str, list[int]] = {}
+        #: For each `if` that returns, the statements after it.
+        self._else_of: dict[ast.If, list[ast.stmt]] = {}
         self._add(function.scope.module.kernel_body(function.node), ())
         self._starts = [(each.lineno, each.col_offset) for each in self.statements]
 
     def _add(self, body: list[ast.stmt], path: tuple[_Block, ...]) -> None:
-        for statement in body:
+        for position, statement in enumerate(body):
+            returns = isinstance(statement, ast.If) and isinstance(statement.body[-1], ast.Return)
+            if isinstance(statement, ast.If) and returns and not statement.orelse and len(self._else_of) < _MAX_RETURNS:
+                self._else_of[statement] = body[position + 1 :]
             for name in (name for target in walk.targets(statement) for name in walk.target_names(target)):
                 self.assignments.setdefault(name.id, []).append(len(self.statements))
             self.statements.append(statement)
@@ -41,6 +48,17 @@ class _Layout:
 
     def place(self, op: Op) -> int:
         return max(bisect_right(self._starts, (op.node.lineno, op.node.col_offset)) - 1, 0)
+
+    def sides(self, op: Op) -> Iterator[tuple[Sequence[ast.AST], Sequence[ast.AST]]]:
+        """For each branch around an operation, its own side and the other one."""
+        place = self.place(op)
+        if not walk.blocks(statement := self.statements[place]):
+            yield from (([op.node], [each]) for each in ast.walk(statement) if isinstance(each, ast.IfExp))
+        for owner, arm in self.paths[place]:
+            if isinstance(owner, ast.If):
+                both = [owner.body, self._else_of.get(owner, owner.orelse)]
+                yield both[arm], both[1 - arm]
+        yield from (([op.node], owner.body) for owner, rest in self._else_of.items() if statement in rest)
 
     def encloses(self, outer: int, inner: int) -> bool:
         return self.paths[inner][: len(self.paths[outer])] == self.paths[outer]
@@ -70,29 +88,23 @@ def can_repeat(site: Site, origin: Op, destination: Op) -> bool:
     return all(layout.agree(name, layout.place(origin), layout.place(destination)) for name in names)
 
 
-def has_masked_twin(access: Op) -> bool:
-    """Whether an access is the fast path of a branch whose other side makes the same access with a mask."""
+def has_twin(access: Op) -> bool:
+    """Whether a branch makes this access with a mask on one side and without one on the other."""
     layout = _layout(access.function)
-    place = layout.place(access)
     own = next(_accesses([access.node], access.name), None)
     if own is None:
         return False
-    choices = [each for each in ast.walk(layout.statements[place]) if isinstance(each, ast.IfExp)]
-    sides: list[tuple[list[ast.AST], list[ast.AST]]] = [([access.node], [each]) for each in choices]
-    for owner, arm in layout.paths[place]:
-        if isinstance(owner, ast.If):
-            sides.append(([*walk.blocks(owner)[arm]], [*walk.blocks(owner)[1 - arm]]))
-    for here, there in sides:
-        masked = [address for address, has_mask in _accesses(there, access.name) if has_mask]
-        if masked and not any(has_mask for _, has_mask in _accesses(here, access.name)):
-            if _root(own[0]) in map(_root, masked):
-                return True
-        elif ast.dump(own[0]) in map(ast.dump, masked):
+    address, has_mask = own
+    for here, there in layout.sides(access):
+        twins = [each for each, masked in _accesses(there, access.name) if masked != has_mask]
+        # A side that is written all one way is a fast or a slow path, whatever it calls its offsets.
+        key = _root if all(masked == has_mask for _, masked in _accesses(here, access.name)) else ast.dump
+        if twins and key(address) in map(key, twins):
             return True
     return False
 
 
-def _accesses(roots: list[ast.AST], name: str) -> Iterator[tuple[ast.expr, bool]]:
+def _accesses(roots: Sequence[ast.AST], name: str) -> Iterator[tuple[ast.expr, bool]]:
     """The address of each access of one kind, and whether the access is written with a mask."""
     for node in (each for root in roots for each in ast.walk(root)):
         if isinstance(node, ast.Call) and walk.last_name(node) == name in ACCESSES and node.args:

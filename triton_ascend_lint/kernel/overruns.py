@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from triton_ascend_lint.kernel.lane_origins import LaneOrigins
-from triton_ascend_lint.kernel.layout import has_masked_twin
+from triton_ascend_lint.kernel.index_bounds import Bound, IndexBounds, indices_of, is_moving
+from triton_ascend_lint.kernel.layout import has_twin
 from triton_ascend_lint.kernel.ops.memory import ACCESSES, mask_of
 from triton_ascend_lint.kernel.trace import Op, Trace
-from triton_ascend_lint.symbolic.axes import move_expr
 from triton_ascend_lint.symbolic.conditions import Cond, less
-from triton_ascend_lint.symbolic.expr import ZERO, Atom, Expr, lane, of_atom
-from triton_ascend_lint.symbolic.proofs import holds
-
-_MAX_BOUNDS = 24
-_MOVING = ("pid", "loop", "advance")
+from triton_ascend_lint.symbolic.expr import ONE, ZERO, Atom, Expr, of_atom
+from triton_ascend_lint.symbolic.proofs import divides, holds
 
 
 class Overrun(NamedTuple):
@@ -24,46 +20,26 @@ class Overrun(NamedTuple):
     evidence: Op
     #: The mask that is missing.
     bound: Cond
-
-
-class _Bound(NamedTuple):
-    """`excess < 0`, with its axis moved to the last."""
-
-    excess: Expr
-    #: The terms of `excess` that make the index, as against its limit.
-    index: Expr
-    witness: Op
-    origins: frozenset[Hashable]
+    #: Whether the range and the step are both constants that no launch shows, and so may be chosen to divide.
+    may_divide: bool = False
 
 
 class _Reach(NamedTuple):
-    """One way that the address of an access varies along an axis."""
+    """One way that the address of an access varies from lane to lane."""
 
-    axis: int
     pivot: Atom
     address: Expr
 
 
 def overruns(trace: Trace) -> Iterator[Overrun]:
     bare = [(op, reaches) for op in trace.find(*ACCESSES) if (reaches := _unmasked_reaches(op))]
-    if not bare:
-        return
-    bounds = _Bounds(trace)
-    for access, reaches in bare:
-        for reach in reaches:
-            if found := bounds.broken_by(access, reach) or _partial_step(access, reach):
-                if not has_masked_twin(access):
-                    yield found
-                break
-
-
-def _addresses(access: Op) -> list[Expr]:
-    """The offset of an access; for a block pointer, its index along each axis."""
-    address = access.args["pointer"]
-    if address.pointer and (block := address.pointer.block):
-        rank = len(block.shape)
-        return [block.offsets[axis] + lane(axis, block.shape[axis]) for axis in range(-rank, 0)]
-    return [address.expr] if address.pointer and address.expr is not None else []
+    bounds = IndexBounds(trace) if bare else None
+    for access, reaches in bare if bounds else ():
+        assert bounds
+        found = [each for reach in reaches if (each := _unbounded(access, reach, bounds))]
+        found = found or [each for reach in reaches if (each := _partial_step(access, reach))]
+        if found and not has_twin(access):
+            yield min(found, key=lambda each: (each.may_divide, each.evidence.index, sorted(each.bound.axes)))
 
 
 def _unmasked_reaches(access: Op) -> list[_Reach]:
@@ -71,86 +47,61 @@ def _unmasked_reaches(access: Op) -> list[_Reach]:
     if mask is not None and mask.absent.constant is not False:
         return []
     guard = mask_of(access)
-    if guard.constant is False:
-        return []
-    found = [each for address in _addresses(access) if address.axes - guard.axes for each in _reaches(address)]
-    return sorted((each for each in found if each.axis not in guard.axes), key=lambda each: -each.axis)
+    indices = [each for each in indices_of(access) if each.axes - guard.axes and guard.constant is not False]
+    return [reach for each in indices for reach in _reaches(each) if reach.pivot.axes.isdisjoint(guard.axes)]
 
 
 def _reaches(address: Expr) -> Iterator[_Reach]:
-    for each in address.factors():
-        if len(each.axes) == 1:
-            yield _Reach(min(each.axes), each, address)
+    for each in (each for each in address.factors() if each.axes):
+        yield _Reach(each, address)
         # A quotient grows with its dividend, while a remainder or a clamp does not.
-        if each.kind == "floordiv" and each.axes:
+        if each.kind == "floordiv":
             yield from _reaches(each.args[0])
 
 
-def _excesses(cond: Cond) -> Iterator[Expr]:
-    """`i < min(a, b)` is `i < a` and `i < b`."""
-    if cond.kind != "lt":
-        return
-    excess = cond.args[0]
-    for each in excess.factors():
-        if each.kind == "min" and not each.axes and excess.terms.get((each,)) == -1:
-            for limit in each.args:
-                yield from _excesses(less(excess + of_atom(each) - limit, ZERO))
-            return
-    yield excess
-
-
-def _moves(monomial: tuple[Atom, ...]) -> bool:
-    return any(
-        each.axes or each.kind in _MOVING or any(inner.kind in _MOVING for inner in each.atoms()) for each in monomial
-    )
-
-
-def _contains(address: Expr, index: Expr, pivot: Atom) -> bool:
-    """Whether an address is a multiple of the index, plus something else."""
-    stride = address.coefficient(pivot).divided_by(index.coefficient(pivot))
+def _rest(reach: _Reach, index: Expr) -> tuple[Expr, Expr] | None:
+    """When the address is `index * stride + rest`, those two."""
+    stride = reach.address.coefficient(reach.pivot).divided_by(index.coefficient(reach.pivot))
     if stride is None or not stride.terms:
-        return False
-    return all(address.terms.get(monomial) == factor for monomial, factor in (index * stride).terms.items())
-
-
-class _Bounds:
-    """The upper bounds that a kernel puts on its indices."""
-
-    def __init__(self, trace: Trace) -> None:
-        self._origins = LaneOrigins(trace)
-        self._by_pivot: dict[Atom, dict[tuple[Expr, frozenset[Hashable]], _Bound]] = {}
-        seen = set()
-        for op in trace.find(*ACCESSES):
-            for cond in mask_of(op).conjuncts:
-                self._add(op, cond, seen)
-
-    def _add(self, witness: Op, cond: Cond, seen) -> None:
-        if len(cond.axes) != 1:
-            return
-        axis = min(cond.axes)
-        origins = self._origins.along(witness.given("mask") or witness.args["pointer"], axis)
-        if (cond, origins) in seen:
-            return
-        seen.add((cond, origins))
-        for excess in _excesses(cond):
-            excess = move_expr(excess, {axis: -1})
-            index = Expr({m: f for m, f in excess.terms.items() if f > 0 and _moves(m)})
-            pivots = [each for each in index.factors() if each.axes]
-            if len(pivots) == 1 and not (excess - index).axes:
-                known = self._by_pivot.setdefault(pivots[0], {})
-                if len(known) < _MAX_BOUNDS:
-                    known.setdefault((excess, origins), _Bound(excess, index, witness, origins))
-
-    def broken_by(self, access: Op, reach: _Reach) -> Overrun | None:
-        pivot = move_expr(of_atom(reach.pivot), {reach.axis: -1}).atom
-        origins = self._origins.along(access.args["pointer"], reach.axis)
-        for bound in self._by_pivot.get(pivot, {}).values() if pivot else ():
-            if origins and bound.origins and origins.isdisjoint(bound.origins):
-                continue
-            index, excess = (move_expr(each, {-1: reach.axis}) for each in (bound.index, bound.excess))
-            if _contains(reach.address, index, reach.pivot) and not holds(less(excess, ZERO), access.facts):
-                return Overrun(access, bound.witness, less(excess, ZERO))
         return None
+    part, terms = index * stride, reach.address.terms
+    return (stride, reach.address - part) if all(terms.get(m) == f for m, f in part.terms.items()) else None
+
+
+def _unbounded(access: Op, reach: _Reach, bounds: IndexBounds) -> Overrun | None:
+    origins = bounds.origins.along(access.args["pointer"], min(reach.pivot.axes))
+    for bound in bounds.on(reach.pivot):
+        if bound.witness is access or (origins and bound.origins and origins.isdisjoint(bound.origins)):
+            continue
+        if _applies(bound, access, reach):
+            missing = less(bound.excess, ZERO)
+            if not holds(missing, access.facts) and not _is_optional(bound.witness, access):
+                return Overrun(access, bound.witness, missing)
+    return None
+
+
+def _applies(bound: Bound, access: Op, reach: _Reach) -> bool:
+    parts = _rest(reach, bound.index)
+    if parts is None:
+        return False
+    if reach.pivot.kind != "lane":
+        return True
+    # Another term that moves by whole tiles makes it another index, or shows a buffer that is padded to the tile.
+    stride, rest = parts
+    tile = stride * reach.pivot.args[1]
+    limit = bound.index - bound.excess
+    sizes = {each for each in limit.factors()}
+    others = (Expr({m: f}) for m, f in rest.terms.items() if is_moving(m) and sizes.isdisjoint(m))
+    quotients = (each.divided_by(stride) for each in others)
+    return not any(each is not None and divides(reach.pivot.args[1], each, access.facts) for each in quotients)
+
+
+def _is_optional(witness: Op, access: Op) -> bool:
+    """Whether a mask belongs to a slow path, which tells nothing about code that is not on that path."""
+    elsewhere = any(
+        each not in access.facts.conditions and not is_moving(tuple(each.atoms())) for each in witness.facts.conditions
+    )
+    return witness.name in ACCESSES and elsewhere and has_twin(witness)
 
 
 def _partial_step(access: Op, reach: _Reach) -> Overrun | None:
@@ -158,15 +109,23 @@ def _partial_step(access: Op, reach: _Reach) -> Overrun | None:
         return None
     extent = reach.pivot.args[1]
     for loop in reversed(access.loops):
-        variable = loop.result.expr and loop.result.expr.atom
+        variable = loop.result.expr.atom if loop.result.expr is not None else None
         if variable is None or variable.kind != "loop":
             continue
-        _, _, stop, step = variable.args
-        index = of_atom(variable) + of_atom(reach.pivot)
-        if (
-            step == extent
-            and _contains(reach.address, index, reach.pivot)
-            and not holds(less(index, stop), access.facts)
-        ):
-            return Overrun(access, loop, less(index, stop))
+        _, start, stop, step = variable.args
+        rounded = stop.atom
+        if step == extent:
+            index = of_atom(variable) + of_atom(reach.pivot)
+        elif rounded and rounded.kind == "cdiv" and rounded.args[1] == extent:
+            index, stop = of_atom(variable) * extent + of_atom(reach.pivot), rounded.args[0]
+        else:
+            continue
+        if _rest(reach, index) and not holds(less(index, stop), access.facts):
+            return Overrun(access, loop, less(index, stop), _may_divide(loop, stop - start))
     return None
+
+
+def _may_divide(loop: Op, length: Expr) -> bool:
+    if any(each.kind in ("dim", "data") for each in length.atoms()) or length.constant is not None:
+        return False
+    return all(each.constexpr for each in loop.args.values()) or any(len(monomial) > 1 for monomial in length.terms)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
-from triton_ascend_lint.kernel.fills import Held
+from triton_ascend_lint.kernel.fills import Held, is_huge
 from triton_ascend_lint.kernel.ops.memory import WRITES
 from triton_ascend_lint.kernel.ops.reductions import REDUCTIONS
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
@@ -37,6 +37,10 @@ def _is_harmful(use: Use) -> bool:
         return True
     sign, fill = 1 if use.combiner == "maximum" else -1, use.pad.fill
     if _never_wins(use.operand, use.pad.mask, sign, _MAX_DEPTH):
+        return False
+    source = use.operand.op
+    if source and source.name == "div" and is_huge(fill_under(source.args["y"], use.pad.mask)):
+        # Its author padded the divisor with infinity to get this zero.
         return False
     if not isinstance(fill, Held):
         # An integer on the losing side of zero is a sentinel, such as -1 among indices.

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
+from itertools import islice
 
 from triton_ascend_lint.symbolic.arithmetic import apply
 from triton_ascend_lint.symbolic.conditions import Cond
-from triton_ascend_lint.symbolic.expr import Atom, Expr, of_atom
+from triton_ascend_lint.symbolic.expr import ONE, Atom, Expr, number, of_atom
 from triton_ascend_lint.symbolic.facts import Facts
 
 _MAX_ATTEMPTS = 60
 # Inner indices are replaced first, because their bounds may mention outer ones.
-_ORDER = ("lane", "loop", "pid", "select", "mod", "min", "max", "cdiv", "floordiv", "pow2")
+_INDICES = ("lane", "loop", "pid")
+_ORDER = (*_INDICES, "select", "mod", "min", "max", "cdiv", "floordiv", "pow2")
 
 
 def holds(cond: Cond, facts: Facts) -> bool:
@@ -21,18 +24,29 @@ def holds(cond: Cond, facts: Facts) -> bool:
         return verdict
     if cond.kind in ("and", "or"):
         return (all if cond.kind == "and" else any)(holds(each, facts) for each in cond.args)
-    return cond.kind == "lt" and at_most(cond.args[0], -1, facts)
+    if cond.kind != "lt":
+        return False
+    return at_most(cond.args[0], -1, facts) or _in_every_case(cond.args[0], facts)
+
+
+def _in_every_case(expr: Expr, facts: Facts) -> bool:
+    """Whether `expr < 0` follows from each value that an assertion such as `n in (16, 32)` allows."""
+    atoms = set(expr.atoms())
+    for known in facts.conditions:
+        cases = [each.args[0] for each in known.args if each.kind == "eq"] if known.kind == "or" else []
+        if cases and len(cases) == len(known.args) and not atoms.isdisjoint(cases[0].factors()):
+            return all(at_most(expr, -1, facts.assume(each)) for each in known.args)
+    return False
 
 
 def at_most(expr: Expr, limit: int, facts: Facts) -> bool:
-    pending = [expr]
-    for _ in range(_MAX_ATTEMPTS):
-        if not pending:
-            break
-        candidate = pending.pop()
+    pending, seen = [expr], {expr}
+    for candidate in islice(pending, _MAX_ATTEMPTS):
         if facts.bounds(candidate)[1] <= limit:
             return True
-        pending += _no_smaller(candidate, facts)
+        found = [each for each in _no_smaller(candidate, facts) if each not in seen]
+        seen.update(found)
+        pending += found
     return False
 
 
@@ -40,6 +54,10 @@ def divides(divisor: Expr, expr: Expr, facts: Facts) -> bool:
     """Whether `expr` is a multiple of `divisor`."""
     if facts.value(apply("mod", expr, divisor)) == 0:
         return True
+    for each in expr.factors():
+        # `n - n % b` is a multiple of `b`.
+        if each.kind == "mod" and expr.terms.get((each,)) == -1 and divides(divisor, each.args[1], facts):
+            return divides(divisor, expr + of_atom(each) - each.args[0], facts)
     for monomial, factor in expr.terms.items():
         exact = Expr({monomial: factor}).divided_by(divisor) is not None
         if not exact and not any(_divides_atom(divisor, each, facts) for each in monomial):
@@ -89,11 +107,14 @@ def _no_smaller(expr: Expr, facts: Facts) -> Iterator[Expr]:
             exact = times is not None and divides(each.args[1], each.args[0], facts)
             fits = times is not None and (exact or rising == (each.kind == "floordiv"))
             found = [rest + times * each.args[0]] if times is not None and fits else []
+        elif each.kind == "mod" and not rising:
+            found = [rest]
         else:
             found = [rest + weight * bound for bound in (_upper if rising else _lower)(each, facts)]
         if found:
             yield from found
-            return
+            if each.kind in _INDICES:
+                return
 
 
 def _rank(each: Atom) -> tuple[int, int]:
@@ -102,7 +123,11 @@ def _rank(each: Atom) -> tuple[int, int]:
 
 def _upper(each: Atom, facts: Facts) -> list[Expr]:
     kind, args = each.kind, each.args
-    if kind in ("lane", "pid", "mod"):
+    if kind == "mod":
+        # The remainder of a multiple of 16 by a multiple of 16 is one too.
+        grain = number(math.gcd(*args[0].terms.values()))
+        return [args[1] - (grain if divides(grain, args[1], facts) else ONE)]
+    if kind in ("lane", "pid"):
         return [args[1] - 1]
     if kind == "loop":
         _, start, stop, step = args
