@@ -38,7 +38,7 @@ def tal() -> None:
     """Find faults in Triton kernels for Ascend NPUs, without running them."""
 
 
-def _status(arguments: list[str]) -> int:
+def status_of_command(arguments: list[str]) -> int:
     try:
         # Not `tal.main`, which has its own ideas about closed pipes and Ctrl-C.
         with tal.make_context("tal", arguments) as context:
@@ -59,7 +59,7 @@ def main() -> NoReturn:
     # Analysis builds a large heap of live objects. `workers.Checker` collects it in batches.
     gc.disable()
     try:
-        status = _status(sys.argv[1:])
+        status = status_of_command(sys.argv[1:])
         sys.stdout.flush()
     except (KeyboardInterrupt, click.Abort):
         terminal.complain("interrupted")

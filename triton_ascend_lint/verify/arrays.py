@@ -1,0 +1,84 @@
+"""Take whatever holds numbers, and walk it in float64 chunks."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from triton_ascend_lint.verify import dtypes
+from triton_ascend_lint.verify.errors import VerifyError
+
+Array = NDArray[Any]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+#: Small enough that a chunk and its temporaries stay in the processor's cache.
+CHUNK_ELEMENTS = 1 << 15
+_ROLES = ("output", "golden", "benchmark")
+
+
+def as_array(values: Any, role: str = "input") -> Array:
+    """A NumPy array, a torch tensor on any device, or a nested list. Nothing is copied that need not be."""
+    if hasattr(values, "detach"):
+        return _from_torch(values.detach().cpu())
+    try:
+        array = np.asarray(values)
+    except (TypeError, ValueError) as error:
+        raise VerifyError(f"the {role} is not an array of numbers: {error}") from None
+    if array.dtype.name not in dtypes.FLOATS + dtypes.INTEGERS:
+        raise VerifyError(f"the {role} has the dtype {array.dtype}, which cannot be judged")
+    return array
+
+
+def _from_torch(tensor: Any) -> Array:
+    name = dtypes.name_of(tensor.dtype)
+    if "float8" not in name and name != "bfloat16":
+        return np.asarray(tensor.numpy())
+    # torch cannot hand these to NumPy, but it can hand over their bits. Whoever made the tensor has imported it.
+    torch = sys.modules.get("torch")
+    if torch is None or not isinstance(tensor, torch.Tensor):
+        return np.asarray(tensor.float().numpy()).astype(dtypes.storage(name))
+    bits = tensor.view(torch.int16 if name == "bfloat16" else torch.uint8)
+    return np.asarray(bits.numpy()).view(dtypes.storage(name))
+
+
+def to_torch(array: Array, device: str) -> Any:
+    try:
+        import torch
+    except ImportError:
+        raise VerifyError("`device` needs torch, which is not installed") from None
+    bits = array.copy().view(f"i{array.itemsize}")
+    return torch.from_numpy(bits).view(getattr(torch, array.dtype.name)).to(device)
+
+
+def aligned(*given: Any, allow_empty: bool = True) -> list[Array]:
+    """The output, the golden and perhaps the benchmark, which must have one shape."""
+    arrays = [as_array(each, role) for each, role in zip(given, _ROLES, strict=False)]
+    for array, role in zip(arrays[1:], _ROLES[1:], strict=False):
+        if array.shape != arrays[0].shape:
+            raise VerifyError(f"the shapes differ: the output is {arrays[0].shape} and the {role} is {array.shape}")
+    if not arrays[0].size and not allow_empty:
+        raise VerifyError(f"the arrays are empty (shape {arrays[0].shape}), so there is nothing to measure")
+    return arrays
+
+
+def optional(benchmark: Any) -> list[Any]:
+    return [] if benchmark is None else [benchmark]
+
+
+def raw_chunks(arrays: Sequence[Array]) -> Iterator[tuple[int, list[Array]]]:
+    """The same stretch of each array in C order, with the flat index that it starts at."""
+    flats: list[Any] = [each.reshape(-1) if each.flags.c_contiguous else each.flat for each in arrays]
+    for start in range(0, arrays[0].size, CHUNK_ELEMENTS):
+        yield start, [each[start : start + CHUNK_ELEMENTS] for each in flats]
+
+
+def chunks(arrays: Sequence[Array]) -> Iterator[tuple[int, list[Floats]]]:
+    """The chunks are copies, which the caller may change."""
+    for start, parts in raw_chunks(arrays):
+        with np.errstate(invalid="ignore"):
+            converted = [each.astype(np.float64) for each in parts]
+        yield start, converted

@@ -1,0 +1,92 @@
+"""The verdict on many cases."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from triton_ascend_lint.verify.coverage import Coverage, coverage_of
+from triton_ascend_lint.verify.limits import level_named
+from triton_ascend_lint.verify.report import Report, Verdict, worst
+
+_FULL_REPORTS = 5
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    name: str
+    verdict: Verdict
+    #: One for each output that could be judged, by name.
+    reports: dict[str, Report]
+    #: What went wrong outside the reports: an exception, a missing partner, runs that differ.
+    problems: tuple[str, ...] = ()
+    counts_towards_level: bool = True
+
+    def lines(self, in_full: bool) -> Iterator[str]:
+        yield from (f"{self.name}: {self.verdict.upper()}: {each}" for each in self.problems)
+        for output, report in self.reports.items():
+            title = f"{self.name}[{output}]" if len(self.reports) > 1 else self.name
+            if not report.passed and in_full:
+                yield from f"{title}: {report}\n".split("\n")
+            elif not report.passed:
+                yield f"{title}: {report.verdict.upper()}: {'; '.join(report.reasons)}"
+
+
+@dataclass(frozen=True)
+class BatchReport:
+    level: str
+    cases: tuple[CaseResult, ...]
+
+    @property
+    def verdict(self) -> Verdict:
+        """A batch passes only if every case does."""
+        return worst(each.verdict for each in self.cases)
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict is Verdict.PASS
+
+    @property
+    def coverage(self) -> Coverage:
+        counted = ([*each.reports.values()] for each in self.cases if each.counts_towards_level and each.reports)
+        sizes = ((reports[0].dtype, sum(math.prod(each.shape) for each in reports)) for reports in counted)
+        return coverage_of(level_named(self.level), sizes)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def lines(self) -> Iterator[str]:
+        troubled = [each for each in self.cases if each.verdict is not Verdict.PASS]
+        for number, case in enumerate(troubled):
+            yield from case.lines(in_full=number < _FULL_REPORTS)
+        counts = Counter(each.verdict for each in self.cases)
+        listed = ", ".join(f"{counts[each]:,} {each}" for each in Verdict)
+        rules = sorted({report.rule for each in self.cases for report in each.reports.values()})
+        yield f"{self.verdict.upper()}: {len(self.cases):,} cases ({listed}); rule: {', '.join(rules) or 'none'}"
+        yield str(self.coverage)
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+    def to_json(self) -> dict[str, Any]:
+        counts, coverage = Counter(each.verdict for each in self.cases), self.coverage
+        return {
+            "verdict": self.verdict.value,
+            "level": self.level,
+            "total_cases": len(self.cases),
+            **{f"{each}_count": counts[each] for each in Verdict},
+            "meets_case_count": coverage.is_enough,
+            "shortfalls": list(coverage.shortfalls),
+            "cases": [
+                {
+                    "name": case.name,
+                    "verdict": case.verdict.value,
+                    "problems": list(case.problems),
+                    "outputs": {name: report.to_json() for name, report in case.reports.items()},
+                }
+                for case in self.cases
+            ],
+        }

@@ -1,0 +1,25 @@
+"""The one exception that bad input raises."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class VerifyError(ValueError):
+    """Input that cannot be judged. The message names the cause."""
+
+
+def unknown(what: str, word: object, choices: Iterable[str]) -> VerifyError:
+    spellings = {each.lower(): each for each in choices}
+    nearest = get_close_matches(str(word).lower()[:100], spellings, n=1)
+    advice = f"did you mean `{spellings[nearest[0]]}`? The" if nearest else "the"
+    return VerifyError(f"unknown {what} `{word}`; {advice} choices are {', '.join(spellings.values())}")
+
+
+def chosen(what: str, word: object, choices: Iterable[str]) -> str:
+    """The choice that `word` spells, in any letter case."""
+    spellings = {each.lower(): each for each in choices}
+    if not isinstance(word, str) or word.strip().lower() not in spellings:
+        raise unknown(what, word, spellings.values())
+    return spellings[word.strip().lower()]

@@ -1,0 +1,143 @@
+"""Read tensors from files, without running anything that a file holds."""
+
+from __future__ import annotations
+
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple
+
+from triton_ascend_lint.verify import npy
+from triton_ascend_lint.verify.arrays import Array, as_array
+from triton_ascend_lint.verify.dtypes import name_of, storage
+from triton_ascend_lint.verify.errors import VerifyError
+
+#: From each tensor's name to a function that reads it. The only tensor of a file may have no name.
+Tensors = dict[str, Callable[[], Array]]
+_MAX_NESTING = 4
+
+
+class Layout(NamedTuple):
+    """What a file may not say of itself."""
+
+    dtype: str | None = None
+    shape: tuple[int, ...] | None = None
+    #: The flag that gives the dtype, for messages.
+    flag: str = "--dtype"
+
+
+@contextmanager
+def _naming(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise VerifyError(f"cannot read {path}: {error.strerror or error}") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
+        raise VerifyError(f"cannot read {path}: it is truncated or damaged ({error})") from None
+    except ValueError as error:
+        raise VerifyError(f"cannot read {path}: {error}") from None
+
+
+def _npy(path: str, layout: Layout) -> Tensors:
+    with open(path, "rb") as file:
+        array = npy.read_npy(file, layout.dtype)
+    return {"": lambda: array}
+
+
+def _npz(path: str, layout: Layout) -> Tensors:
+    return {name: partial(npy.read_npz_member, path, name, layout.dtype) for name in npy.npz_names(path)}
+
+
+def _raw(path: str, layout: Layout) -> Tensors:
+    if layout.dtype is None:
+        raise VerifyError(f"a raw file does not say what it holds; give `{layout.flag}` and `--shape`")
+    dtype, size = storage(layout.dtype), os.path.getsize(path)
+    shape = (size // dtype.itemsize,) if layout.shape is None else layout.shape
+    npy.require_size(size, dtype, shape, f"; check `{layout.flag}` and `--shape`")
+    return {"": partial(_map, path, dtype, shape, 0)}
+
+
+def _map(path: str, dtype: Any, shape: tuple[int, ...], offset: int) -> Array:
+    with open(path, "rb") as file:
+        return npy.mapped(file, dtype, shape, offset)
+
+
+def _safetensors(path: str, layout: Layout) -> Tensors:
+    """The library validates the file. It would copy each tensor, and cannot give NumPy fp8, so they are mapped here."""
+    from safetensors import SafetensorError, safe_open
+
+    try:
+        with safe_open(path, "numpy") as opened:
+            names = list(opened.keys())
+    except SafetensorError as error:
+        raise VerifyError(f"it is truncated or damaged ({error})") from None
+    with open(path, "rb") as file:
+        header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+        start = file.tell()
+
+    def read(entry: dict[str, Any]) -> Array:
+        return _map(path, storage(name_of(entry["dtype"])), tuple(entry["shape"]), start + entry["data_offsets"][0])
+
+    return {name: partial(read, header[name]) for name in names}
+
+
+def _torch(path: str, layout: Layout) -> Tensors:
+    try:
+        import torch
+    except ImportError:
+        raise VerifyError("a .pt file needs torch; install it, or save the tensor as .npy or .safetensors") from None
+    try:
+        loaded = torch.load(path, map_location="cpu", weights_only=True, mmap=zipfile.is_zipfile(path))
+    except Exception as error:
+        refused = type(error).__name__ == "UnpicklingError"
+        cause = "holds more than tensors, or is damaged" if refused else "is truncated or damaged"
+        raise VerifyError(f"it {cause}, so torch's weights_only loader does not open it") from None
+    return {name: partial(as_array, tensor) for name, tensor in _tensors_in(loaded, "", _MAX_NESTING)}
+
+
+def _tensors_in(thing: Any, name: str, depth: int) -> Iterator[tuple[str, Any]]:
+    if hasattr(thing, "detach"):
+        yield name, thing
+    elif isinstance(thing, Mapping | list | tuple) and depth:
+        for key, item in thing.items() if isinstance(thing, Mapping) else enumerate(thing):
+            yield from _tensors_in(item, f"{name}.{key}" if name else str(key), depth - 1)
+
+
+_READERS = {".npy": _npy, ".npz": _npz, ".safetensors": _safetensors, ".bin": _raw, ".pt": _torch, ".pth": _torch}
+SUFFIXES = tuple(_READERS)
+
+
+def suffix_of(path: str) -> str:
+    return os.path.splitext(path)[1].lower()
+
+
+def open_tensors(path: str, layout: Layout) -> Tensors:
+    """Raises `VerifyError`, as does each function that it returns."""
+
+    def read(reader: Callable[[], Array]) -> Array:
+        with _naming(path):
+            return _as_named(reader(), layout.dtype)
+
+    with _naming(path):
+        if not os.path.getsize(path) and os.path.isfile(path):
+            raise VerifyError("it is empty")
+        if not os.path.isfile(path):
+            raise VerifyError("it is not a regular file")
+        if suffix_of(path) not in _READERS:
+            raise VerifyError(f"its name does not end in {', '.join(SUFFIXES)}")
+        tensors = _READERS[suffix_of(path)](path, layout)
+        if not tensors:
+            raise VerifyError("it holds no tensors")
+    return {name: partial(read, reader) for name, reader in tensors.items()}
+
+
+def _as_named(array: Array, named: str | None) -> Array:
+    """NumPy has no bfloat16 or fp8, so people save their bits as integers of the same width."""
+    is_foreign = named is not None and (named == "bfloat16" or "float8" in named)
+    if named and is_foreign and array.dtype.kind in "iu" and array.itemsize == storage(named).itemsize:
+        return array.view(storage(named))
+    return array

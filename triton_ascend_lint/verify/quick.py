@@ -1,0 +1,104 @@
+"""The guide's quick checks. They are development aids, and certify no level."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from triton_ascend_lint.verify.arrays import Array, Floats, Mask, aligned, to_torch
+from triton_ascend_lint.verify.dtypes import name_of, storage
+from triton_ascend_lint.verify.errors import VerifyError, chosen
+from triton_ascend_lint.verify.exact import count_mismatches
+from triton_ascend_lint.verify.report import Report, Verdict
+from triton_ascend_lint.verify.standards import output_dtype
+from triton_ascend_lint.verify.verdict import explained, with_mismatches
+
+
+class Tolerance(NamedTuple):
+    rtol: float
+    atol: float
+
+
+class ToleranceWarning(UserWarning):
+    """A preset is tighter than the dtype resolves, or than the standard asks."""
+
+
+TOLERANCES = {
+    "float32": Tolerance(1e-5, 1e-5),
+    "half": Tolerance(1e-3, 1e-3),
+    "matmul": Tolerance(2**-6, 2**-6),
+    "softmax": Tolerance(1e-5, 1e-7),
+    "int8": Tolerance(0.0, 0.0),
+}
+#: The odd ones exercise tail masks.
+SWEEP_SIZES = (127, 128, 255, 256, 1023, 1024, 4096)
+_HALVES = ("float16", "bfloat16")
+
+
+def _warn_if_too_tight(preset: str, dtype: str) -> None:
+    if preset == "half" and dtype == "bfloat16":
+        doubt = (
+            "one bfloat16 step at 1.0 is 2**-7, so this preset rejects a rounding difference that the standard allows"
+        )
+    elif preset == "softmax" and dtype in _HALVES:
+        doubt = f"the softmax preset is finer than {dtype} resolves"
+    elif preset == "int8":
+        doubt = "the int8 preset allows no difference, while the standard allows 1 for quantisation"
+    else:
+        return
+    warnings.warn(doubt, ToleranceWarning, stacklevel=3)
+
+
+def _within(arrays: list[Array], allowed: Callable[[Floats], Floats], blank: Report, operator: str) -> Report:
+    def differ(actual: Array, golden: Array) -> Mask:
+        a, g = actual.astype(np.float64), golden.astype(np.float64)
+        return ~np.where(np.isfinite(g), np.abs(a - g) <= allowed(np.abs(g)), a == g)
+
+    count, evidence = count_mismatches(differ, *arrays)
+    return explained(with_mismatches(blank, count, arrays[0]), evidence, operator)
+
+
+def quick_check(actual: Any, golden: Any, preset: str | None = None, *, dtype: Any = None) -> Report:
+    """Every element must have `|a - g| <= atol + rtol * |g|`. The default preset follows the dtype."""
+    arrays = aligned(actual, golden)
+    name = output_dtype(arrays[0], dtype)
+    default = "half" if name in _HALVES else "int8" if name == "int8" else "float32"
+    preset = chosen("preset", preset or default, TOLERANCES)
+    _warn_if_too_tight(preset, name)
+    rtol, atol = TOLERANCES[preset]
+    blank = Report(Verdict.PASS, f"the {preset} preset (rtol {rtol:g}, atol {atol:g})", None, name, arrays[0].shape)
+    return _within(arrays, lambda magnitude: atol + rtol * magnitude, blank, preset)
+
+
+def check_segmented_matmul(actual: Any, golden: Any) -> Report:
+    """An absolute limit of 2**-6 where `|g| < 1`, and a relative one elsewhere."""
+    arrays, limit = aligned(actual, golden), TOLERANCES["matmul"].rtol
+    blank = Report(Verdict.PASS, "the segmented matmul check", None, arrays[0].dtype.name, arrays[0].shape)
+    return _within(arrays, lambda magnitude: limit * np.maximum(magnitude, 1.0), blank, "matmul")
+
+
+def size_sweep(
+    wrapper: Callable[..., Any],
+    reference: Callable[..., Any],
+    *,
+    dtype: Any = "float16",
+    sizes: Iterable[int] = SWEEP_SIZES,
+    inputs: int = 1,
+    device: str | None = None,
+    seed: int = 0,
+) -> dict[int, Report]:
+    """Run both on 1-D standard-normal inputs of each size: NumPy arrays, or torch tensors on `device`."""
+    name, random, reports = name_of(dtype), np.random.default_rng(seed), {}
+    for size in sizes:
+        values = [random.standard_normal(size).astype(storage(name)) for _ in range(inputs)]
+        outputs = (
+            each(*(to_torch(value, device) if device else value.copy() for value in values))
+            for each in (wrapper, reference)
+        )
+        reports[size] = quick_check(next(outputs), next(outputs), "half" if name in _HALVES else "float32")
+    if not reports:
+        raise VerifyError("the sweep has no sizes")
+    return reports
