@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from triton_ascend_lint.kernel.api_imports import is_probed
+from triton_ascend_lint.kernel.trace import ApiUse
 from triton_ascend_lint.plugin import CheckedFile, Op, Site, Trace
 from triton_ascend_lint.target import api
 from triton_ascend_lint.target.platforms import Release
@@ -37,22 +38,32 @@ def short(name: str) -> str:
     return name.replace(f"{api.LANGUAGE}.", "tl.", 1)
 
 
+def import_statements(file: CheckedFile) -> list[list[ApiUse]]:
+    """The imports that are sure to run, each as its module and then the names that are taken from it."""
+    statements: list[list[ApiUse]] = []
+    for use in (each for each in file.imports if not each.guarded):
+        module = statements[-1][0] if statements else None
+        if module and not module.bound_as and use.bound_as and use.name.rpartition(".")[0] == module.name:
+            statements[-1].append(use)
+        else:
+            statements.append([use])
+    return statements
+
+
 def gaps_in(file: CheckedFile) -> list[Gap]:
     """A module that cannot be imported is one gap, whatever is then taken from it."""
     selected = file.target.releases
     gaps: dict[Hashable, Gap] = {}
     failed: set[tuple[str, Release]] = set()
-    package = ""
-    for use in (each for each in file.imports if not each.guarded):
-        missing = {release: part for release in selected if (part := api.missing_part(use.name, release))}
-        is_member = use.name.rpartition(".")[0] == package and not use.site.text.startswith("triton.")
-        if releases := tuple(r for r, part in missing.items() if not is_member or part == use.name):
-            gaps[use.site.node] = Gap(use.site, use.name, releases)
-        failed.update((part, release) for release, part in missing.items())
-        package = package if is_member else use.name
+    for module, *names in import_statements(file):
+        for use in (module, *names):
+            missing = {release: part for release in selected if (part := api.missing_part(use.name, release))}
+            if releases := tuple(each for each, part in missing.items() if use is module or part == use.name):
+                gaps[use.site.node] = Gap(use.site, use.name, releases)
+            failed.update((part, release) for release, part in missing.items())
     for trace in file.traces:
         for use in (each for each in trace.api_uses if not each.guarded and each.site.source.path == file.path):
-            if releases := tuple(release for release in selected if _is_lacking(use.name, release, failed)):
+            if releases := tuple(release for release in selected if _is_lacking(use, release, failed)):
                 gaps.setdefault(use.site.node, Gap(use.site, use.name, releases, trace))
         for gap in _in_calls(trace, selected):
             if gap.op and not is_probed(gap.op.facts):
@@ -60,9 +71,12 @@ def gaps_in(file: CheckedFile) -> list[Gap]:
     return list(gaps.values())
 
 
-def _is_lacking(name: str, release: Release, failed_imports: set[tuple[str, Release]]) -> bool:
-    part = api.missing_part(name, release)
-    return (part, release) not in failed_imports if part else api.is_stub(name, release)
+def _is_lacking(use: ApiUse, release: Release, failed_imports: set[tuple[str, Release]]) -> bool:
+    part = api.missing_part(use.name, release)
+    if part is None:
+        return api.is_stub(use.name, release)
+    # A use that spells out the missing part needs mending even after the import is mended.
+    return (part, release) not in failed_imports or part.rpartition(".")[2] in use.site.text.split(".")[1:]
 
 
 def _in_calls(trace: Trace, selected: tuple[Release, ...]) -> Iterator[Gap]:

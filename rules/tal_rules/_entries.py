@@ -9,7 +9,7 @@ from tal_rules._origins import launch_notes, listed
 from triton_ascend_lint.kernel.attributes import TypeOfValue
 from triton_ascend_lint.kernel.ops.memory import ACCESSES
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Trace
-from triton_ascend_lint.target.dtypes import DType, in_order
+from triton_ascend_lint.target.dtypes import FP8, UNSUPPORTED, DType, in_order
 
 
 class Entry(NamedTuple):
@@ -19,12 +19,18 @@ class Entry(NamedTuple):
     parameters: tuple[str, ...] = ()
 
     @property
+    def is_optional(self) -> bool:
+        """Whether the host passes it only on some of its paths, which tal cannot tie to the kernel's flags."""
+        value = self.op.operand if self.op.name in ACCESSES else self.op.result
+        return bool(self.parameters) and not value.types.within(FP8 | UNSUPPORTED)
+
+    @property
     def subject(self) -> str:
         """The start of a message."""
         if self.op.name == "param":
             return f"`{self.op.label}` is {self.dtype}"
         if self.parameters:
-            return f"{listed(self.parameters)} points to {self.dtype}"
+            return f"{listed(self.parameters)} {'can point' if self.is_optional else 'points'} to {self.dtype}"
         if self.op.result.pointer:
             return f"this pointer is cast to {self.dtype}"
         return f"this value is {'cast to' if self.op.name == 'cast' else 'created as'} {self.dtype}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from difflib import get_close_matches
 
-from tal_rules._api_gaps import Gap, short
+from tal_rules._api_gaps import Gap, import_statements, short
 from triton_ascend_lint.plugin import CheckedFile, Op, Trace, edits
 from triton_ascend_lint.target import api
 from triton_ascend_lint.target.platforms import RELEASES, Release
@@ -30,7 +30,7 @@ def advice(gap: Gap, release: Release) -> str:
     if others := [each.name for each in RELEASES.values() if not api.missing_part(gap.name, each)]:
         return f"use release {others[0]}, or do without it"
     module, _, name = gap.name.rpartition(".")
-    close = get_close_matches(name, api.tables()[release.api].get(module, ()), 1, 0.8)
+    close = get_close_matches(name, api.tables()[release.api].get(module, ()), 1, 0.7)
     return f"did you mean `{close[0]}`?" if close else "build it from the operations that Ascend has"
 
 
@@ -66,20 +66,19 @@ def _through_imports(file: CheckedFile, trace: Trace, name: str) -> str | None:
 
 
 def _moved_import(file: CheckedFile, gap: Gap, wanted: tuple[Release, ...]) -> list[edits.Change] | None:
-    """Point an import at the one module that has all that the file takes from it."""
-    text = gap.site.text
-    if not text.startswith(gap.name) or text == gap.name == _bound_as(file, gap):
+    """Point an import statement at the one module that has all that the file takes through it."""
+    module, *names = next(each for each in import_statements(file) if any(use.site == gap.site for use in each))
+    # Without `as`, the file spells the module out at each use.
+    if not module.site.text.startswith(module.name) or module.bound_as == module.name:
         return None
-    uses = [*file.imports, *(use for trace in file.traces for use in trace.api_uses)]
-    members = {use.name.removeprefix(gap.name) for use in uses if use.name.startswith(gap.name + ".")}
-    for module in api.module_names(wanted[0]):
-        if all(api.has(module + member, release) for member in members for release in wanted) and members:
-            return edits.replace(gap.site, module + text.removeprefix(gap.name))
+    used = names or [use for trace in file.traces for use in trace.api_uses]
+    members = {use.name.removeprefix(module.name) for use in used if use.name.startswith(module.name + ".")}
+    # What nothing is seen to use goes to the module of the same name.
+    candidates = [each for each in api.module_names(wanted[0]) if members or each in api.homes(module.name, wanted[0])]
+    for each in candidates:
+        if all(api.has(each + member, release) for member in members or [""] for release in wanted):
+            return edits.replace(module.site, each + module.site.text.removeprefix(module.name))
     return None
-
-
-def _bound_as(file: CheckedFile, gap: Gap) -> str:
-    return next((use.bound_as for use in file.imports if use.site == gap.site), "")
 
 
 def _other_cast(op: Op) -> list[edits.Change] | None:

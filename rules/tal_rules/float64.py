@@ -9,7 +9,7 @@ assigned to a variable, compared, or given to `tl.maximum`, `tl.minimum` or `tl.
 given as `other=`. In `x * 1e-40` and `tl.where` it takes the tensor's dtype, and is not reported.
 
 The rule is quiet on tests such as `x.dtype == tl.float64`, on branches that only fp64 input takes, and on branches
-that no launch takes.
+that no launch takes. A launch that passes fp64 on only some of its paths gets a warning.
 
 ## Example
 
@@ -61,6 +61,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
             help="convert the tensor on the host, with `.float()`" if is_passed else "use `tl.float32`",
             notes=entry.notes,
             fix=None if entry.parameters else _to_fp32(entry.op),
+            severity=Severity.WARNING if entry.is_optional else None,
         )
     for op in file.ops("scalar", "maximum", "minimum", "clamp", "load", *COMPARISONS):
         if not op.result.constexpr and (op.users or op.name != "scalar"):

@@ -6,7 +6,8 @@ A2 and A3 have no fp8 at all. 910_95 can load, store and convert it, and feed it
 on; it cannot do arithmetic in fp8, nor take it as the input of `tl.dot`. Release 3.2.0 rejects fp8 on every chip.
 
 With all chips selected, a conversion is a warning, since it works on one of them: `--chip 910_95` silences it. The rule
-is quiet on dtype tests, and on branches that only fp8 input takes.
+is quiet on dtype tests, and on branches that only fp8 input takes. A launch for which fp8 is one option among
+others gets a hint.
 
 ## Example
 
@@ -58,10 +59,11 @@ def check(file: CheckedFile) -> Iterator[Report]:
             f"{entry.subject}, but fp8 is not supported",
             help="use bf16, fp16 or int8; or select `--chip 910_95` and release 3.2.1 or later",
             notes=entry.notes,
+            severity=Severity.HINT if entry.is_optional else None,
             chips=chips,
             releases=releases,
         )
-    for trace in dict.fromkeys(entry.op.trace for entry in found):
+    for trace in dict.fromkeys(entry.op.trace for entry in found if not entry.is_optional):
         for op in trace.ops:
             if op.name == "dot":
                 yield from _dot(op)

@@ -35,7 +35,7 @@ from collections.abc import Iterator
 from tal_rules._origins import dtype_notes
 from triton_ascend_lint.kernel.ops.memory import ACCESSES
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, rule
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, rule
 from triton_ascend_lint.target.dtypes import FLOATS, INT64
 from triton_ascend_lint.target.promotion import COMPARISONS
 
@@ -87,8 +87,15 @@ def _computed(trace: Trace) -> set[Op]:
         if op.name in _NO_USE:
             continue
         folded = ("pointer", "mask") if op.name in ACCESSES else ()
-        operands = (item for name, each in op.args.items() if name not in folded for item in each.items or (each,))
+        operands = [item for name, each in op.args.items() if name not in folded for item in each.items or (each,)]
+        if _KINDS.get(op.name) in ("compare", "division"):
+            # Its own report speaks for the `start + tl.arange(...)` that it takes.
+            operands = [each for each in operands if not _counts_lanes(each)]
         new = {each.op for each in operands if each.op and each.op not in found}
         found |= new
         pending += new
     return found
+
+
+def _counts_lanes(value: Value) -> bool:
+    return value.expr is not None and all(each.kind == "lane" or not each.axes for each in value.expr.factors())

@@ -43,12 +43,12 @@ from triton_ascend_lint.kernel.ops.memory import ACCESSES
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Value, edits, rule
 from triton_ascend_lint.symbolic.expr import lane, number
-from triton_ascend_lint.target.dtypes import BITS, BOOL, FP32, INTEGERS, NUMBER
+from triton_ascend_lint.target.dtypes import BITS, BOOL, FP32, INTEGERS, NUMBER, UNSUPPORTED
 from triton_ascend_lint.target.platforms import MAX_TENSOR_LANES
 from triton_ascend_lint.target.promotion import COMPARISONS
 
 _EXACT_IN_FP32 = 2**24
-_COUNTING = INTEGERS - {BOOL}
+_COUNTING = INTEGERS - UNSUPPORTED - {BOOL}
 _LOGIC = REARRANGING | {
     "and",
     "or",

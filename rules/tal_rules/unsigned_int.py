@@ -9,6 +9,7 @@ So the severity follows what the value is used for:
 | Value | Severity |
 |---|---|
 | A same-width bitcast, used only for bit work and `+` | hint |
+| A counter for `tl.philox`, or an address that is cast to a pointer | hint |
 | An integer or a bitcast that is used only for integer arithmetic or addresses, and is not stored | warning |
 | Any other | error |
 
@@ -53,6 +54,7 @@ from triton_ascend_lint.target.promotion import COMPARISONS, DIVISIONS
 
 _MAX_FOLLOWED = 200
 _RANDOM = ("rand", "randn", "randint", "rand4x", "randn4x", "randint4x")
+_MAKE_BITS = ("randint", "randint4x", "philox")
 _REJECTED = DIVISIONS | COMPARISONS - {"eq", "ne"}
 _ARITHMETIC = COMPARISONS | {"sub", "mul", "neg", "maximum", "minimum", "sum", "cumsum", "max", "min", "addptr"}
 
@@ -71,7 +73,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 notes=dtype_notes(op.args[name], wide),
                 fix=edits.remedy(edits.cast(op, INT32, site), safe=False) if site else None,
             )
-    for op in file.ops("randint", "randint4x", "philox", "scalar"):
+    for op in file.ops(*_MAKE_BITS, "scalar"):
         rejected = (use for use in _uses(op) if _is_rejected(use) and any(each.is_tensor for each in use.inputs))
         if use := next(rejected, None):
             yield Report(
@@ -87,13 +89,12 @@ def check(file: CheckedFile) -> Iterator[Report]:
 def _chosen(entry: Entry) -> Report:
     op, uses, signed = entry.op, _uses(entry.op), entry.dtype.removeprefix("u")
     rejected = [use for use in uses if _is_rejected(use)]
-    is_bitcast = bool(op.option("bitcast", False))
-    is_exact = is_bitcast or (op.name == "cast" and op.operand.types.within(INTEGERS) and not op.result.pointer)
-    severity, problem = Severity.ERROR, "which Ascend does not support"
-    if is_bitcast and not rejected and not any(use.name in _ARITHMETIC for use in uses):
-        severity, problem = Severity.HINT, "which compiles for bit work but is not supported"
-    elif is_exact and not rejected and not any(use.name == "store" and _stores_unsigned(use) for use in uses):
-        severity, problem = Severity.WARNING, "which compiles here but is not supported on Ascend"
+    severity = Severity.ERROR if rejected else _severity_where_it_compiles(op, uses)
+    problem = (
+        "which Ascend does not support" if severity is Severity.ERROR else "which compiles here but is unsupported"
+    )
+    if entry.is_optional and severity is Severity.ERROR:
+        severity = Severity.WARNING
     site, spelling, fix = op.site_of("dtype"), edits.spell(op, signed), None
     if site and spelling and severity is not Severity.HINT and not op.args["dtype"].op and not op.result.pointer:
         fix = edits.remedy(edits.replace(site, spelling), safe=False)
@@ -107,13 +108,28 @@ def _chosen(entry: Entry) -> Report:
     )
 
 
+def _severity_where_it_compiles(op: Op, uses: list[Op]) -> Severity:
+    is_bitcast = bool(op.option("bitcast", False))
+    if is_bitcast and not any(use.name in _ARITHMETIC for use in uses):
+        return Severity.HINT
+    if any(use.name == "store" and _stores_unsigned(use) for use in uses) and not is_bitcast:
+        return Severity.ERROR
+    if any(use.name == "philox" or (use.name == "cast" and use.result.pointer) for use in uses):
+        return Severity.HINT
+    is_exact = is_bitcast or (op.name == "cast" and op.operand.types.within(INTEGERS) and not op.result.pointer)
+    return Severity.WARNING if is_exact else Severity.ERROR
+
+
 def _is_unsigned(op: Op) -> bool:
     return any(each.types.stated & WIDE_UNSIGNED for each in op.result.items or (op.result,))
 
 
 def _uses(op: Op) -> list[Op]:
     """The operations that take its result while it is still unsigned."""
-    return list(islice(op.downstream(_is_unsigned), _MAX_FOLLOWED)) if _is_unsigned(op) else []
+    if not _is_unsigned(op):
+        return []
+    uses = op.downstream(lambda each: _is_unsigned(each) and each.name not in _MAKE_BITS)
+    return list(islice(uses, _MAX_FOLLOWED))
 
 
 def _stores_unsigned(store: Op) -> bool:
