@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from tal_rules._origins import origins
+from tal_rules._reach import leading_to
 from triton_ascend_lint.kernel.one_hot import is_one_hot
+from triton_ascend_lint.kernel.ops.memory import WRITES
 from triton_ascend_lint.kernel.ops.reductions import combined_operands, reduced_axes
-from triton_ascend_lint.plugin import CheckedFile, Op, Value
-from triton_ascend_lint.target.dtypes import FP16, DType
+from triton_ascend_lint.kernel.ops.shapes import REARRANGING
+from triton_ascend_lint.plugin import CheckedFile, Op, Trace, Value
+from triton_ascend_lint.target.dtypes import BOOL, FP16, INTEGERS, DType
 
 ADDING = ("sum", "cumsum", "cumprod", "reduce", "associative_scan")
+_COUNTING = REARRANGING | {"add", "sub", "sum", "cumsum", "where"}
 
 
 class Sum(NamedTuple):
@@ -52,6 +57,15 @@ def widening_help(found: Sum) -> str:
 def place_of(file: CheckedFile, op: Op) -> object:
     """What is the same for all the operations that are reported at one place in the file."""
     return next((each.node for each in (op, *reversed(op.calls)) if each.source.path == file.path), None)
+
+
+@lru_cache(maxsize=1)
+def counts_in(trace: Trace) -> set[Op]:
+    """What ends up, unscaled, in an integer."""
+    whole = INTEGERS - {BOOL}
+    stored = [op.inputs[1] for op in trace.find(*WRITES) if op.operand.types.within(whole)]
+    cast = [op.operand for op in trace.find("cast") if op.result.types.within(whole) and not op.given("bitcast")]
+    return leading_to([*stored, *cast], lambda op: op.inputs if op.name in _COUNTING else ())
 
 
 def _only_selects(found: Sum) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
-from itertools import islice
 from math import inf
 
 from tal_rules._origins import carriers
@@ -17,6 +16,7 @@ from triton_ascend_lint.target.dtypes import BITS, FP8, FP32, HALVES, INT32, INT
 NARROWER = {FP32: HALVES | FP8, INT32: frozenset(each for each in INTEGERS if BITS[each] < 32)}
 # Past this many operations a fix is not followed, which keeps a long kernel with many findings linear.
 _MAX_FOLLOWED = 200
+_MAX_TRACES_FOLLOWED = 16
 # A widened tile, what is computed from it and the narrow original must share the Unified Buffer.
 _BYTES_PER_WIDENED_LANE = 12
 _EXACT = REARRANGING | {"where", "neg", "abs", "max", "min", "maximum", "minimum", "clamp", "zeros_like"}
@@ -41,7 +41,7 @@ def widen_operand(file: CheckedFile, op: Op, operand: Value, wide: DType) -> edi
             return fix
     trial = _Trial(file, wide, cone)
     for each in (*cone, op):
-        inexact = each.name not in _EXACT and each.name not in _BIT_WORK
+        inexact = each.name not in _EXACT and each.name not in _BIT_WORK and each.result.cond is None
         if inexact and each not in sources and each not in trial.changed:
             trial.widen_an_argument(each)
     return trial.remedy()
@@ -61,12 +61,13 @@ def widen_from_the_start(file: CheckedFile, value: Value, wide: DType) -> edits.
     return trial.remedy()
 
 
-def _cone(value: Value, narrow: frozenset[DType]) -> list[Op] | None:
+def _cone(value: Value, narrow: frozenset[DType], stop: str = "") -> list[Op] | None:
     """The operations that compute a value in a narrow dtype, in order. None when there are too many."""
     found = dict.fromkeys([value.op] if value.op else [])
     pending = list(found)
     while pending and len(found) <= _MAX_FOLLOWED:
-        new = {each.op: None for each in carriers(pending.pop(), narrow) if each.op and each.op not in found}
+        op = pending.pop()
+        new = {each.op: None for each in carriers(op, narrow) if each.op and each.op not in found and op.name != stop}
         found.update(new)
         pending += new
     return None if pending or not found else sorted(found, key=lambda op: op.index)
@@ -91,7 +92,7 @@ class _Trial:
         self._wide, self._narrow, self._cone = wide, NARROWER[wide], set(cone)
         self._places = _ops_by_place(file)
         self._max_lanes = min(chip.ub_bytes for chip in file.target.chips) // _BYTES_PER_WIDENED_LANE
-        self._budget = _MAX_FOLLOWED * sum(1 for _ in islice(file.traces, 8))
+        self._budget = _MAX_FOLLOWED * min(len(file.traces), _MAX_TRACES_FOLLOWED)
         self._steps: dict[Hashable, list[edits.Change] | None] = {}
         self._joins: list[Op] = []
         self._safe = self._possible = True
@@ -105,7 +106,7 @@ class _Trial:
         return edits.remedy(*self._steps.values(), safe=self._safe) if self._possible else None
 
     def widen_sources(self, value: Value) -> None:
-        cone = _cone(value, self._narrow)
+        cone = _cone(value, self._narrow, stop="zeros_like")
         self._possible &= cone is not None
         for op in cone or ():
             if not carriers(op, self._narrow) or op.name == "zeros_like":
@@ -129,7 +130,6 @@ class _Trial:
         """One wide operand makes the whole operation wide."""
         narrow = carriers(op, self._narrow)
         names = [name for name, value in op.args.items() if value in narrow and op.site_of(name)]
-        # The target of `x *= y` begins where the statement does, and is no place for a cast.
         names = [name for name in names if not _is_assigned(op, name)]
         if names:
             self.widen_argument(op, names[0])
@@ -175,7 +175,7 @@ class _Trial:
                 return
             self.changed.add(op)
             # A result that nothing takes is returned to a caller that is not in view.
-            self._safe &= op not in getattr(op.trace, "dtype_reads", ()) and (bool(op.users) or op.name == "merge")
+            self._safe &= op not in op.trace.dtype_reads and (bool(op.users) or op.name == "merge")
             for user in op.users:
                 taken = [n for n, each in user.args.items() if any(v.op is op for v in each.items or (each,))]
                 pending += [user for name in taken if self._passes_on(user, name)]
@@ -219,12 +219,7 @@ class _Trial:
             spelling = edits.spell(op, TL_NAME[dtype])
         elif pointers and not op.calls and op.trace.parameters[min(pointers)].result.pointer:
             spelling = f"{min(pointers)}.dtype.element_ty"
-        step = site and spelling and edits.wrap(site, *_cast_around(site.text, spelling))
-        self._steps[op.node, name, "back"] = step or None
-
-
-def _cast_around(text: str, dtype: str) -> tuple[str, str]:
-    return ("", f".to({dtype})") if text.isidentifier() else ("(", f").to({dtype})")
+        self._steps[op.node, name, "back"] = edits.cast_as(site, spelling) if site and spelling else None
 
 
 def _is_wide(value: Value, wide: DType) -> bool:
@@ -232,4 +227,5 @@ def _is_wide(value: Value, wide: DType) -> bool:
 
 
 def _is_assigned(op: Op, name: str) -> bool:
+    """Whether an argument is the target of `x *= y`, which is no place for a cast."""
     return name == "x" and edits.wrap(op.site, "", "") is None

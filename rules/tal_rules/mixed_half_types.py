@@ -66,7 +66,9 @@ def check(file: CheckedFile) -> Iterator[Report]:
 def _meetings(file: CheckedFile, trace: Trace) -> Iterator[Report]:
     seen: set[object] = set()
     for op in trace.find(*_ARITHMETIC, *_WIDENING, *COMPARISONS, "where"):
-        operands = {name: op.args[name] for name in ("x", "y") if name in op.args and not op.args[name].pointer}
+        operands: dict[str, Value] = {
+            name: op.args[name] for name in ("x", "y") if name in op.args and not op.args[name].pointer
+        }
         if len(operands) < 2:
             continue
         for half, brain in (("x", "y"), ("y", "x")):

@@ -43,6 +43,7 @@ from collections.abc import Iterator
 
 from tal_rules._origins import dtype_notes, listed, origins
 from tal_rules._reach import following, leading_to
+from tal_rules._sums import counts_in
 from tal_rules._widening import widen_from_the_start
 from triton_ascend_lint.kernel.one_hot import support
 from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, rule
@@ -66,6 +67,8 @@ def check(file: CheckedFile) -> Iterator[Report]:
             types, name = initial.types, f"`{label}`" if label else "this value"
             if stated := in_order(types.stated & HALVES):
                 message = f"{name} accumulates in {' or '.join(stated)}, and is rounded in every iteration"
+            elif step in counts_in(trace):
+                continue
             else:
                 message = f"{name} accumulates in 16 bits if {listed(sorted(types.callers))} holds fp16 or bf16"
             fix = widen_from_the_start(file, initial, FP32)
@@ -84,9 +87,9 @@ def _carried(trace: Trace) -> Iterator[tuple[Op, Value, str]]:
         initial, update = carry.args["initial"], carry.args.get("update")
         if update is None or initial.pointer or _runs_at_most_once(carry.loops[-1]):
             continue
-        if any(a == b and a in HALVES for a, b in initial.types.pairs(update.types)):
-            if steps := _steps_between(carry, update):
-                yield steps[0], initial, carry.label
+        is_narrow = any(a == b and a in HALVES for a, b in initial.types.pairs(update.types))
+        if is_narrow and (steps := _steps_between(carry, update)):
+            yield steps[0], initial, carry.label
 
 
 def _steps_between(carry: Op, update: Value) -> list[Op]:

@@ -37,6 +37,7 @@ from tal_rules._reach import following
 from triton_ascend_lint.kernel.magnitudes import range_of
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, Value, rule
+from triton_ascend_lint.target.dtypes import INTEGERS
 
 Mark = TypeVar("Mark", bound=Hashable)
 
@@ -66,7 +67,7 @@ def _unshifted(trace: Trace) -> set[Op]:
     maxima = following(trace.find("maximum", "where"), lambda op: op.name in REARRANGING or op.name == "cast")
     shifts = [op for op in trace.find("sub") if _is_shift(op, maxima)]
     shifts += [user for op in trace.find("neg") for user in op.users if user.name == "add" and _is_per_row(op, user)]
-    held = following([*shifts, *trace.find(*_CAPPING)], lambda op: op.name not in ("load", "addptr"))
+    held = following(filter(_is_data, (*shifts, *trace.find(*_CAPPING))), lambda op: op.name != "load" and _is_data(op))
     return {
         op
         for op in trace.find(*_EXPONENTIALS)
@@ -78,9 +79,7 @@ def _unshifted(trace: Trace) -> set[Op]:
 
 def _is_shift(sub: Op, maxima: set[Op]) -> bool:
     amount = sub.inputs[1].op
-    if amount is None or sub.result.is_integral:
-        return amount is None and not sub.result.is_integral
-    return amount in maxima or _is_per_row(amount, sub)
+    return amount is None or amount in maxima or _is_per_row(amount, sub)
 
 
 def _is_per_row(amount: Op, shifted: Op) -> bool:
@@ -90,7 +89,7 @@ def _is_per_row(amount: Op, shifted: Op) -> bool:
 def _normalised(trace: Trace, unstable: set[Op]) -> Iterator[tuple[Op, Op]]:
     """Each exponential that is divided by a sum of itself, or of the same data exponentiated again."""
     data = _marked(
-        trace, lambda op: op.operand.pointer.bases if op.name == "load" and op.operand.pointer else None, _any
+        trace, lambda op: op.operand.pointer.bases if op.name == "load" and op.operand.pointer else None, _is_data
     )
     terms = _marked(trace, lambda op: frozenset({op}) if op in unstable else None, _scales)
     sums = _marked(trace, lambda op: terms[op] if _adds_up(op) else None, _scales)
@@ -121,8 +120,9 @@ def _of(marks: dict[Op, frozenset[Mark]], value: Value) -> frozenset[Mark]:
     return marks.get(value.op, frozenset()) if value.op else frozenset()
 
 
-def _any(op: Op) -> bool:
-    return not op.result.is_integral and not op.result.pointer
+def _is_data(op: Op) -> bool:
+    """Whether its result may be a float, and so is not an index, a mask or an address."""
+    return not op.result.types.within(INTEGERS) and not op.result.pointer
 
 
 def _scales(op: Op) -> bool:

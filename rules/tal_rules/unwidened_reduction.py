@@ -37,19 +37,14 @@ instead of fixing it, since fp32 holds them exactly only up to 2**24.
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from tal_rules._origins import dtype_notes, listed, origins, pointer_names
-from tal_rules._reach import leading_to
-from tal_rules._sums import place_of, sums_of, widening_help
+from tal_rules._sums import counts_in, place_of, sums_of, widening_help
 from tal_rules._widening import widen_operand
-from triton_ascend_lint.kernel.ops.memory import WRITES
-from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, rule
-from triton_ascend_lint.target.dtypes import BOOL, FP16, FP32, INTEGERS
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
+from triton_ascend_lint.target.dtypes import FP16, FP32
 
 _FP16 = frozenset({FP16})
-_COUNTING = REARRANGING | {"add", "sub", "sum", "cumsum", "where"}
 
 
 @rule("TAL102", "unwidened-reduction", Severity.WARNING)
@@ -57,7 +52,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
     sums = [each for each in sums_of(file, _FP16) if FP16 in each.result.types.possible]
     certain = {place_of(file, each.op) for each in sums if FP16 in each.result.types.stated}
     for found in sums:
-        if place_of(file, found.op) in certain or found.op in _counts(found.op.trace):
+        if place_of(file, found.op) in certain or found.op in counts_in(found.op.trace):
             continue
         callers = found.operand.types.callers
         loaded = {name for op in origins(found.operand, _FP16) for name in pointer_names(op)}
@@ -69,12 +64,3 @@ def check(file: CheckedFile) -> Iterator[Report]:
             notes=dtype_notes(found.operand, _FP16),
             fix=widen_operand(file, found.op, found.operand, FP32),
         )
-
-
-@lru_cache(maxsize=1)
-def _counts(trace: Trace) -> set[Op]:
-    """What ends up, unscaled, in an integer."""
-    whole = INTEGERS - {BOOL}
-    stored = [op.inputs[1] for op in trace.find(*WRITES) if op.operand.types.within(whole)]
-    cast = [op.operand for op in trace.find("cast") if op.result.types.within(whole) and not op.given("bitcast")]
-    return leading_to([*stored, *cast], lambda op: op.inputs if op.name in _COUNTING else ())

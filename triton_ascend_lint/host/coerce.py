@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import replace
+from typing import NamedTuple
 
 from triton_ascend_lint.host.values import (
     NONE,
@@ -26,10 +28,17 @@ from triton_ascend_lint.symbolic.arithmetic import as_integer, product, select
 from triton_ascend_lint.symbolic.conditions import FALSE, TRUE, Cond, nonzero, opaque, truth
 from triton_ascend_lint.symbolic.expr import Expr, atom, symbol
 from triton_ascend_lint.symbolic.facts import Facts
-from triton_ascend_lint.target.dtypes import BY_TORCH_NAME
+from triton_ascend_lint.target.dtypes import BOOL, BY_TORCH_NAME, FP64, INT64, DType
 
 # Once tests have left a caller this few dtypes, the source has named them.
 _FEW_DTYPES = 6
+_PYTHON_TYPES = {"builtins.bool": BOOL, "builtins.int": INT64, "builtins.float": FP64}
+
+
+class SameDType(NamedTuple):
+    """The subject of a condition that two dtypes are equal, by their own subjects."""
+
+    subjects: frozenset[Hashable]
 
 
 def as_expr(value: HostValue) -> Expr:
@@ -51,6 +60,8 @@ def as_cond(value: HostValue) -> Cond:
         return value.cond
     if isinstance(value, Const):
         return truth(bool(value.value))
+    if isinstance(value, Element) and not value.free:
+        return TRUE
     if isinstance(value, Items) or (isinstance(value, Table) and value.complete):
         return truth(value.weight > 1)
     if isinstance(value, Either):
@@ -82,7 +93,8 @@ def as_tensor(value: HostValue) -> Tensor:
         return Tensor(either_element(first.element, second.element), hash(value), label=first.label)
     if isinstance(value, Opaque):
         return Tensor(callers(value.key), value.key, label=value.label)
-    return Tensor(callers(hash(value)), hash(value))
+    # A comparison of unknowns is read as a test, until its result is used as a tensor.
+    return Tensor(stated(BOOL) if isinstance(value, Bool) else callers(hash(value)), hash(value))
 
 
 def as_element(value: HostValue, site: Site | None = None) -> Element:
@@ -93,6 +105,8 @@ def as_element(value: HostValue, site: Site | None = None) -> Element:
         return either_element(as_element(value.first, site), as_element(value.second, site))
     if isinstance(value, External) and value.name.removeprefix("torch.") in BY_TORCH_NAME:
         return stated(BY_TORCH_NAME[value.name.removeprefix("torch.")], site)
+    if isinstance(value, External) and value.name in _PYTHON_TYPES:
+        return stated(_PYTHON_TYPES[value.name], site)
     return callers(("value", hash(value)))
 
 
@@ -104,13 +118,23 @@ def either_element(a: Element, b: Element) -> Element:
 
 def narrowed(element: Element, facts: Facts) -> Element:
     """What is left of a dtype once the asserts and branches on it are counted."""
-    domain = facts.domains.get(element.subject)
+    domain = _domain(element.subject, facts)
     if domain is None or not domain & element.options:
         return element
     known, free = element.stated & domain, element.free & domain
     if len(free) <= _FEW_DTYPES:
         known, free = known | free, frozenset()
     return replace(element, stated=known, free=free)
+
+
+def _domain(subject: Hashable, facts: Facts) -> frozenset[DType] | None:
+    """What tests allow a dtype to be: its own, and those on dtypes that are known to equal it."""
+    links = [each.subjects for each, held in facts.domains.items() if type(each) is SameDType and False not in held]
+    equal = {subject}
+    while joined := [each for each in links if not equal.isdisjoint(each) and not each <= equal]:
+        equal.update(*joined)
+    domains = [facts.domains[each] for each in equal if each in facts.domains]
+    return frozenset.intersection(*domains) if domains else None
 
 
 def extent(tensor: Tensor, axis: int) -> Expr:

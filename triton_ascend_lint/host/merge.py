@@ -34,7 +34,7 @@ def under(value: HostValue, facts: Facts) -> HostValue:
     if facts.domains:
         if isinstance(value, Element):
             return narrowed(value, facts)
-        if isinstance(value, Tensor) or (isinstance(value, Opaque) and ("dtype", value.key) in facts.domains):
+        if isinstance(value, Tensor | Opaque):
             tensor = as_tensor(value)
             element = narrowed(tensor.element, facts)
             return value if element is tensor.element else replace(tensor, element=element)

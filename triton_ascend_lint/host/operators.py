@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from triton_ascend_lint.host import torch_rules
-from triton_ascend_lint.host.coerce import as_cond, as_element, as_expr, extent, is_none, present
+from triton_ascend_lint.host.coerce import SameDType, as_cond, as_element, as_expr, as_tensor, extent, is_none, present
 from triton_ascend_lint.host.merge import join, join_all
 from triton_ascend_lint.host.values import (
     NONE,
@@ -16,6 +16,7 @@ from triton_ascend_lint.host.values import (
     Int,
     Items,
     Opaque,
+    Record,
     Shape,
     Site,
     Table,
@@ -102,7 +103,9 @@ def _same_element(a: Element, b: Element) -> Cond:
     for one, other in ((a, b), (b, a)):
         if len(one.options) == 1:
             return has_dtype(other, one.options)
-    return opaque("eq", hash(frozenset((a, b)))) if a.options & b.options else truth(False)
+    if not a.options & b.options:
+        return truth(False)
+    return among(SameDType(frozenset((a.subject, b.subject))), frozenset({True}), frozenset({True, False}))
 
 
 def has_dtype(element: Element, allowed: frozenset[dtypes.DType]) -> Cond:
@@ -120,10 +123,14 @@ def _contains(container: HostValue, item: HostValue) -> Cond:
 
 
 def item_of(container: HostValue, index: HostValue) -> HostValue:
-    """`container[index]`, for what is not a tensor or a kernel."""
+    """`container[index]`, for what is not a kernel."""
     position, key = constant_of(index), hash((container, index))
     if isinstance(container, Either):
         return join(container.test, item_of(container.first, index), item_of(container.second, index))
+    if isinstance(container, Tensor | Bool):
+        return Tensor(as_tensor(container).element, key, label=as_tensor(container).label)
+    if isinstance(container, Record) and container.fields.complete and isinstance(position, int):
+        return item_of(sequence(value for _, value in container.fields.pairs), index)
     if isinstance(container, Shape):
         axis = position if isinstance(position, int) else None
         return Int(as_expr(Opaque(key)) if axis is None else extent(container.tensor, axis))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ast
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
@@ -21,6 +23,7 @@ from triton_ascend_lint.host.values import (
     Shape,
     Site,
     Tensor,
+    alternatives,
     callers,
     constant_of,
     sequence,
@@ -41,23 +44,41 @@ _CONVERSIONS = {
     "byte": UINT8,
 }
 _FLOAT_FACTORIES = _names("empty zeros ones rand randn empty_strided")
-_OTHER_FACTORIES = {"eye": FP32, "linspace": FP32, "logspace": FP32, "randint": INT64, "randperm": INT64}
+_OTHER_FLOAT_FACTORIES = _names("eye linspace logspace hann_window hamming_window Tensor")
+_INDEX_FACTORIES = _names("randint randperm tril_indices triu_indices")
+_JOINING = _names("cat concat concatenate stack hstack vstack")
 _SAME_SHAPE = _names(
-    "contiguous clone detach npu cuda cpu pin_memory abs neg clamp clamp_min clamp_max clip masked_fill tril triu flip"
-    " roll relu sign floor ceil round square nan_to_num scatter scatter_add index_put index_add index_copy"
+    "contiguous clone detach npu cuda cpu pin_memory abs neg masked_fill tril triu flip roll relu sign floor ceil round"
+    " trunc square nan_to_num scatter scatter_add scatter_reduce masked_scatter index_put index_add index_copy"
+    " index_fill bitwise_not dropout layer_norm rms_norm leaky_relu elu lerp"
 )
 _SAME_DTYPE = _names(
-    "view_as reshape_as expand_as flatten unflatten squeeze unsqueeze permute transpose t swapaxes movedim narrow select"
-    " repeat repeat_interleave tile as_strided index_select gather masked_select take_along_dim diagonal ravel amax amin"
-    " broadcast_to pad diff matmul mm bmm linear unfold rearrange expand"
+    "view_as reshape_as expand_as flatten unflatten squeeze unsqueeze permute transpose t swapaxes movedim narrow"
+    " select repeat repeat_interleave tile as_strided index_select gather masked_select take take_along_dim diag"
+    " diagonal diag_embed ravel broadcast_to pad diff matmul mm bmm addmm baddbmm linear unfold rearrange expand histc"
+    # Indexing or unpacking the pieces gives tensors of the same dtype.
+    " split chunk unbind tensor_split var_mean std_mean aminmax"
 )
-_TO_FLOAT = _names("exp exp2 expm1 log log2 log1p sqrt rsqrt sigmoid tanh sin cos reciprocal erf softplus silu gelu")
-_TO_FLOAT_RESHAPED = _names("mean var std norm softmax log_softmax logsumexp logsigmoid normalize")
-_ACCUMULATING = _names("sum cumsum prod cumprod")
-_INDICES = _names("argmax argmin argsort nonzero argwhere searchsorted bucketize bincount multinomial count_nonzero")
-_TESTS = _names("isnan isinf isfinite isin any all logical_and logical_or logical_not logical_xor signbit")
+_TO_FLOAT = _names(
+    "exp exp2 expm1 log log2 log10 log1p sqrt rsqrt sigmoid tanh sin cos reciprocal erf softplus silu gelu softmax"
+    " log_softmax logsigmoid normalize logcumsumexp"
+)
+_AVERAGING = _names("mean var std norm vector_norm logsumexp")
+_ACCUMULATING = _names("sum nansum prod cumsum cumprod")
+_INDICES = _names(
+    "argmax argmin argsort nonzero argwhere searchsorted bucketize bincount multinomial count_nonzero one_hot"
+)
+_TESTS = _names(
+    "isnan isinf isposinf isneginf isfinite isin isclose any all logical_and logical_or logical_not logical_xor signbit"
+    " greater greater_equal less less_equal not_equal"
+)
 _VALUES_AND_INDICES = _names("sort topk kthvalue mode cummax cummin")
-_OPERATORS = _names("add sub mul div pow maximum minimum remainder floor_divide") | promotion.COMPARISONS
+_OPERATORS = promotion.COMPARISONS | _names(
+    "add sub mul div true_divide pow maximum minimum remainder fmod floor_divide outer clamp clip clamp_min clamp_max"
+    " addcmul addcdiv bitwise_and bitwise_or bitwise_xor"
+)
+_OPERAND_KEYWORDS = ("other", "min", "max", "exponent")
+_DEVICE_NAME = re.compile(r"dev|rank|npu|cuda|cpu", re.IGNORECASE)
 
 
 def _promote(a: DType, b: DType) -> DType:
@@ -96,9 +117,8 @@ def _is_float(value: HostValue) -> bool:
 
 def arithmetic(operation: str, a: HostValue, b: HostValue, site: Site) -> Tensor:
     a, b = present(a), present(b)
-    operands = [as_tensor(each) for each in (a, b) if not isinstance(each, Int | Bool | Float | Const)] or [
-        as_tensor(a)
-    ]
+    tensors = [each for each in (a, b) if not isinstance(each, Int | Bool | Float | Const)]
+    operands = [as_tensor(each) for each in tensors or [a]]
     tensor = operands[0]
     if len({(each.key, each.shape) for each in operands}) > 1:
         tensor = Tensor(tensor.element, hash((a, b)), label=tensor.label)
@@ -106,8 +126,10 @@ def arithmetic(operation: str, a: HostValue, b: HostValue, site: Site) -> Tensor
         return replace(tensor, element=stated(BOOL, site))
     # A 0-d tensor does not promote one that has dimensions.
     ranked = [each for each in operands if each.shape != ()] or operands
+    if not all(each.element.options <= FLOATS for each in ranked):
+        ranked = [each for each in operands if each in ranked or each.element.options <= FLOATS]
     element = reduce(lambda x, y: _promoted(x, y, site), (each.element for each in ranked))
-    if operation == "div" or _is_float(a) or _is_float(b):
+    if operation in ("div", "true_divide") or _is_float(a) or _is_float(b):
         element = _mapped(element, _as_float, site)
     elif Int in (type(a), type(b)):
         element = _mapped(element, lambda dtype: INT64 if dtype == BOOL else dtype, site)
@@ -119,8 +141,13 @@ def _dtype_of_data(value: HostValue, site: Site) -> Element:
     if isinstance(value, Items) and value.items:
         return reduce(lambda a, b: _promoted(a, b, site), (_dtype_of_data(each, site) for each in value.items))
     if isinstance(value, Int | Bool | Shape) or _is_float(value):
-        return stated(FP32 if _is_float(value) else BOOL if isinstance(value, Bool) else INT64, site)
+        return _default_float(site) if _is_float(value) else stated(BOOL if isinstance(value, Bool) else INT64, site)
     return as_tensor(value).element
+
+
+def _default_float(site: Site) -> Element:
+    """torch's default dtype, unless the file changes it."""
+    return callers("default") if "set_default_dtype" in site.source.text else stated(FP32, site)
 
 
 def _sizes(args: list[HostValue], keywords: dict[str, HostValue], key: int, label: str) -> Tensor:
@@ -138,7 +165,9 @@ def _sizes(args: list[HostValue], keywords: dict[str, HostValue], key: int, labe
 
 def call(name: str, args: list[HostValue], keywords: dict[str, HostValue], key: int, site: Site) -> HostValue | None:
     """`torch.name(*args)`, or the method `args[0].name(*args[1:])`. None when it is not modelled."""
-    result = _factory(name, args, keywords, key, site)
+    if not args and (first := keywords.get("input") or keywords.get("tensors") or keywords.get("data")):
+        args = [first]
+    result = _dtype_function(name, args, site) or _factory(name, args, keywords, key, site)
     if result is None and args:
         result = _on_tensor(name, args, keywords, key, site)
     if not isinstance(result, Tensor):
@@ -149,26 +178,50 @@ def call(name: str, args: list[HostValue], keywords: dict[str, HostValue], key: 
     return result if asked == NONE else replace(result, element=as_element(asked, site))
 
 
+def _dtype_function(name: str, args: list[HostValue], site: Site) -> HostValue | None:
+    if name == "promote_types" and len(args) == 2:
+        return _promoted(as_element(args[0], site), as_element(args[1], site), site)
+    if name == "result_type" and len(args) == 2:
+        return arithmetic("add", args[0], args[1], site).element
+    return _default_float(site) if name == "get_default_dtype" else None
+
+
 def _factory(name: str, args: list[HostValue], keywords: dict[str, HostValue], key: int, site: Site) -> Tensor | None:
     if name in _FLOAT_FACTORIES or name == "full":
         fill = keywords.get("fill_value") or (args[1] if len(args) > 1 else NONE)
-        element = _dtype_of_data(fill, site) if name == "full" else stated(FP32, site)
+        element = _dtype_of_data(fill, site) if name == "full" else _default_float(site)
         sizes = args[:1] if name in ("full", "empty_strided") else args
         return replace(_sizes(sizes, keywords, key, "tensor"), element=element)
-    if name in _OTHER_FACTORIES:
-        return Tensor(stated(_OTHER_FACTORIES[name], site), key)
+    if name in _OTHER_FLOAT_FACTORIES or (name == "normal" and len(args) > 2):
+        return Tensor(_default_float(site), key)
+    if dtype := INT64 if name in _INDEX_FACTORIES else _of_tensor_class(name):
+        return Tensor(stated(dtype, site), key)
     if name == "arange":
         shape = (as_expr(args[0]),) if len(args) == 1 else None
-        return Tensor(stated(FP32 if any(map(_is_float, args)) else INT64, site), key, shape)
-    if name in ("tensor", "as_tensor", "scalar_tensor") and args:
+        is_float = any(map(_is_float, (*args, *keywords.values())))
+        return Tensor(_default_float(site) if is_float else stated(INT64, site), key, shape)
+    if name in ("tensor", "as_tensor", "asarray", "scalar_tensor") and args:
         return Tensor(_dtype_of_data(args[0], site), key, () if isinstance(args[0], Int | Float | Const) else None)
-    if name in ("cat", "concat", "stack", "hstack", "vstack") and args and isinstance(args[0], Items):
+    if name in _JOINING and args:
         return Tensor(_dtype_of_data(args[0], site), key)
-    if name == "where" and len(args) == 3:
-        if all(isinstance(each, Int | Float | Const) for each in args[1:]):
-            return Tensor(_dtype_of_data(sequence(args[1:]), site), key)
-        return arithmetic("add", args[1], args[2], site)
-    return None
+    if name == "einsum" or (name == "embedding" and len(args) > 1):
+        return Tensor(_dtype_of_data(sequence(args[1:] if name == "einsum" else args[1:2]), site), key)
+    return _where(args, key, site) if name == "where" else None
+
+
+def _of_tensor_class(name: str) -> DType | None:
+    """The dtype of `torch.HalfTensor` and its kin."""
+    return _CONVERSIONS.get(name.rpartition(".")[2].removesuffix("Tensor").lower()) if name.endswith("Tensor") else None
+
+
+def _where(args: list[HostValue], key: int, site: Site) -> Tensor | None:
+    if len(args) != 3:
+        return Tensor(stated(INT64, site), key) if len(args) == 1 else None
+    if all(isinstance(each, Int | Float | Const) for each in args[1:]):
+        return Tensor(_dtype_of_data(sequence(args[1:]), site), key)
+    # The method is `x.where(condition, y)`.
+    is_method = isinstance(site.node, ast.Call) and len(site.node.args) == 2
+    return Tensor(arithmetic("add", args[0 if is_method else 1], args[2], site).element, key)
 
 
 def _on_tensor(
@@ -184,27 +237,46 @@ def _on_tensor(
         return reshaped if name in ("resize_", "squeeze_", "unsqueeze_", "transpose_") else tensor
     if name == "view" and rest and isinstance(present(rest[0]), Element):
         return replace(reshaped, element=as_element(rest[0], site))
-    if name in ("view", "reshape") or name.startswith("new_"):
+    if name in ("view", "reshape", "new") or name.startswith("new_"):
         sizes = [] if name == "new_tensor" else rest[:1] if name == "new_full" else rest
         return replace(_sizes(sizes, keywords, key, tensor.label), element=tensor.element)
     if name in _SAME_DTYPE:
         return reshaped
-    if name in ("split", "chunk", "unbind", "tensor_split"):
-        return reshaped  # Indexing or unpacking it gives tensors of the same dtype.
-    if name in _TO_FLOAT | _TO_FLOAT_RESHAPED:
-        return replace(tensor if name in _TO_FLOAT else reshaped, element=_mapped(tensor.element, _as_float, site))
-    if name in _ACCUMULATING:
-        return replace(reshaped, element=_mapped(tensor.element, lambda d: d if d in FLOATS else INT64, site))
+    if name in _TO_FLOAT:
+        asked = (each for each in rest if isinstance(each, Element))
+        return replace(tensor, element=next(asked, None) or _mapped(tensor.element, _as_float, site))
+    if name in _OPERATORS or (name in ("max", "min") and rest and isinstance(rest[0], Tensor)):
+        operation = "floordiv" if keywords.get("rounding_mode", NONE) != NONE else name
+        operands = [each for each in (*rest, *map(keywords.get, _OPERAND_KEYWORDS)) if each and each != NONE]
+        result = reduce(lambda a, b: arithmetic(operation, a, b, site), operands, tensor)
+        return Tensor(result.element, key) if name == "outer" else result
+    axis = rest[0] if rest else keywords.get("dim") or keywords.get("axis")
+    if name == "bincount" and (weights := axis or keywords.get("weights")):
+        return replace(reshaped, element=as_tensor(weights).element)
+    return _reduction(name, reshaped, axis, keywords, site) or _measure(name, tensor, axis, key)
+
+
+def _reduction(
+    name: str, result: Tensor, axis: HostValue | None, keywords: dict[str, HostValue], site: Site
+) -> HostValue | None:
+    """`result` has the dtype of the operand, and a shape of its own."""
+    indices = replace(result, element=stated(INT64, site))
     if name in _INDICES | _TESTS:
         narrow = constant_of(keywords.get("out_int32"))
-        return replace(reshaped, element=stated(BOOL if name in _TESTS else dtypes.INT32 if narrow else INT64, site))
-    if name in _OPERATORS and rest:
-        return arithmetic("floordiv" if "rounding_mode" in keywords else name, tensor, rest[0], site)
-    if name in ("max", "min") and not ("dim" in keywords or (rest and isinstance(rest[0], Int))):
-        return None if rest else replace(reshaped, shape=())
-    if name in _VALUES_AND_INDICES or name in ("max", "min"):
-        return sequence([reshaped, replace(reshaped, element=stated(INT64, site))])
-    return _measure(name, tensor, rest[0] if rest else keywords.get("dim"), key)
+        return replace(result, element=stated(BOOL if name in _TESTS else dtypes.INT32 if narrow else INT64, site))
+    if name in ("unique", "unique_consecutive"):
+        extra = [indices for each in ("return_inverse", "return_counts") if constant_of(keywords.get(each))]
+        return sequence([result, *extra]) if extra else result
+    has_axis = "dim" in keywords or isinstance(axis, Int)
+    if name in _VALUES_AND_INDICES or (name in ("max", "min", "median") and has_axis):
+        return sequence([result, indices])
+    if axis is None and not name.startswith("cum"):
+        result = replace(result, shape=())
+    if name in _AVERAGING:
+        return replace(result, element=_mapped(result.element, _as_float, site))
+    if name in _ACCUMULATING:
+        return replace(result, element=_mapped(result.element, lambda d: d if d in FLOATS else INT64, site))
+    return result if name in ("amax", "amin") or (name in ("max", "min", "median") and axis is None) else None
 
 
 def _converted(tensor: Tensor, args: list[HostValue], may_be_device: bool, site: Site) -> Element:
@@ -212,10 +284,21 @@ def _converted(tensor: Tensor, args: list[HostValue], may_be_device: bool, site:
         if isinstance(each, Element | Tensor):
             return as_element(each, site) if isinstance(each, Element) else each.element
     first = present(args[0]) if args else NONE
-    is_device = isinstance(first, Const | Int) or (isinstance(first, External) and "device" in first.name)
-    if may_be_device and (is_device or (isinstance(first, Opaque) and "device" in first.label.lower())):
-        return tensor.element
-    return as_element(first, site) if may_be_device else as_tensor(first).element
+    if not may_be_device:
+        dtype = _of_tensor_class(first.name if isinstance(first, External) else str(constant_of(first)))
+        return stated(dtype, site) if dtype else as_tensor(first).element
+    if len(args) > 1 and not isinstance(args[1], Bool):
+        return as_element(args[1], site)
+    return tensor.element if _is_device(first, site) else as_element(first, site)
+
+
+def _is_device(value: HostValue, site: Site) -> bool:
+    """`.to` takes a device or a dtype. Where tal cannot follow the argument, only its spelling tells which."""
+    for each in alternatives(value):
+        name = each.name if isinstance(each, External) else each.label if isinstance(each, Opaque) else ""
+        if isinstance(each, Const | Int) or (_DEVICE_NAME.search(name.rpartition(".")[2]) and "type" not in name):
+            return True
+    return isinstance(site.node, ast.Call) and any(isinstance(each, ast.JoinedStr) for each in site.node.args)
 
 
 def _measure(name: str, tensor: Tensor, axis: HostValue | None, key: int) -> HostValue | None:
@@ -229,7 +312,9 @@ def _measure(name: str, tensor: Tensor, axis: HostValue | None, key: int) -> Hos
         return Int(number(max(widths.pop() // 8, 1)))
     if name in ("size", "dim", "element_size", "data_ptr") or (name == "stride" and axis is not None):
         return Int(symbol(hash((name, tensor.key, axis)), f"{tensor.label}.{name}()"))
-    return Opaque(key, f"{tensor.label}.item()") if name == "item" else None
+    if name == "item":
+        return Float(key) if tensor.element.options <= FLOATS else Opaque(key, f"{tensor.label}.item()")
+    return None
 
 
 def shape_of(tensor: Tensor) -> HostValue:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
 from triton_ascend_lint.kernel.trace import Op
@@ -12,6 +13,7 @@ from triton_ascend_lint.target.dtypes import BITS, INTEGERS, integer_range
 
 _MAX_DEPTH = 7
 ROUNDING = frozenset({"floor", "ceil", "round", "rint", "nearbyint", "trunc"})
+_ORDERS = frozenset({"lt", "le", "gt", "ge"})
 _FIXED: dict[str, Range] = {
     **dict.fromkeys(("sigmoid", "softmax", "rand"), (0, 1)),
     **dict.fromkeys(("sin", "cos", "tanh", "erf"), (-1, 1)),
@@ -44,8 +46,16 @@ def _computed(op: Op, facts: Facts, depth: int) -> Range:
         return _FIXED[name]
     if name in ("argmax", "argmin") and inputs[0].shape:
         return 0, max(facts.bounds(each)[1] for each in inputs[0].shape) - 1
-    if name in ("where", "merge", "join", "cat", "interleave", "insert_slice"):
-        return _hull([of(1), of(2)] if name == "where" else [of(0), of(1)])
+    if name == "where":
+        return _chosen(op, facts, depth)
+    if name in ("merge", "join", "cat", "interleave", "insert_slice") and len(inputs) >= 2:
+        return _hull([of(0), of(1)])
+    if name in ("sum", "cumsum"):
+        low, high = of(0)
+        return -math.inf if low < 0 else 0, math.inf if high > 0 else 0
+    if name == "mul" and (sign := _sign_of_square(*inputs[:2])):
+        low, high = _binary(name, of(0), of(1))
+        return (max(low, 0), high) if sign > 0 else (low, min(high, 0))
     if name == "clamp":
         return _binary("minimum", _binary("maximum", of(0), of(1)), of(2))
     if name in ("add", "sub", "mul", "div", "maximum", "minimum") and len(inputs) >= 2:
@@ -55,6 +65,38 @@ def _computed(op: Op, facts: Facts, depth: int) -> Range:
     if name in ROUNDING or name in ("neg", "abs"):
         return _unary(name, *of(0))
     return of(0) if name in ("max", "min", "scalar") or (name in REARRANGING and name != "carry") else UNBOUNDED
+
+
+def _chosen(where: Op, facts: Facts, depth: int, limits: Mapping[Value, Range] | None = None) -> Range:
+    """`tl.where(x > 127, 127, x)` is a clamp: each side is limited by what the condition says of it."""
+    test, sides, ranges = where.inputs[0].op, where.inputs[1:3], []
+    for holds, side in zip((True, False), sides, strict=False):
+        known = dict(limits or {})
+        if test and test.name in _ORDERS and isinstance(bound := test.inputs[1].constant, int | float):
+            low, high = known.get(test.operand, UNBOUNDED)
+            is_below = holds == (test.name in ("lt", "le"))
+            known[test.operand] = (low, min(high, bound)) if is_below else (max(low, bound), high)
+        nested = side.op if side.op and side.op.name == "where" and depth else None
+        low, high = _chosen(nested, facts, depth - 1, known) if nested else range_of(side, facts, depth)
+        least, greatest = known.get(side, UNBOUNDED)
+        ranges.append((max(low, least), min(high, greatest)))
+    return _hull(ranges)
+
+
+def _sign_of_square(a: Value, b: Value) -> float:
+    """The sign of a product such as `-0.5 * x * x`; 0 when it is not a multiple of a square."""
+    (first, x), (second, y) = _unscaled(a), _unscaled(b)
+    return first * second if x is y else 0
+
+
+def _unscaled(value: Value) -> tuple[float, Value]:
+    op = value.op
+    if op and op.name == "neg":
+        return -1, op.operand
+    for factor, other in (op.inputs, op.inputs[::-1]) if op and op.name == "mul" else ():
+        if isinstance(factor.constant, int | float):
+            return factor.constant, other
+    return 1, value
 
 
 def _unary(name: str, low: float, high: float) -> Range:

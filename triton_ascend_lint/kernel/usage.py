@@ -10,34 +10,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.target.dtypes import INTEGERS
 
 _ACCESSES = ("load", "store", "atomic_")
 _WINDOWS = ("make_block_ptr", "make_tensor_descriptor")
 _COUNTING = frozenset({"range", "static_range", "parallel", "arange", "cdiv"})
 _SAME_VALUES = frozenset(
-    [
-        "multiple_of",
-        "max_contiguous",
-        "max_constancy",
-        "broadcast_to",
-        "reshape",
-        "view",
-        "expand_dims",
-        "trans",
-        "permute",
-        "ravel",
-        "advance",
-        "sum",
-        "cumsum",
-        "max",
-        "min",
-        "abs",
-        "flip",
-        "sort",
-        "get_element",
-        "extract_slice",
-        "gather",
-    ]
+    {"multiple_of", "max_contiguous", "max_constancy", "broadcast_to", "reshape", "view", "expand_dims", "trans"}
+    | {"permute", "ravel", "advance", "sum", "cumsum", "max", "min", "abs", "flip", "sort", "get_element"}
+    | {"extract_slice", "gather"}
 )
 _INTEGER_OPERATORS = (ast.FloorDiv, ast.LShift, ast.RShift, ast.BitAnd, ast.BitOr, ast.BitXor)
 
@@ -74,16 +55,22 @@ class _Scan:
         self._integer_addresses: list[ast.expr] = []
         self._counts: list[ast.expr] = []
         self._comparisons: list[tuple[ast.expr, ast.expr]] = []
+        #: What has an integer added to it, as in `counts + hits.to(tl.int32)`: an address, or else a count.
+        self._incremented: list[ast.Name] = []
         self._returned: list[ast.expr] = []
         self._bases_of: dict[str, frozenset[str]] = {}
         self._integers: set[str] = set()
         self._integer_pointers: set[str] = set()
+        #: The variables that were last set to something written as an integer.
+        self._counters: set[str] = set()
+        self._last_looped_line = 0
         for statement in walk.statements(definition.body):
             self._statement(statement)
 
     def usage(self) -> Usage:
         pointers = frozenset(name for address in self._addresses for name in self._bases(address))
         self._integer_pointers.update(name for address in self._integer_addresses for name in self._bases(address))
+        self._counts += [each for each in self._incremented if self._is_loaded(each)]
         self._propagate()
         for left, right in self._comparisons:
             self._counts += [b for a, b in ((left, right), (right, left)) if self._is_index(a)]
@@ -100,6 +87,8 @@ class _Scan:
         if value is None:
             return
         self._expression(value)
+        if isinstance(node, ast.While) or (isinstance(node, ast.For) and walk.last_name(value) != "static_range"):
+            self._last_looped_line = max(self._last_looped_line, node.end_lineno or 0)
         if isinstance(node, ast.Return):
             self._returned.append(value)
         for target in walk.targets(node):
@@ -108,9 +97,21 @@ class _Scan:
     def _define(self, target: ast.expr, value: ast.expr) -> None:
         if isinstance(target, ast.Name):
             self._definitions.setdefault(target.id, []).append(value)
+            self._track_counter(target, value)
         elif isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
             for each, item in zip(target.elts, value.elts, strict=False):
                 self._define(each, item)
+
+    def _track_counter(self, target: ast.Name, value: ast.expr) -> None:
+        """A loop cannot change the dtype of a variable, so what it adds to an integer is one."""
+        adds = isinstance(value, ast.BinOp) and isinstance(value.op, ast.Add | ast.Sub)
+        sides = (value.left, value.right) if isinstance(value, ast.BinOp) and adds else ()
+        if target.lineno <= self._last_looped_line and any(_is_named(each, target) for each in sides):
+            self._counts += [each for each in sides if target.id in self._counters and not _is_named(each, target)]
+        elif type(getattr(value, "value", None)) is int or _names_an_integer_dtype(value):
+            self._counters.add(target.id)
+        else:
+            self._counters.discard(target.id)
 
     def _expression(self, root: ast.expr) -> None:
         pending = [root]
@@ -122,6 +123,8 @@ class _Scan:
                     self._counts += (node.left, node.right)
                 if not isinstance(node.op, ast.Add | ast.Sub):
                     self._not_pointers(node.left, node.right)
+                elif isinstance(node.left, ast.Name) and _names_an_integer_dtype(node.right):
+                    self._incremented.append(node.left)
             elif isinstance(node, ast.Call):
                 self._call(node)
                 pending += (node.func, *node.args, *(each.value for each in node.keywords))
@@ -168,8 +171,11 @@ class _Scan:
                 self._counts += [arg] * (name in usage.integers)
         elif callee.startswith(_ACCESSES) or callee in _WINDOWS:
             self._addresses += args[:1]
+            self._counts += [each.value for each in node.keywords if each.arg == "mask"]
             if callee in _WINDOWS:
                 self._counts += [*node.args[1:], *(each.value for each in node.keywords if each.arg != "base")]
+        elif callee == "where":
+            self._counts += args[:1]
         elif callee in _COUNTING:
             self._counts += args
             self._not_pointers(*args)
@@ -230,7 +236,14 @@ class _Scan:
         elif callee.startswith(_ACCESSES) and args:
             self._integer_pointers.update(self._bases(args[0]))
         elif callee in ("to", "cast") and args and not self._is_computed(args[0], set()):
-            self._counts.append(args[0])
+            # The bits of a float are often read as an integer.
+            self._counts += [] if any(each.arg == "bitcast" for each in node.keywords) else args[:1]
+
+    def _is_loaded(self, node: ast.Name) -> bool:
+        """Whether a variable starts as loaded data, under this name or another."""
+        first = self._definitions.get(node.id, [node])[0]
+        first = self._definitions.get(first.id, [first])[0] if isinstance(first, ast.Name) else first
+        return isinstance(first, ast.Call) and self._callee(first)[0] == "load"
 
     def _is_computed(self, node: ast.expr, seen: set[str]) -> bool:
         """Whether arithmetic made it. Such a value may be a float, even though it is then cast for an index."""
@@ -251,6 +264,16 @@ class _Scan:
             calls = (each for each in self._definitions.get(node.id, ()) if isinstance(each, ast.Call))
             return node.id in self._integers or any(map(self._is_index, calls))
         return isinstance(node, ast.Subscript) and self._is_index(node.value)
+
+
+def _is_named(node: ast.expr, name: ast.Name) -> bool:
+    return isinstance(node, ast.Name) and node.id == name.id
+
+
+def _names_an_integer_dtype(node: ast.expr) -> bool:
+    """Whether it is a call such as `x.to(tl.int32)` or `tl.zeros(shape, dtype=tl.int64)`."""
+    given = [*node.args, *(each.value for each in node.keywords)] if isinstance(node, ast.Call) else []
+    return any(isinstance(each, ast.Attribute) and each.attr in INTEGERS for each in given)
 
 
 def _bound(helper: ast.FunctionDef, call: ast.Call) -> dict[str, ast.expr]:

@@ -68,9 +68,12 @@ def spell(op: Op, name: str) -> str | None:
 
 def cast(op: Op, dtype: DType, site: Site | None = None) -> list[Change] | None:
     """Append `.to(dtype)` to the expression of `op`, or to another one in the same kernel."""
-    site, spelling = site or op.site, spell(op, TL_NAME[dtype])
-    if spelling is None:
-        return None
+    spelling = spell(op, TL_NAME[dtype])
+    return None if spelling is None else cast_as(site or op.site, spelling)
+
+
+def cast_as(site: Site, spelling: str) -> list[Change] | None:
+    """Append `.to(spelling)` to an expression."""
     is_atom = isinstance(site.node, ast.Call | ast.Name | ast.Attribute | ast.Subscript)
     return wrap(site, "", f".to({spelling})") if is_atom else wrap(site, "(", f").to({spelling})")
 

@@ -43,13 +43,16 @@ def binary(name: str, a: Value, b: Value) -> Value:
         result = Value(promoted(name, a, b), shape, constexpr=constexpr)
         if result.types == _BOOL and name in ("and", "mul", "or"):
             result.cond = a.as_cond() | b.as_cond() if name == "or" else a.as_cond() & b.as_cond()
-        elif name not in ("div", "pow") and a.is_integral and b.is_integral:
-            if name in _EXACT_FOR_ANY_NUMBER or result.types.within(INTEGERS):
-                result.expr = arithmetic.apply(name, a.as_expr(), b.as_expr())
+        elif a.is_integral and b.is_integral and _is_exact(name, result.types):
+            result.expr = arithmetic.apply(name, a.as_expr(), b.as_expr())
         # Triton's `//` and `%` round towards zero, unlike Python's.
         result.constant = folded if name not in ("floordiv", "mod") else None
     result.padding = padding.binary(name, a, b)
     return result
+
+
+def _is_exact(name: str, result: Types) -> bool:
+    return name in _EXACT_FOR_ANY_NUMBER or (name not in ("div", "pow") and result.within(INTEGERS))
 
 
 def _comparison(name: str, a: Value, b: Value) -> Cond:

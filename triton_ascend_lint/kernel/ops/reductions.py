@@ -49,9 +49,9 @@ def _working_types(m: Machine, op: Op, value: Value, name: str) -> Types:
     if name in ("sum", "cumsum", "cumprod") and BF16 in possible:
         m.uses("reductions_widen_bf16")
     asked = op.given("dtype")
-    if name == "cumsum" and (asked or any(BITS[each] < 32 for each in possible & INTEGERS)):
-        if m.uses("cumsum_widens_integers") and asked:
-            return types_of(asked)
+    may_widen = name == "cumsum" and (asked or any(BITS[each] < 32 for each in possible & INTEGERS))
+    if may_widen and m.uses("cumsum_widens_integers") and asked:
+        return types_of(asked)
     return types.mapped(value.types, promotion.reduction, name, m.release)
 
 
