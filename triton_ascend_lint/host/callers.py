@@ -13,7 +13,7 @@ from triton_ascend_lint.host.frame import Frame
 from triton_ascend_lint.host.launch import Launch
 from triton_ascend_lint.host.program import CALL_DEPTH, Program
 from triton_ascend_lint.host.scope import Scope
-from triton_ascend_lint.host.values import Const, Function, Instance, Items, Record, named_table
+from triton_ascend_lint.host.values import Const, Function, HostValue, Instance, Items, Record, named_table, sequence
 from triton_ascend_lint.host.variety import outline, varied
 from triton_ascend_lint.symbolic.facts import NO_FACTS
 from triton_ascend_lint.syntax import walk
@@ -137,11 +137,11 @@ class Callers:
         forward = backward.scope.own("forward")
         if not isinstance(forward, Function) or not forward.node.args.args:
             return []
-        prefix, calls = forward.node.args.args[0].arg + ".", []
+        calls = []  # One for each way into `forward`.
         for entry in self._ways_into(forward, depth + 1):
             if (frame := self._run(entry)) is None:
                 continue
-            saved = {name.removeprefix(prefix): value for name, value in frame.names.items() if name.startswith(prefix)}
+            saved = self._saved_on_context(entry, frame)
             result = present(frame.result)
             outputs = result.items if isinstance(result, Items) else (result,)
             given = [Record(named_table(saved, complete=False)), *map(as_tensor, outputs)]
@@ -149,6 +149,18 @@ class Callers:
             arguments.update(zip((arg.arg for arg in backward.node.args.args), given, strict=False))
             calls.append(Call(backward, arguments, frame.facts, entry.incidental))
         return calls
+
+    def _saved_on_context(self, forward: Call, frame: Frame) -> dict[str, HostValue]:
+        """What `forward` sets on `ctx`, or what `setup_context` does after it."""
+        function, names = forward.function, frame.names
+        if isinstance(setup := function.scope.own("setup_context"), Function):
+            arguments = self._program.open_arguments(setup)
+            given = (sequence(forward.arguments.values()), frame.result)
+            arguments.update(zip(list(arguments)[1:], given, strict=False))
+            ran = self._run(Call(setup, arguments, frame.facts))
+            function, names = setup, ran.names if ran else {}
+        prefix = "".join(arg.arg for arg in function.node.args.args[:1]) + "."
+        return {name.removeprefix(prefix): value for name, value in names.items() if name.startswith(prefix)}
 
 
 def _is_autograd(scope: Scope) -> bool:

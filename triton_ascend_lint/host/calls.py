@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from triton_ascend_lint.host import launch, library
-from triton_ascend_lint.host.coerce import present
+from triton_ascend_lint.host.coerce import as_cond, present
 from triton_ascend_lint.host.launch import Arguments, Passed
 from triton_ascend_lint.host.merge import join, under
 from triton_ascend_lint.host.values import (
@@ -26,6 +26,7 @@ from triton_ascend_lint.host.values import (
     Launcher,
     Opaque,
     Partial,
+    Record,
     Shape,
     Site,
     Table,
@@ -109,6 +110,10 @@ def _method(frame: Frame, receiver: HostValue, name: str, arguments: Arguments, 
     if isinstance(receiver, Either):
         sides = (_method(frame, present(each), name, arguments, node) for each in (receiver.first, receiver.second))
         return join(receiver.test, *sides)
+    if isinstance(receiver, Kernel) and name == "run" and "grid" in arguments.keywords:
+        passed = {key: each for key, each in arguments.keywords.items() if key not in ("grid", "warmup")}
+        launcher = Launcher(receiver, arguments.keywords["grid"].value, frame.site(node))
+        return call(frame, launcher, arguments._replace(keywords=passed), node)
     if not isinstance(receiver, Tensor | Opaque | Items | Table | Shape | Int | Bool):
         return call(frame, frame.attribute(receiver, name), arguments, node)
     args, keywords = arguments.values()
@@ -145,14 +150,30 @@ def call(frame: Frame, callee: HostValue, arguments: Arguments, node: ast.Call) 
     if len(args) == 1 and isinstance(args[0], Kernel) and not isinstance(callee, External | Class):
         return replace(args[0], wrappers=(callee, *args[0].wrappers))
     if isinstance(callee, External):
+        if callee.name in ("torch._check", "torch._assert") and args:
+            frame.facts = frame.facts.assume(as_cond(args[0]))
         if not arguments.all_positional:
             args = [frame.unknown(node)]
         result = library.call(callee, args, keywords_given, frame.key(node), frame.site(node))
     else:
-        result = Instance(callee.body) if isinstance(callee, Class) else frame.unknown(node)
+        result = _constructed(callee.body, arguments) if isinstance(callee, Class) else frame.unknown(node)
     if not kernels_in(result):
         frame.escaped += [kernel for each in (*args, *keywords_given.values()) for kernel in kernels_in(each)]
     return result
+
+
+def _constructed(body: Scope, arguments: Arguments) -> HostValue:
+    """A dataclass or named tuple with no methods is the record of its arguments."""
+    statements = body.node.body
+    fields = [walk.last_name(each.target) for each in statements if isinstance(each, ast.AnnAssign)]
+    inherits = any(walk.last_name(each) != "NamedTuple" for each in getattr(body.node, "bases", ()))
+    if not fields or inherits or any(isinstance(each, ast.FunctionDef) for each in statements):
+        return Instance(body)
+    args, keywords = arguments.values()
+    given = {**dict(zip(fields, args, strict=False)), **keywords}
+    if not given.keys() >= set(fields):
+        given = {**{name: value for name in fields if (value := body.own(name)) and "**" not in given}, **given}
+    return Record(named_table({name: given[name] for name in fields if name in given}, given.keys() >= set(fields)))
 
 
 def bind(function: Function, arguments: Arguments, key: int) -> dict[str, HostValue]:

@@ -118,6 +118,8 @@ def _unary(frame: Frame, node: ast.UnaryOp) -> HostValue:
     if isinstance(value, Tensor | Opaque) or isinstance(node.op, ast.UAdd):
         return frame.unknown(node) if isinstance(value, Opaque) else value
     if isinstance(node.op, ast.Invert):
+        if isinstance(value, Bool):
+            return Bool(~value.cond)  # Only a tensor of tests is inverted with `~`.
         return Int(-as_expr(value) - 1)
     return operators.binary("sub", literal(0), value, frame.site(node))
 
@@ -204,8 +206,9 @@ def _comprehension(frame: Frame, node: ast.ListComp | ast.GeneratorExp) -> HostV
         # Still look at the element once, for the launches and calls in it.
         for clause in node.generators:
             frame.names.update({name.id: frame.unknown(name) for name in walk.target_names(clause.target)})
-        frame.value(node.elt)
-        return frame.unknown(node)
+        element = frame.value(node.elt)
+        # A list of tensors is read as one tensor, whose items have their dtype.
+        return Tensor(element.element, frame.key(node)) if isinstance(element, Tensor) else frame.unknown(node)
     finally:
         frame.names = saved
 

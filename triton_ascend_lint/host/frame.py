@@ -35,6 +35,13 @@ if TYPE_CHECKING:
     from triton_ascend_lint.host.launch import Launch
 
 Names = dict[str, HostValue]
+_MAX_CHECKED_ITEMS = 16
+
+
+def _only_checks(statement: ast.stmt) -> bool:
+    """A loop of such statements holds for each of its items afterwards."""
+    raises = isinstance(statement, ast.If) and not statement.orelse and isinstance(statement.body[0], ast.Raise)
+    return raises or isinstance(statement, ast.Assert)
 
 
 class Frame:
@@ -135,7 +142,7 @@ class Frame:
         elif isinstance(node, ast.AugAssign):
             old, operand = self.value(node.target), self.value(node.value)
             new = operators.binary(OPERATOR_NAMES[type(node.op)], old, operand, self.site(node.value))
-            in_place = isinstance(old, Tensor) or isinstance(operand, Tensor)
+            in_place = isinstance(old, Tensor) or (isinstance(old, Opaque) and isinstance(operand, Tensor))
             self.assign(node.target, old if in_place else new)
         elif isinstance(node, ast.If):
             return self._if(node)
@@ -259,7 +266,10 @@ class Frame:
         if isinstance(node, ast.For):
             source = self.value(node.iter)
             items = source.items if isinstance(source, Items) else ()
-            element = operators.item_of(source, self.unknown(node.iter)) if isinstance(source, Shape) else None
+            for item in items[:_MAX_CHECKED_ITEMS] if all(map(_only_checks, node.body)) else ():
+                self.assign(node.target, item)
+                self.run(node.body)
+            element = operators.item_of(source, self.unknown(node.iter)) if isinstance(source, Shape | Tensor) else None
             self.assign(node.target, element or join_all(items, self.key(node)))
         self._branch(opaque("loop", self.key(node)), node.body, [ast.Pass()])
         self.names.update(forgotten)
