@@ -13,6 +13,6 @@ def cases():
         yield pytest.param(code, expected, id=name)
 
 
-@pytest.mark.parametrize(("code", "expected"), cases())
+@pytest.mark.parametrize(("code", "expected"), list(cases()))
 def test_flow(code, expected, tmp_path):
     assert passed_dtypes(code, tmp_path) == expected

@@ -102,9 +102,9 @@ def inject(path: Path) -> dict[tuple[int, int], str]:
     text = ast.unparse(tree)
     path.write_text(text, encoding="utf-8")
     return {
-        (call.lineno, call.col_offset + 1): f"{kernel.name}: {ast.unparse(call)}"
+        (call.lineno, call.col_offset + 1): f"{kernel.name}, sum {number}"
         for kernel, flags in zip(_kernels(ast.parse(text)), exposed, strict=True)
-        for call, is_exposed in zip(_sums(kernel), flags, strict=True)
+        for number, (call, is_exposed) in enumerate(zip(_sums(kernel), flags, strict=True), 1)
         if is_exposed
     }
 
