@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterable, Iterator
 
-from triton_ascend_lint.kernel.fills import IDENTITIES, Held
+from triton_ascend_lint.kernel.fills import IDENTITIES, Held, is_identity
 from triton_ascend_lint.kernel.layout import can_repeat
 from triton_ascend_lint.kernel.ops.memory import mask_of
+from triton_ascend_lint.kernel.padding import fill_under
 from triton_ascend_lint.kernel.padding_harm import harmful_uses
 from triton_ascend_lint.kernel.padding_replay import replay
 from triton_ascend_lint.kernel.padding_uses import Role, Use, undefined_uses
@@ -84,6 +85,12 @@ def new_harm(replayed: dict[Op, Op]) -> list[Use]:
     return [use for op, twin in replayed.items() if not any(harmful_uses(op)) for use in harmful_uses(twin)]
 
 
+def is_mended(use: Use, replayed: dict[Op, Op]) -> bool:
+    """Whether a replayed change brings the padding to a reduction as its identity."""
+    operands = replayed[use.op].inputs if use.combiner and use.op in replayed else []
+    return any(is_identity(fill_under(each, use.pad.mask), use.combiner) for each in operands if each.padding)
+
+
 def copy_mask(access: Op, masked: Op, needed: Cond) -> Step:
     """Give an access that has no mask the one of another."""
     text = mask_text(masked, needed, access, access.args["pointer"]) if "mask" not in access.args else None
@@ -98,12 +105,11 @@ def copy_mask(access: Op, masked: Op, needed: Cond) -> Step:
 
 def define_padding(load: Op, uses: list[Use]) -> edits.Remedy | None:
     """Give a load the fill that suits the most reductions, and mend whatever that leaves wrong."""
-    trials = [(fill, replay(load, fill)) for fill in FILLS if fill_with(load, fill)]
-    outcomes = [(fill, new_harm(replayed)) for fill, replayed in trials if replayed is not None]
+    trials = {fill: replay(load, fill) for fill in FILLS if fill_with(load, fill)}
+    outcomes = [(fill, new_harm(replayed), replayed) for fill, replayed in trials.items() if replayed is not None]
     if not outcomes or any(use.role is Role.COMBINED and not use.combiner for use in uses):
         return None
-    preferred = IDENTITIES.get(uses[0].combiner) if uses[0].operand.op is load else None
-    fill, harm = min(outcomes, key=lambda each: (len(each[1]), each[0] != preferred))
+    fill, harm, _ = min(outcomes, key=lambda each: (len(each[1]), -sum(is_mended(use, each[2]) for use in uses)))
     steps = [select_identity(use) for use in {use.op: use for use in harm}.values()]
     if skips_padding(load):
         bare = {use.op: use for use in uses if use.role is not Role.COMBINED and not use.pad.screened}

@@ -11,7 +11,7 @@ tal follows what the padding holds through arithmetic, branches, helpers and acc
 padding cannot win, as in `max(abs(x))` padded with 0; on `exp` of minus infinity or of a large negative number; on a
 maximum that only stabilises an `exp` which is masked afterwards; on a scan that meets the padding last; and when the
 mask is known to be all true. The finding is a hint where the padding may be a deliberate floor: 0 in the maximum of
-integers, which are often lengths, or a small negative `other=`.
+integers, which are often lengths, or of a ratio whose divisor is padded to give it; or a small negative `other=`.
 
 ## Example
 
@@ -43,15 +43,13 @@ The fix changes the load's `other=` when one value suits every use of the load, 
 
 from collections.abc import Iterator
 
-from tal_rules._padding import FILLS, Step, called, fill_with, new_harm, select_identity, spelled
-from triton_ascend_lint.kernel.fills import IDENTITIES, Held, is_identity
-from triton_ascend_lint.kernel.padding import fill_under
-from triton_ascend_lint.kernel.padding_harm import harmful_uses
+from tal_rules._padding import FILLS, Step, called, fill_with, is_mended, new_harm, select_identity, spelled
+from triton_ascend_lint.kernel.fills import IDENTITIES
+from triton_ascend_lint.kernel.padding_harm import harmful_uses, may_be_meant
 from triton_ascend_lint.kernel.padding_replay import replay
 from triton_ascend_lint.kernel.padding_uses import COMBINING, Role, Use, current, uses_at
 from triton_ascend_lint.kernel.padding_words import describe_fill, describe_mask
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, edits, rule
-from triton_ascend_lint.target.dtypes import INTEGERS
 
 
 @rule("TAL303", "wrong-padding-value", Severity.WARNING)
@@ -60,7 +58,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
         found = [(use, current(use.pad.load)) for use in harmful_uses(op) if use.pad.load]
         if found:
             use, load = min(
-                found, key=lambda each: (_may_be_meant(each[0]), each[1].index, describe_fill(each[0].pad.fill))
+                found, key=lambda each: (may_be_meant(each[0]), each[1].index, describe_fill(each[0].pad.fill))
             )
             identity = spelled(IDENTITIES[use.combiner], use.operand) or "identity"
             yield Report(
@@ -69,16 +67,8 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 help=f"make them `{identity}` first, with `tl.where(mask, value, {identity})` or the load's `other=`",
                 notes=[Note(load, f"pads the lanes outside {describe_mask(use.pad)}")],
                 fix=edits.remedy(_refill(use, load) or select_identity(use), safe=False),
-                severity=Severity.HINT if _may_be_meant(use) else None,
+                severity=Severity.HINT if may_be_meant(use) else None,
             )
-
-
-def _may_be_meant(use: Use) -> bool:
-    fill = use.pad.fill
-    if isinstance(fill, Held) or use.combiner not in ("maximum", "minimum"):
-        return False
-    is_length = use.combiner == "maximum" and fill == 0 and use.operand.types.within(INTEGERS)
-    return is_length or (fill < 0 if use.combiner == "maximum" else fill > 0)
 
 
 def _refill(use: Use, load: Op) -> Step:
@@ -86,12 +76,8 @@ def _refill(use: Use, load: Op) -> Step:
     for fill in FILLS:
         step = fill_with(load, fill)
         replayed = replay(load, fill) if step else None
-        if replayed and use.op in replayed and not new_harm(replayed):
-            twin = replayed[use.op]
+        if replayed and is_mended(use, replayed) and not any(harmful_uses(replayed[use.op])):
             stored = any(each.role is Role.STORED for op in replayed.values() for each in uses_at(op))
-            mended = any(
-                is_identity(fill_under(each, use.pad.mask), use.combiner) for each in twin.inputs if each.padding
-            )
-            if mended and not stored and not any(harmful_uses(twin)):
+            if not stored and not new_harm(replayed):
                 return step
     return None

@@ -31,7 +31,7 @@ Fill = float | Held
 #: For each way of combining lanes, the fill that leaves the result alone.
 IDENTITIES: dict[str, float] = {
     **dict.fromkeys(("add", "or", "xor"), 0),
-    "mul": 1,
+    **dict.fromkeys(("mul", "and"), 1),
     "maximum": -math.inf,
     "minimum": math.inf,
 }
@@ -45,6 +45,8 @@ def is_identity(fill: Fill, combiner: str) -> bool:
     identity = IDENTITIES[combiner]
     if isinstance(fill, Held):
         return False
+    if combiner == "and":
+        return fill != 0
     return is_huge(fill) and fill * identity > 0 if math.isinf(identity) else abs(fill - identity) < _NEGLIGIBLE
 
 
@@ -58,7 +60,9 @@ def combine(operation: str, x: Fill, y: Fill, exact: bool) -> Fill:
             return x * math.inf
         folded = fold(operation, x, y)
         return Held.DATA if folded is None else folded
-    if (operation in ("mul", "and") and 0 in (x, y)) or (operation in ("div", "floordiv", "mod") and x == 0):
+    if (operation in ("mul", "and") and 0 in (x, y)) or (
+        operation in ("div", "floordiv", "cdiv", "mod", "pow") and x == 0
+    ):
         return 0
     number, other = (y, x) if isinstance(x, Held) else (x, y)
     if not isinstance(number, Held) and is_huge(number) and (math.isinf(number) or number is x or number < 0):
@@ -66,13 +70,15 @@ def combine(operation: str, x: Fill, y: Fill, exact: bool) -> Fill:
     if Held.DATA in (number, other):
         return Held.DATA
     if operation in ("maximum", "minimum"):
-        # A clamp to limits that are not known may well leave a number as it is.
-        return Held.STRAY if Held.STRAY in (number, other) else Held.DATA
-    return Held.STRAY if operation in ("add", "sub", "mul", "div") else Held.DATA
+        # A clamp to limits that are not known may well leave a zero as it is.
+        return Held.DATA if number == 0 else Held.STRAY
+    return Held.STRAY if operation in ("add", "sub", "mul", "div", "cdiv", "pow") else Held.DATA
 
 
 def _with_infinity(operation: str, infinity: float, is_left: bool) -> Fill:
     """An unknown scale or temperature is taken to be positive."""
+    if operation in ("lt", "le", "gt", "ge"):
+        return fold(operation, *((infinity, 0) if is_left else (0, infinity))) or 0
     if operation in ("add", "mul") or (is_left and operation in ("sub", "div")):
         return infinity
     if operation in ("sub", "div"):

@@ -22,7 +22,7 @@ class Bound(NamedTuple):
 
     excess: Expr
     #: The terms of `excess` that make the index, as against its limit.
-    index: Expr
+    position: Expr
     #: The access that has the bound in its mask, or else the comparison that nothing uses.
     witness: Op
     origins: frozenset[Hashable]
@@ -51,6 +51,8 @@ class IndexBounds:
         for op in comparisons:
             excess, index = op.result.as_cond().args[0], op.args["x" if op.name[0] == "l" else "y"].as_expr()
             self._written.setdefault(_last(excess, excess), _last(index, excess))
+        #: The sizes that an index advances by or spans, as against the sizes of tensors.
+        self._tile_sizes = {op.result.shape[0] for op in trace.find("arange") if op.result.shape}
         seen: set[Hashable] = set()
         for op in [*trace.find(*ACCESSES), *filter(_is_unused, comparisons)]:
             mask = mask_of(op) if op.name in ACCESSES else op.result.as_cond()
@@ -59,13 +61,17 @@ class IndexBounds:
                 for cond in (each for each in mask.conjuncts if each.kind == "lt"):
                     self._add(op, cond)
 
+    def is_tile_size(self, size: Expr) -> bool:
+        """Smaller tiles are chosen to divide it, so a bound on it is only a precaution."""
+        return size.constant is None and size in self._tile_sizes
+
     def on(self, pivot: Atom) -> list[Bound]:
         """The bounds on indices that hold an atom, with their axis moved to that of the atom."""
         key = _last(of_atom(pivot), pivot).atom
         found = self._by_pivot.get(key, {}).values() if key else ()
         moves = {-1: min(pivot.axes)} if len(pivot.axes) == 1 else {}
         return [
-            each._replace(excess=move_expr(each.excess, moves), index=move_expr(each.index, moves))
+            each._replace(excess=move_expr(each.excess, moves), position=move_expr(each.position, moves))
             if len(each.excess.axes) == 1
             else each
             for each in found
@@ -80,8 +86,13 @@ class IndexBounds:
             written = next((_last(each, cond) for each in indices_of(witness) if each.axes == cond.axes), ZERO).terms
         for excess in _split(whole):
             index = Expr({m: f for m, f in excess.terms.items() if f > 0 and m and (m in written or is_moving(m))})
-            if (excess - index).axes:
+            limit = index - excess
+            # `lane < row` is the edge of a triangle, not the end of a tensor.
+            is_edge = len(index.terms) == 1 and any(each.kind in _MOVING for each in limit.factors())
+            if limit.axes or is_edge:
                 continue
+            for monomial in (each for each in index.terms if len(each) == 2 and not any(part.axes for part in each)):
+                self._tile_sizes.update(of_atom(each) for each in monomial if not is_moving((each,)))
             for pivot in (each for each in index.factors() if each.axes):
                 known = self._by_pivot.setdefault(_last(of_atom(pivot), pivot).atom or pivot, {})
                 if len(known) < _MAX_BOUNDS:

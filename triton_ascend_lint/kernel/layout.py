@@ -14,6 +14,7 @@ from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.syntax import walk
 
 _MAX_RETURNS = 8
+_Side = Sequence[ast.expr | ast.stmt | ast.arg]
 
 
 class _Block(NamedTuple):
@@ -49,7 +50,7 @@ class _Layout:
     def place(self, op: Op) -> int:
         return max(bisect_right(self._starts, (op.node.lineno, op.node.col_offset)) - 1, 0)
 
-    def sides(self, op: Op) -> Iterator[tuple[Sequence[ast.AST], Sequence[ast.AST]]]:
+    def sides(self, op: Op) -> Iterator[tuple[_Side, _Side]]:
         """For each branch around an operation, its own side and the other one."""
         place = self.place(op)
         if not walk.blocks(statement := self.statements[place]):
@@ -88,14 +89,20 @@ def can_repeat(site: Site, origin: Op, destination: Op) -> bool:
     return all(layout.agree(name, layout.place(origin), layout.place(destination)) for name in names)
 
 
-def has_twin(access: Op) -> bool:
-    """Whether a branch makes this access with a mask on one side and without one on the other."""
+def has_twin(access: Op, apart_from: Op | None = None) -> bool:
+    """Whether a branch makes this access with a mask on one side and without one on the other.
+
+    A branch does not count if `apart_from` is on the same side of it.
+    """
     layout = _layout(access.function)
+    line = apart_from.node.lineno if apart_from and apart_from.calls == access.calls else 0
     own = next(_accesses([access.node], access.name), None)
     if own is None:
         return False
     address, has_mask = own
     for here, there in layout.sides(access):
+        if not there or here[0].lineno <= line <= (here[-1].end_lineno or 0):
+            continue
         twins = [each for each, masked in _accesses(there, access.name) if masked != has_mask]
         # A side that is written all one way is a fast or a slow path, whatever it calls its offsets.
         key = _root if all(masked == has_mask for _, masked in _accesses(here, access.name)) else ast.dump
@@ -104,7 +111,7 @@ def has_twin(access: Op) -> bool:
     return False
 
 
-def _accesses(roots: Sequence[ast.AST], name: str) -> Iterator[tuple[ast.expr, bool]]:
+def _accesses(roots: _Side, name: str) -> Iterator[tuple[ast.expr, bool]]:
     """The address of each access of one kind, and whether the access is written with a mask."""
     for node in (each for root in roots for each in ast.walk(root)):
         if isinstance(node, ast.Call) and walk.last_name(node) == name in ACCESSES and node.args:

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from triton_ascend_lint.kernel.index_bounds import Bound, IndexBounds, indices_of, is_moving
 from triton_ascend_lint.kernel.layout import has_twin
 from triton_ascend_lint.kernel.ops.memory import ACCESSES, mask_of
 from triton_ascend_lint.kernel.trace import Op, Trace
+from triton_ascend_lint.kernel.values import Value
 from triton_ascend_lint.symbolic.conditions import Cond, less
 from triton_ascend_lint.symbolic.expr import ONE, ZERO, Atom, Expr, of_atom
 from triton_ascend_lint.symbolic.proofs import divides, holds
+
+_MAX_WALK = 48
+_ADDRESSING = ("addptr", "add", "mul", "cast")
 
 
 class Overrun(NamedTuple):
@@ -33,12 +38,13 @@ class _Reach(NamedTuple):
 
 def overruns(trace: Trace) -> Iterator[Overrun]:
     bare = [(op, reaches) for op in trace.find(*ACCESSES) if (reaches := _unmasked_reaches(op))]
-    bounds = IndexBounds(trace) if bare else None
-    for access, reaches in bare if bounds else ():
-        assert bounds
+    if not bare:
+        return
+    bounds = IndexBounds(trace)
+    for access, reaches in bare:
         found = [each for reach in reaches if (each := _unbounded(access, reach, bounds))]
-        found = found or [each for reach in reaches if (each := _partial_step(access, reach))]
-        if found and not has_twin(access):
+        found = found or [each for reach in reaches if (each := _partial_step(access, reach, bounds))]
+        if found := found or list(_scattered_padding(access, reaches)):
             yield min(found, key=lambda each: (each.may_divide, each.evidence.index, sorted(each.bound.axes)))
 
 
@@ -52,11 +58,19 @@ def _unmasked_reaches(access: Op) -> list[_Reach]:
 
 
 def _reaches(address: Expr) -> Iterator[_Reach]:
-    for each in (each for each in address.factors() if each.axes):
+    varying = [each for each in address.factors() if each.axes]
+    # After a branch, an index that one side clamps is the plain index plus a choice of corrections.
+    choices = (inner for each in varying if each.kind == "select" for inner in (each, *each.atoms()))
+    clamped = {axis for each in choices if _is_clamp(each) for axis in each.axes}
+    for each in (each for each in varying if clamped.isdisjoint(each.axes)):
         yield _Reach(each, address)
         # A quotient grows with its dividend, while a remainder or a clamp does not.
         if each.kind == "floordiv":
             yield from _reaches(each.args[0])
+
+
+def _is_clamp(each: Atom) -> bool:
+    return each.kind in ("min", "mod") or (each.kind == "select" and bool(each.args[0].axes))
 
 
 def _rest(reach: _Reach, index: Expr) -> tuple[Expr, Expr] | None:
@@ -71,61 +85,107 @@ def _rest(reach: _Reach, index: Expr) -> tuple[Expr, Expr] | None:
 def _unbounded(access: Op, reach: _Reach, bounds: IndexBounds) -> Overrun | None:
     origins = bounds.origins.along(access.args["pointer"], min(reach.pivot.axes))
     for bound in bounds.on(reach.pivot):
-        if bound.witness is access or (origins and bound.origins and origins.isdisjoint(bound.origins)):
+        witness, limit, missing = bound.witness, bound.position - bound.excess, less(bound.excess, ZERO)
+        if witness is access or (origins and bound.origins and origins.isdisjoint(bound.origins)):
             continue
-        if _applies(bound, access, reach):
-            missing = less(bound.excess, ZERO)
-            if not holds(missing, access.facts) and not _is_optional(bound.witness, access):
-                return Overrun(access, bound.witness, missing)
+        if bounds.is_tile_size(limit - limit.offset) or not _applies(bound, access, reach):
+            continue
+        if holds(missing, access.facts) or _is_optional(witness, access) or _is_made_from(witness, limit, access):
+            continue
+        if not has_twin(access, apart_from=witness):
+            return Overrun(access, witness, missing)
     return None
 
 
 def _applies(bound: Bound, access: Op, reach: _Reach) -> bool:
-    parts = _rest(reach, bound.index)
-    if parts is None:
-        return False
-    if reach.pivot.kind != "lane":
-        return True
+    parts = _rest(reach, bound.position)
+    if parts is None or reach.pivot.kind != "lane":
+        return parts is not None
     # Another term that moves by whole tiles makes it another index, or shows a buffer that is padded to the tile.
     stride, rest = parts
-    tile = stride * reach.pivot.args[1]
-    limit = bound.index - bound.excess
-    sizes = {each for each in limit.factors()}
-    others = (Expr({m: f}) for m, f in rest.terms.items() if is_moving(m) and sizes.isdisjoint(m))
-    quotients = (each.divided_by(stride) for each in others)
-    return not any(each is not None and divides(reach.pivot.args[1], each, access.facts) for each in quotients)
+    sizes = set((bound.position - bound.excess).factors())
+    others = (Expr({m: f}).divided_by(stride) for m, f in rest.terms.items() if is_moving(m) and sizes.isdisjoint(m))
+    return not any(each is not None and divides(reach.pivot.args[1], each, access.facts) for each in others)
 
 
 def _is_optional(witness: Op, access: Op) -> bool:
     """Whether a mask belongs to a slow path, which tells nothing about code that is not on that path."""
-    elsewhere = any(
-        each not in access.facts.conditions and not is_moving(tuple(each.atoms())) for each in witness.facts.conditions
-    )
-    return witness.name in ACCESSES and elsewhere and has_twin(witness)
+    own = (each for each in witness.facts.conditions if each not in access.facts.conditions)
+    return witness.name in ACCESSES and any(not is_moving(tuple(each.atoms())) for each in own) and has_twin(witness)
 
 
-def _partial_step(access: Op, reach: _Reach) -> Overrun | None:
-    if reach.pivot.kind != "lane":
-        return None
-    extent = reach.pivot.args[1]
-    for loop in reversed(access.loops):
+def _is_made_from(witness: Op, limit: Expr, access: Op) -> bool:
+    """Whether the limit is computed from what the access loads."""
+    mask = witness.result if witness.name not in ACCESSES else witness.given("mask")
+    if not mask or not mask.op or access.index > witness.index or all(each.kind != "data" for each in limit.atoms()):
+        return False
+    return access in islice(mask.op.upstream(lambda op: op.index > access.index), _MAX_WALK)
+
+
+def _partial_step(access: Op, reach: _Reach, bounds: IndexBounds) -> Overrun | None:
+    for loop in reversed(access.loops if reach.pivot.kind == "lane" else ()):
         variable = loop.result.expr.atom if loop.result.expr is not None else None
         if variable is None or variable.kind != "loop":
             continue
-        _, start, stop, step = variable.args
-        rounded = stop.atom
-        if step == extent:
-            index = of_atom(variable) + of_atom(reach.pivot)
-        elif rounded and rounded.kind == "cdiv" and rounded.args[1] == extent:
-            index, stop = of_atom(variable) * extent + of_atom(reach.pivot), rounded.args[0]
+        extent, (_, start, stop, step) = reach.pivot.args[1], variable.args
+        tiles = stop.atom
+        if tiles and tiles.kind == "cdiv" and tiles.args[1] == extent:
+            # Rows that are as long as the rounded-up size have room for the last tile.
+            if tiles in reach.address.factors():
+                continue
+            scale, stop = extent, tiles.args[0]
+        elif step == extent or (step.constant is None and step.divided_by(extent) is not None):
+            # `range(0, n - B + 1, B)` has already left room for its last tile.
+            if stop.constant is None and _leaves_room(stop, extent):
+                continue
+            scale = ONE
         else:
             continue
-        if _rest(reach, index) and not holds(less(index, stop), access.facts):
-            return Overrun(access, loop, less(index, stop), _may_divide(loop, stop - start))
+        index = of_atom(variable) * scale + of_atom(reach.pivot)
+        if _rest(reach, index) or _advances_by(reach, step * scale, loop):
+            if holds(less(index, stop), access.facts) or has_twin(access):
+                return None
+            length = stop if divides(extent, start * scale, access.facts) else stop - start * scale
+            may_divide = bounds.is_tile_size(length) or _may_divide(loop, length)
+            return Overrun(access, loop, less(index, stop), may_divide)
     return None
+
+
+def _leaves_room(stop: Expr, extent: Expr) -> bool:
+    if extent.constant is not None:
+        return stop.offset <= 1 - extent.constant
+    return all(stop.terms.get(monomial) == -factor for monomial, factor in extent.terms.items())
+
+
+def _advances_by(reach: _Reach, lanes: Expr, loop: Op) -> bool:
+    """Whether a pointer or offset that is carried round a loop moves that many lanes in each iteration."""
+    for each in (each for each in reach.address.factors() if each.kind == "advance" and len(each.args[0]) == 3):
+        index, _, axis = each.args[0]
+        carry = loop.trace.ops[index]
+        if carry.loops[-1:] == (loop,) and (update := carry.args.get("update")):
+            before, after = (_position(value, axis) for value in (carry.result, update))
+            if before is not None and after is not None:
+                moved = (after - before) * reach.address.coefficient(each)
+                return moved == lanes * reach.address.coefficient(reach.pivot)
+    return False
+
+
+def _position(value: Value, axis: int) -> Expr | None:
+    return value.pointer.block.offsets[axis] if value.pointer and value.pointer.block else value.expr
 
 
 def _may_divide(loop: Op, length: Expr) -> bool:
     if any(each.kind in ("dim", "data") for each in length.atoms()) or length.constant is not None:
         return False
     return all(each.constexpr for each in loop.args.values()) or any(len(monomial) > 1 for monomial in length.terms)
+
+
+def _scattered_padding(access: Op, reaches: list[_Reach]) -> Iterator[Overrun]:
+    """A write whose address is loaded under a mask sends every padded lane to one place."""
+    address = access.args["pointer"].op
+    if access.name != "store" or address is None or any(each.pivot.kind != "data" for each in reaches):
+        return
+    for load in islice(address.upstream(lambda op: op.name in _ADDRESSING), _MAX_WALK):
+        if load.name == "load" and any(load.result.as_expr().atom == each.pivot for each in reaches):
+            pads = (pad for pad in load.result.padding if pad.fill == 0 and pad.mask.kind == "lt")
+            yield from (Overrun(access, load, pad.mask) for pad in pads if not holds(pad.mask, load.facts))

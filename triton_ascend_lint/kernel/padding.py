@@ -6,11 +6,11 @@ import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from triton_ascend_lint.kernel.fills import Fill, Held, combine, evaluate, is_huge
+from triton_ascend_lint.kernel.fills import Fill, Held, combine, evaluate, is_huge, is_identity
 from triton_ascend_lint.kernel.values import Value
 from triton_ascend_lint.symbolic.axes import Moves, move_cond
 from triton_ascend_lint.symbolic.conditions import TRUE, Cond
-from triton_ascend_lint.symbolic.facts import Facts
+from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
 from triton_ascend_lint.symbolic.proofs import at_most
 from triton_ascend_lint.target.dtypes import INTEGERS
 
@@ -93,8 +93,8 @@ def binary(operation: str, a: Value, b: Value) -> tuple[Pad, ...]:
         for pad in side.padding:
             theirs = fill_under(other, pad.mask)
             fill = combine(operation, *((pad.fill, theirs) if side is a else (theirs, pad.fill)), exact)
-            if fill is Held.DATA and operation in ("add", "sub") and pad.fill != 0 and _is_plain_tile(other):
-                fill = Held.STRAY
+            if fill is Held.DATA:
+                fill = _with_data(operation, pad, other, theirs)
             if fill is Held.UNDEFINED and exact and operation == "and" and theirs is Held.DATA:
                 pad = pad._replace(screened=True)
             # Undefined lanes are blamed on their own load, never on the clean operand's.
@@ -103,9 +103,25 @@ def binary(operation: str, a: Value, b: Value) -> tuple[Pad, ...]:
     return kept(pads)
 
 
-def _is_plain_tile(value: Value) -> bool:
-    """Whether it is loaded data, rather than a bias that may push lanes to minus infinity."""
-    return bool(value.padding) and all(pad.load and not is_huge(pad.fill) for pad in value.padding)
+def _with_data(operation: str, pad: Pad, other: Value, theirs: Fill) -> Fill:
+    """What becomes of a fill when the other operand holds no known number, but more is known of that operand."""
+    fill, source = pad.fill, other.op
+    if operation == "sub" and source and source.name == "maximum":
+        # An online softmax takes away a running maximum that the same padding went into.
+        return Held.STRAY if any(pad in each.padding for each in source.inputs) else Held.DATA
+    if operation in ("add", "sub"):
+        # Loaded data leaves the fault in, while a bias may push the lanes to minus infinity.
+        is_loaded = other.padding and all(each.load and not is_huge(each.fill) for each in other.padding)
+        return Held.STRAY if fill != 0 and is_loaded else Held.DATA
+    if operation in ("maximum", "minimum") and source and source.name == "carry":
+        start = source.args["initial"].constant
+        starts_empty = isinstance(start, int | float) and is_identity(start, operation)
+        return fill if starts_empty and not is_identity(fill, operation) else Held.DATA
+    if operation == "eq" and theirs is Held.UNIFORM and other.expr is not None and not isinstance(fill, Held):
+        # Padded ids are counted by the one program, iteration or lane whose number they hold.
+        low, high = NO_FACTS.bounds(other.expr)
+        return 0 if not low <= fill <= high else Held.STRAY if fill == low else Held.DATA
+    return Held.DATA
 
 
 def unary(function: str, value: Value) -> tuple[Pad, ...]:
@@ -170,13 +186,17 @@ def merged(test: Cond, a: Value, b: Value) -> tuple[Pad, ...]:
 
 def _is_cleaned(other: Value, pad: Pad) -> bool:
     """Whether the other branch deals with this padding. Its flag may then say that this branch has none."""
-    if other.op is not None and other.op.name == "where":
+    if other.op is not None and applies_mask(other.op):
         return True
     theirs = [each for each in other.padding if each.mask == pad.mask]
     if theirs:
-        return is_huge(theirs[0].fill) or (theirs[0].fill == 0 and other.op is not None and other.op.name == "mul")
+        return is_huge(theirs[0].fill)
     # With no padding on the other side, it was either never masked, or changed in a way that is not followed.
     return pad.load is None or (other.op is not None and other.op.index > pad.load.index and other.op.name != "load")
+
+
+def applies_mask(op: Op) -> bool:
+    return op.name == "where" or (op.name == "mul" and any(each.cond is not None for each in op.inputs))
 
 
 def moved(pads: tuple[Pad, ...], moves: Moves) -> tuple[Pad, ...]:

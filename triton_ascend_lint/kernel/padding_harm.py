@@ -6,11 +6,11 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
-from triton_ascend_lint.kernel.fills import Held, is_huge
+from triton_ascend_lint.kernel.fills import Held
 from triton_ascend_lint.kernel.ops.memory import WRITES
 from triton_ascend_lint.kernel.ops.reductions import REDUCTIONS
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.kernel.padding import Pad, fill_under
+from triton_ascend_lint.kernel.padding import Pad, applies_mask, fill_under
 from triton_ascend_lint.kernel.padding_uses import Role, Use, uses_at
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.kernel.values import Value
@@ -32,20 +32,28 @@ def harmful_uses(op: Op) -> Iterator[Use]:
             yield use
 
 
+def may_be_meant(use: Use) -> bool:
+    """Whether the padding of a maximum or minimum looks chosen, for data whose sign its author knows."""
+    fill, source = use.pad.fill, use.operand.op
+    if isinstance(fill, Held) or use.combiner not in ("maximum", "minimum"):
+        return False
+    if fill != 0:
+        return fill < 0 if use.combiner == "maximum" else fill > 0
+    has_padded_divisor = source and source.name == "div" and any(pad.load for pad in source.args["y"].padding)
+    return use.combiner == "maximum" and (use.operand.types.within(INTEGERS) or bool(has_padded_divisor))
+
+
 def _is_harmful(use: Use) -> bool:
     if use.combiner not in ("maximum", "minimum"):
         return True
     sign, fill = 1 if use.combiner == "maximum" else -1, use.pad.fill
     if _never_wins(use.operand, use.pad.mask, sign, _MAX_DEPTH):
         return False
-    source = use.operand.op
-    if source and source.name == "div" and is_huge(fill_under(source.args["y"], use.pad.mask)):
-        # Its author padded the divisor with infinity to get this zero.
+    # An integer on the losing side of zero is a sentinel, such as -1 among indices.
+    if not isinstance(fill, Held) and sign * fill < 0 and use.operand.types.within(INTEGERS):
         return False
-    if not isinstance(fill, Held):
-        # An integer on the losing side of zero is a sentinel, such as -1 among indices.
-        if (sign * fill < 0 and use.operand.types.within(INTEGERS)) or _is_clamped(use.op, use.combiner, fill, sign):
-            return False
+    if not isinstance(fill, Held) and _is_clamped(use.op, use.combiner, fill, sign):
+        return False
     return not (use.op.name == "max" and _only_stabilises(use.op, use.pad))
 
 
@@ -66,15 +74,27 @@ def _floor(value: Value, sign: int, depth: int) -> float:
         return _floor(op.inputs[0], sign, depth - 1)
     if op.name == "clamp":
         return _floor(op.args["min" if sign > 0 else "max"], sign, depth - 1)
+    if op.name == "where":
+        return min(max(_floor(op.args[arm], sign, depth - 1), _tested(op, arm, sign)) for arm in "xy")
     if op.name == "sum":
         return 0 if _floor(op.operand, sign, depth - 1) >= 0 else -math.inf
-    if op.name not in ("add", "mul", "div", "maximum", "minimum", "where", "merge") or len(op.inputs) < 2:
+    if op.name not in ("add", "mul", "div", "maximum", "minimum", "merge") or len(op.inputs) < 2:
         return -math.inf
-    operands = op.inputs[1:3] if op.name == "where" else op.inputs[:2]
-    a, b = (_floor(each, sign, depth - 1) for each in operands)
+    a, b = (_floor(each, sign, depth - 1) for each in op.inputs[:2])
     if op.name in ("mul", "div"):
         return 0 if sign > 0 and a >= 0 and b >= 0 else -math.inf
     return a + b if op.name == "add" else max(a, b) if op.name == ("maximum" if sign > 0 else "minimum") else min(a, b)
+
+
+def _tested(where: Op, arm: str, sign: int) -> float:
+    """The lower bound that the condition of a `tl.where` puts on one arm, as in `tl.where(x > 0, x, -x)`."""
+    test, value = where.args["condition"].op, where.args[arm]
+    if value.op and value.op.name == "neg":
+        value, sign = value.op.operand, -sign
+    if test is None or test.name not in ("lt", "le", "gt", "ge") or test.args["x"] is not value:
+        return -math.inf
+    limit, is_above = test.args["y"].constant, (test.name[0] == "g") == (arm == "x")
+    return sign * limit if isinstance(limit, int | float) and is_above == (sign > 0) else -math.inf
 
 
 def _is_square(op: Op) -> bool:
@@ -99,13 +119,18 @@ def _never_wins(value: Value, mask: Cond, sign: int, depth: int) -> bool:
     varying = [each for each in operands if each.padding or not mask.axes.isdisjoint(each.axes)]
     if op.name in ("maximum", "minimum", "merge"):
         varying = [each for each in varying if each.padding]
-    elif op.name in ("sub", "div") and varying != operands[:1]:
-        return False
-    elif op.name == "mul" and (len(varying) > 1 or any(_floor(each, -1, 1) > 0 for each in operands)):
-        return False
-    elif op.name not in _RISING and op.name not in ("add", "sub", "mul", "div", "clamp"):
+    elif not _keeps_order(op, varying):
         return False
     return bool(varying) and all(_never_wins(each, mask, sign, depth - 1) for each in varying)
+
+
+def _keeps_order(op: Op, varying: list[Value]) -> bool:
+    """An unknown scale is taken to be positive."""
+    if op.name in ("sub", "div"):
+        return varying == op.inputs[:1]
+    if op.name == "mul":
+        return len(varying) == 1 and all(_floor(each, -1, 1) <= 0 for each in op.inputs)
+    return op.name in _RISING or op.name in ("add", "clamp")
 
 
 def _is_clamped(op: Op, combiner: str, fill: float, sign: int) -> bool:
@@ -129,8 +154,7 @@ def _only_stabilises(maximum: Op, pad: Pad) -> bool:
 
 def _is_summed_unmasked(exponential: Op, mask: Cond) -> bool:
     def keeps_padding(op: Op) -> bool:
-        masking = op.name == "where" or (op.name == "mul" and any(each.cond is not None for each in op.inputs))
-        return not masking and op.name not in (*REDUCTIONS, "dot") and fill_under(op.result, mask) != 0
+        return not applies_mask(op) and op.name not in (*REDUCTIONS, "dot") and fill_under(op.result, mask) != 0
 
     fill = fill_under(exponential.result, mask)
     if fill in (0, Held.DATA, Held.UNIFORM):

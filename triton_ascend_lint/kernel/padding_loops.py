@@ -13,7 +13,7 @@ from triton_ascend_lint.kernel.values import Value
 from triton_ascend_lint.symbolic.conditions import Cond
 
 _MAX_STEPS = 6
-_COMBINERS = {"add": "add", "sub": "add", "maximum": "maximum", "minimum": "minimum"}
+_COMBINERS = {"add": "add", "sub": "add", "maximum": "maximum", "minimum": "minimum", "and": "and", "or": "or"}
 #: Each way that a term is combined with an accumulator, and the padding of that term.
 Terms = list[tuple[str, tuple[Pad, ...]]]
 
@@ -24,17 +24,17 @@ def after_loop(initial: Value, head: Value, update: Value) -> tuple[Pad, ...]:
     inner_loop = update.op is not None and update.op.name == "carry"
     harmed = (pad for value in (initial, update) for pad in value.padding if pad.fill is Held.STRAY)
     unchanged = (pad for pad in update.padding if inner_loop or fill_under(initial, pad.mask) == pad.fill)
-    return kept((*undefined_in((initial, update)), *harmed, *_accumulated(initial, terms or []), *unchanged))
+    return kept((*undefined_in((initial, update)), *harmed, *_accumulated(initial, head, terms or []), *unchanged))
 
 
-def _accumulated(initial: Value, terms: Terms) -> Iterator[Pad]:
+def _accumulated(initial: Value, head: Value, terms: Terms) -> Iterator[Pad]:
     for combiner, pads in terms:
         for pad in pads:
             start = fill_under(initial, pad.mask)
             if pad.fill is Held.UNDEFINED:
                 continue
             if is_identity(pad.fill, combiner):
-                if start == pad.fill and len(terms) == 1 and _is_steady(pad.mask):
+                if start == pad.fill and len(terms) == 1 and _is_steady(pad.mask, head):
                     yield pad
             elif combiner == "add":
                 yield pad._replace(fill=Held.STRAY)
@@ -42,8 +42,14 @@ def _accumulated(initial: Value, terms: Terms) -> Iterator[Pad]:
                 yield pad
 
 
-def _is_steady(mask: Cond) -> bool:
-    return not any(each.kind in ("loop", "advance", "data") for each in mask.atoms())
+def _is_steady(mask: Cond, head: Value) -> bool:
+    """Whether a mask is the same in every iteration of the loop that carries `head`."""
+    loop = head.op.loops[-1].index if head.op else 0
+    for each in mask.atoms():
+        made_at = each.args[0] if each.kind == "loop" else each.args[0][0] if each.kind == "advance" else -1
+        if (each.kind == "data" and each.axes) or (isinstance(made_at, int) and made_at >= loop):
+            return False
+    return True
 
 
 def _terms(head: Value, value: Value, steps: int) -> Terms | None:

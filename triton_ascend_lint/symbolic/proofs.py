@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from triton_ascend_lint.symbolic.arithmetic import apply
-from triton_ascend_lint.symbolic.conditions import Cond
-from triton_ascend_lint.symbolic.expr import ONE, Atom, Expr, number, of_atom
+from triton_ascend_lint.symbolic.conditions import Cond, less
+from triton_ascend_lint.symbolic.expr import ONE, ZERO, Atom, Expr, number, of_atom
 from triton_ascend_lint.symbolic.facts import Facts
 
 _MAX_ATTEMPTS = 60
@@ -26,6 +26,9 @@ def holds(cond: Cond, facts: Facts) -> bool:
         return (all if cond.kind == "and" else any)(holds(each, facts) for each in cond.args)
     if cond.kind != "lt":
         return False
+    # A tensor has at least one lane, whatever else is known of its extent.
+    extents = (each.args[1] for each in cond.args[0].factors() if each.kind == "lane")
+    facts = facts.assume(*(less(ZERO, each) for each in extents if facts.bounds(each)[0] < 1))
     return at_most(cond.args[0], -1, facts) or _in_every_case(cond.args[0], facts)
 
 
