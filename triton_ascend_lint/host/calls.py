@@ -203,7 +203,9 @@ def _call_function(frame: Frame, function: Function, arguments: Arguments, node:
     # Launches inside belong to this caller when it chose the kernel or defined the function.
     owns_launches = bool(given) or function.closure is not None
     facts = frame.facts if owns_launches else NO_FACTS
-    callee = frame.scope.program.run(function, bound, facts, frame.depth - 1) if frame.depth > 0 else None
+    program = frame.scope.program
+    callee = program.run(function, bound, facts, frame.depth - 1, not owns_launches) if frame.depth > 0 else None
+    frame.was_cut_short |= callee is None or callee.was_cut_short
     if callee is None:
         frame.escaped += given
         return frame.unknown(node)

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from triton_ascend_lint.host.launch import Launch
 
 Names = dict[str, HostValue]
+_NO_STATEMENTS: frozenset[ast.stmt] = frozenset()
 _MAX_CHECKED_ITEMS = 16
 
 
@@ -67,6 +68,10 @@ class Frame:
         self.escaped: list[Kernel] = []
         #: Whether the statement now running is under `if __name__ == "__main__"`.
         self.in_script = False
+        #: Statements that are not run, because nothing that is asked of this frame depends on them.
+        self.skipped: frozenset[ast.stmt] = _NO_STATEMENTS
+        #: Whether some call lay too deep to follow.
+        self.was_cut_short = False
         self._seed = seed
         self._function = function
         self._before = before
@@ -130,7 +135,7 @@ class Frame:
 
     def run(self, body: list[ast.stmt]) -> bool:
         """Whether control can reach the end of the block."""
-        return all(self._statement(each) for each in body)
+        return all(self._statement(each) for each in body if each not in self.skipped)
 
     def _statement(self, node: ast.stmt) -> bool:
         if isinstance(node, ast.Assign | ast.AnnAssign):

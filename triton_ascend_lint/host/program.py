@@ -16,6 +16,7 @@ from triton_ascend_lint.host.launch import Tuning, tuning_of
 from triton_ascend_lint.host.merge import join_all
 from triton_ascend_lint.host.project import Project
 from triton_ascend_lint.host.scope import AT_THE_END, Scope
+from triton_ascend_lint.host.slicing import irrelevant_to_caller
 from triton_ascend_lint.host.values import (
     NONE,
     Bool,
@@ -50,6 +51,8 @@ class Program:
         self.consulted: dict[tuple[str, ...], Any] = {}
         self._scopes: dict[str, Scope | None] = {}
         self._runs: dict[Hashable, Frame] = {}
+        self._run_count = 0
+        self._irrelevant: dict[ast.FunctionDef, frozenset[ast.stmt]] = {}
         self._tunings: dict[Kernel, Tuning] = {}
         self._attributes: dict[Hashable, HostValue | None] = {}
 
@@ -132,18 +135,29 @@ class Program:
             frame.run(scope.node.body)
         return self._runs[scope]
 
-    def run(self, function: Function, arguments: dict[str, HostValue], facts: Facts, depth: int) -> Frame | None:
-        """Interpret a function. None when the budget for this file is spent."""
-        node = function.node
-        key = (function, tuple(arguments.values()), tuple(facts.conditions), depth)
-        if key not in self._runs:
-            if len(self._runs) > _MAX_CALLS:
-                return None
-            seed = hash((function.scope.module.path, node.lineno, key[1]))
-            frame = Frame(function.scope, dict(arguments), facts, depth, seed, function)
-            frame.run_function(node)
-            self._runs[key] = frame
-        return self._runs[key]
+    def run(
+        self, function: Function, arguments: dict[str, HostValue], facts: Facts, depth: int, only_result: bool = False
+    ) -> Frame | None:
+        """Interpret a function, or with `only_result` as much of it as its caller can see.
+
+        None when the budget for this file is spent.
+        """
+        node, module, values = function.node, function.scope.module, tuple(arguments.values())
+        key = (function, values, tuple(facts.conditions), only_result)
+        known = self._runs.get(key)
+        if known and (known.depth >= depth or not known.was_cut_short):
+            return known
+        self._run_count += 1
+        if self._run_count > _MAX_CALLS:
+            return None
+        frame = Frame(function.scope, dict(arguments), facts, depth, hash((module.path, node.lineno, values)), function)
+        if only_result and isinstance(node, ast.FunctionDef):
+            if node not in self._irrelevant:
+                self._irrelevant[node] = irrelevant_to_caller(module, node)
+            frame.skipped = self._irrelevant[node]
+        frame.run_function(node)
+        self._runs[key] = frame
+        return frame
 
     def tuning(self, kernel: Kernel) -> Tuning:
         if kernel not in self._tunings:

@@ -55,9 +55,10 @@ class Module:
     def _code_line_starts(self) -> list[int]:
         return [0, *accumulate(len(line) + 1 for line in self.code.split("\n"))]
 
-    def code_of(self, statement: ast.stmt) -> str:
+    def code_of(self, node: ast.stmt | ast.expr) -> str:
+        """The whole of each line that a node is on."""
         starts = self._code_line_starts
-        return self.code[starts[statement.lineno - 1] : starts[statement.end_lineno or statement.lineno]]
+        return self.code[starts[node.lineno - 1] : starts[node.end_lineno or node.lineno]]
 
     def next_code_line(self, line: int) -> int:
         """`line` if it holds code, or else the first one after it that does."""

@@ -12,6 +12,7 @@ import warnings
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.limits import MAX_BRACKET_DEPTH
 from triton_ascend_lint.syntax.source import Source, UnreadableError
 
@@ -56,13 +57,12 @@ def parse_module(source: Source) -> ast.Module:
 
 def parse_kernel_body(source: Source, definition: ast.FunctionDef) -> list[ast.stmt]:
     """The statements of one kernel. Only kernels that are analysed pay for a libcst tree."""
-    text = "\n".join(source.lines[definition.lineno - 1 : definition.end_lineno]) + "\n"
-    if text.startswith("def"):
-        body = _with_libcst(text, definition.lineno)
-    else:
-        wrapped = _with_libcst("if 1:\n" + text, definition.lineno - 1)
-        body = wrapped[0].body if wrapped and isinstance(wrapped[0], ast.If) else None
-    return body[0].body if body and isinstance(body[0], ast.FunctionDef) else definition.body
+    first = definition.body[0]
+    line = walk.first_line(first)
+    if source.lines[first.lineno - 1][: source.span(first).column - 1].strip():
+        return definition.body  # It shares a line with the signature, which libcst is not given.
+    wrapped = _with_libcst("\n".join(["if 1:", *source.lines[line - 1 : definition.end_lineno], ""]), line - 1)
+    return wrapped[0].body if wrapped and isinstance(wrapped[0], ast.If) else definition.body
 
 
 @lru_cache(maxsize=32)
