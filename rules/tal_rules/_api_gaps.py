@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from triton_ascend_lint.kernel.api_imports import is_probed
+from triton_ascend_lint.kernel.api_imports import is_patched, is_probed
 from triton_ascend_lint.kernel.trace import ApiUse
 from triton_ascend_lint.plugin import CheckedFile, Op, Site, Trace
 from triton_ascend_lint.target import api
@@ -63,7 +63,8 @@ def gaps_in(file: CheckedFile) -> list[Gap]:
             failed.update((part, release) for release, part in missing.items())
     for trace in file.traces:
         for use in (each for each in trace.api_uses if not each.guarded and each.site.source.path == file.path):
-            if releases := tuple(release for release in selected if _is_lacking(use, release, failed)):
+            releases = tuple(release for release in selected if _is_lacking(use, release, failed))
+            if releases and not is_patched(use):
                 gaps.setdefault(use.site.node, Gap(use.site, use.name, releases, trace))
         for gap in _in_calls(trace, selected):
             if gap.op and not is_probed(gap.op.facts):

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
+from triton_ascend_lint.host.values import Tensor
 from triton_ascend_lint.kernel.certainty import run_time_origin
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Site, edits
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Site, Value, edits
 from triton_ascend_lint.target import api
 from triton_ascend_lint.target.platforms import COMPILED_RELEASE
 
@@ -51,14 +52,22 @@ def _rejected_in_first_release(file: CheckedFile) -> Iterator[Report]:
 
 def _indexing(op: Op) -> Iterator[Report]:
     value = op.operand
-    # With no launch in sight, a parameter that is indexed and then loaded from may be a tuple of pointers.
-    if not value.is_tensor and not (value.pointer and op.trace.launch):
+    if not value.is_tensor and not _is_one_pointer(value):
         return
     if op.name == "assign_item":
         yield Report(op, "an item of a tensor cannot be assigned", "use `tl.where`, `tl.store` or `insert_slice`")
     elif all(not each.types.reason for each in op.args["index"].items or ()):
         advice = "use `tl.load(pointer + i)`" if value.pointer else "use `get_element` or `extract_slice`, or load it"
         yield Report(op, "a tensor can be indexed only with `:` and `None`", advice)
+
+
+def _is_one_pointer(value: Value) -> bool:
+    """A parameter that is indexed and then loaded from may be a tuple of pointers, unless a launch shows a tensor."""
+    if value.pointer is None or value.op is None or value.op.name != "param":
+        return value.op is not None and value.op.name == "addptr"
+    launch = value.op.trace.launch
+    passed = launch.arguments.get(value.op.label) if launch else None
+    return passed is not None and isinstance(passed.value, Tensor)
 
 
 def _parts(op: Op) -> list[Site]:

@@ -9,7 +9,7 @@ from triton_ascend_lint.plugin import CheckedFile, Op, Trace, edits
 from triton_ascend_lint.target import api
 from triton_ascend_lint.target.platforms import RELEASES, Release
 
-_OTHER_CAST = {".to": f"{api.LANGUAGE}.cast", ".cast": ".to", f"{api.LANGUAGE}.cast": ".to"}
+_OTHER_CAST = {".to": f"{api.LANGUAGE}.cast", f"{api.LANGUAGE}.cast": ".to"}
 
 
 def advice(gap: Gap, release: Release) -> str:

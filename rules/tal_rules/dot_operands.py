@@ -40,7 +40,7 @@ other operand is exact but slower.
 
 from collections.abc import Iterator
 
-from tal_rules._origins import dtype_notes
+from tal_rules._origins import dtype_notes, origins
 from triton_ascend_lint.kernel.certainty import differing_dtypes, stated_dtype
 from triton_ascend_lint.kernel.ops.matmul import OPERAND_DTYPES, accumulator_of
 from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Value, edits, rule
@@ -71,7 +71,7 @@ def _unsupported(op: Op, operand: Value) -> Report | None:
 
 def _unequal(op: Op, a: Value, b: Value) -> Report | None:
     severity, pair = Severity.ERROR, differing_dtypes(a, b)
-    if pair is None and not a.types.callers | b.types.callers and (stated_dtype(a) or stated_dtype(b)):
+    if pair is None and not a.types.callers | b.types.callers and (_is_fixed(a) or _is_fixed(b)):
         # A pointer may have several dtypes that the host allows, of which only some match.
         unequal = (each for each in zip(a.types.by_choice, b.types.by_choice, strict=True) if all(each))
         pair = next(((in_order(x)[0], in_order(y)[0]) for x, y in unequal if not x & y), None)
@@ -93,6 +93,11 @@ def _unequal(op: Op, a: Value, b: Value) -> Report | None:
         fix=fix,
         severity=severity,
     )
+
+
+def _is_fixed(value: Value) -> bool:
+    """Whether the kernel itself picks the dtype. The host may tie two tensors together in ways that tal misses."""
+    return bool(stated_dtype(value)) and all(each.name != "load" for each in origins(value, value.types.possible))
 
 
 def _accumulator(op: Op) -> Report | None:

@@ -16,7 +16,7 @@ always reported: 3.2 rejects it, and 3.5 accepts and ignores it, so the sum is n
 
 The release comes from `--release`, the config, or the project's pinned `triton-ascend`. With none of these, a file is
 reported only if it works in no release, and then against the release that it is closest to. The rule is quiet on
-imports and uses that `try`, `hasattr` or `getattr` guards.
+imports and uses that `try`, `hasattr` or `getattr` guards, and on names that the file itself assigns to `tl`.
 
 ## Example
 

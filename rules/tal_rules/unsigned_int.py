@@ -3,14 +3,14 @@
 ## Why it matters
 
 The guide lists these types as unsupported on every chip. The compiler is more lenient: on A2 and A3 it rejects `<`,
-`//`, `%` and conversions to or from a float, and accepts `+`, `*`, shifts and bit work; on 910_95 it accepts them all.
-So the severity follows what the value is used for:
+`//`, `%` and conversions to or from a float on tensors, and accepts `+`, `*`, shifts, bit work and scalars; on 910_95
+it accepts them all. So the severity follows what the value is used for:
 
 | Value | Severity |
 |---|---|
 | A same-width bitcast, used only for bit work and `+` | hint |
 | A counter for `tl.philox`, or an address that is cast to a pointer | hint |
-| An integer or a bitcast that is used only for integer arithmetic or addresses, and is not stored | warning |
+| An integer or a bitcast that meets nothing that the compiler rejects, and is not stored | warning |
 | Any other | error |
 
 Unsigned values also arise unasked. `tl.rand`, `tl.randn` and `tl.randint` work in uint64 when their offset is int64,
@@ -50,7 +50,7 @@ from tal_rules._entries import Entry, entries
 from tal_rules._origins import dtype_notes
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, edits, rule
 from triton_ascend_lint.target.dtypes import FLOATS, INT32, INT64, INTEGERS, UINT64, WIDE_UNSIGNED
-from triton_ascend_lint.target.promotion import COMPARISONS, DIVISIONS
+from triton_ascend_lint.target.promotion import BIT_OPERATIONS, COMPARISONS, DIVISIONS
 
 _MAX_FOLLOWED = 200
 _RANDOM = ("rand", "randn", "randint", "rand4x", "randn4x", "randint4x")
@@ -74,7 +74,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 fix=edits.remedy(edits.cast(op, INT32, site), safe=False) if site else None,
             )
     for op in file.ops(*_MAKE_BITS, "scalar"):
-        rejected = (use for use in _uses(op) if _is_rejected(use) and any(each.is_tensor for each in use.inputs))
+        rejected = (use for use in _uses(op) if _is_rejected(use))
         if use := next(rejected, None):
             yield Report(
                 op,
@@ -109,7 +109,8 @@ def _chosen(entry: Entry) -> Report:
 
 
 def _severity_where_it_compiles(op: Op, uses: list[Op]) -> Severity:
-    is_bitcast = bool(op.option("bitcast", False))
+    is_bit_pattern = op.name == "full" and all(each.name in BIT_OPERATIONS for each in op.users)
+    is_bitcast = is_bit_pattern or bool(op.option("bitcast", False))
     if is_bitcast and not any(use.name in _ARITHMETIC for use in uses):
         return Severity.HINT
     if any(use.name == "store" and _stores_unsigned(use) for use in uses) and not is_bitcast:
@@ -137,6 +138,8 @@ def _stores_unsigned(store: Op) -> bool:
 
 
 def _is_rejected(use: Op) -> bool:
+    if all(each.shape == () and not (each.pointer and each.pointer.block) for each in use.inputs):
+        return False
     if use.name == "store":
         return _stores_unsigned(use) and bool(use.operand.types.stated & FLOATS)
     if use.name in ("cast", "add", "sub", "mul"):

@@ -13,8 +13,10 @@ from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.module import Module
+from triton_ascend_lint.syntax.source import Source
 
 _FROM = re.compile(r"from[ \t]+")
+_PATCH = re.compile(r"""\b(?:tl|language|math|extra|libdevice)\.(\w+)[ \t]*=(?!=)|\bsetattr\([\w. ]+,\s*["'](\w+)""")
 
 
 def triton_imports(module: Module) -> Iterator[ApiUse]:
@@ -44,6 +46,16 @@ def _package_site(statement: Site, package: str) -> Site:
         package, lineno=line, col_offset=start, end_lineno=line, end_col_offset=start + len(package.encode())
     )
     return Site(statement.source, node)
+
+
+def is_patched(use: ApiUse) -> bool:
+    """Whether the file itself supplies the name, as in `tl.insert_slice = extension.insert_slice`."""
+    return not _patched_names(use.site.source).isdisjoint(use.name.split(".")[2:])
+
+
+@lru_cache(maxsize=8)
+def _patched_names(source: Source) -> frozenset[str]:
+    return frozenset(assigned or quoted for assigned, quoted in _PATCH.findall(source.text))
 
 
 def is_probed(facts: Facts) -> bool:

@@ -104,7 +104,7 @@ class Expressions:
 
     def _item(self, items: tuple[Value, ...], index: ast.expr) -> Value:
         parts = (index.lower, index.upper, index.step) if isinstance(index, ast.Slice) else (index,)
-        bounds = [part and self.value(part).constant for part in parts]
+        bounds: list[Any] = [part and self.value(part).constant for part in parts]
         if all(part is None or isinstance(bound, int) for part, bound in zip(parts, bounds, strict=True)):
             if isinstance(index, ast.Slice) and bounds[2] != 0:
                 return tuple_of(items[slice(*bounds)])
@@ -123,7 +123,7 @@ class Expressions:
         return tuple_of(items)
 
     def _spread(self, nodes: list[ast.expr]) -> list[tuple[Value, ast.expr]]:
-        values = []
+        values: list[tuple[Value, ast.expr]] = []
         for node in nodes:
             if isinstance(node, ast.Starred):
                 items = self.value(node.value).items
@@ -240,6 +240,9 @@ class Expressions:
             return self.call(self._attribute_of(owner, node.func), self.arguments(node), node)
         arguments = self.arguments(node)
         arguments.positional.insert(0, (owner, node.func.value))
+        # A tensor descriptor has a `load`, and a `store` that takes a list of offsets.
+        if name == "load" or (name == "store" and any(each.items is not None for each in arguments.values()[1:2])):
+            return self._operation(f"{name}_tensor_descriptor", "", arguments, node)
         return self._operation(name, f".{name}", arguments, node)
 
     def call(self, callee: Value, arguments: Arguments, node: ast.Call) -> Value:

@@ -73,7 +73,8 @@ class Interpreter(Expressions):
         elif isinstance(node, ast.Return | ast.Break | ast.Continue):
             self._jump(node)
             return False
-        return True
+        # A `raise` stops the compile, so it marks a branch that is not meant to be taken.
+        return not isinstance(node, ast.Raise)
 
     def _stored(self, value: Value, node: ast.expr) -> Value:
         """A number that is assigned or returned becomes a scalar, which promotes where the literal did not."""

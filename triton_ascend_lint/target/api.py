@@ -2,6 +2,7 @@
 
 `api.json` maps release, module and name to the parameter list, or to null for what is not a plain function.
 3.2.0 was listed at run time. The others were read from source, so they lack submodules such as `tl.core`.
+The Ascend back end adds `tl.math.tanh` when it is imported.
 """
 
 from __future__ import annotations
@@ -67,6 +68,8 @@ def missing_part(dotted: str, release: Release) -> str | None:
             is_known = name in _BACK_ENDS or (release == COMPILED_RELEASE and name != "libdevice")
             if is_known and not is_there:
                 return prefix
+        elif module.endswith(".libdevice") and release.growing_libdevice:
+            return None
         elif module in modules and name not in modules[module] and name not in _SUBMODULES and name[:1] != "_":
             return prefix
     return None
@@ -104,8 +107,11 @@ def homes(dotted: str, release: Release) -> list[str]:
 def keywords_of(called_as: str, release: Release) -> list[str] | None:
     """The parameters of a function, such as `triton.language.sum`, or of a method, such as `.to`."""
     module, _, name = called_as.rpartition(".")
-    # A method forwards its arguments to the function of the same name.
-    listed = tables()[release.api].get(module or (METHODS if name == "to" else LANGUAGE), {}).get(name)
+    modules = tables()[release.api]
+    # A method forwards its arguments to the function of the same name, which an extension may have replaced.
+    owners = (module,) if module else (METHODS,) if name == "to" else (LANGUAGE, f"{_EXTRA}.cann.extension")
+    lists = [found for each in owners if (found := modules.get(each, {}).get(name)) is not None]
+    listed = [each for found in lists for each in found] if lists else None
     if listed is None or any(each.startswith("**") for each in listed):
         return None
     return [each for each in listed if each != "care_padding" or release.zero_padding]

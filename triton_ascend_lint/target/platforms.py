@@ -35,6 +35,8 @@ class Release(NamedTuple):
     lenient_precision: bool
     #: Whether `tl.dot_scaled` takes uint8 scales as well as int8 ones.
     unsigned_scales: bool
+    #: Whether its libdevice may hold more than its API table lists.
+    growing_libdevice: bool = False
 
 
 CHIPS = {
@@ -62,7 +64,8 @@ _MOVED = _FIRST._replace(name="3.2.1", api="3.2.1", fp8=True, lenient_precision=
 _NEXT = _MOVED._replace(
     name="3.5", api="3.5", reductions_widen_bf16=False, cumsum_widens_integers=True, chained_booleans=True
 )
-RELEASES = {each.name: each for each in (_FIRST, _MOVED, _NEXT, _NEXT._replace(name="head", zero_padding=False))}
+_HEAD = _NEXT._replace(name="head", zero_padding=False, growing_libdevice=True)
+RELEASES = {each.name: each for each in (_FIRST, _MOVED, _NEXT, _HEAD)}
 RELEASE_SPELLINGS = {**{name: name for name in RELEASES}, "3.2.2": "3.2.1", "3.5.0": "3.5"}
 #: The release whose compiler was run. What was seen there, and not read in the others, is reported for it alone.
 COMPILED_RELEASE = _FIRST
@@ -73,7 +76,7 @@ class Target(NamedTuple):
     """What the user builds for."""
 
     chips: tuple[Chip, ...] = tuple(CHIPS.values())
-    releases: tuple[Release, ...] = tuple(RELEASES[name] for name in DEFAULT_RELEASES)
+    releases: tuple[Release, ...] = tuple(map(RELEASES.__getitem__, DEFAULT_RELEASES))
     #: False when neither a flag, the config nor a pinned dependency names a release.
     release_chosen: bool = False
     all_blocks_parallel: bool = False

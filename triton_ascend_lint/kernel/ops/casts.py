@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from triton_ascend_lint.kernel import padding
+from triton_ascend_lint.kernel.attributes import TypeOfValue
 from triton_ascend_lint.kernel.machine import Machine
 from triton_ascend_lint.kernel.ops.registry import operation
 from triton_ascend_lint.kernel.trace import Op
@@ -17,6 +18,8 @@ def _cast(m: Machine, op: Op) -> Value:
     value, target = op.args["input"], op.args["dtype"].denotes
     result = Value(types_of(op.args["dtype"]), value.shape)
     to_pointer = isinstance(target, TypeRef) and target.is_pointer
+    if isinstance(target, TypeOfValue) and not value.pointer and not value.types.within(INTEGERS):
+        to_pointer = False  # Data is cast to the `.dtype` of a tensor descriptor, which is its element type.
     if to_pointer or value.pointer or op.option("bitcast", False) is not False:
         if to_pointer:
             result.pointer = Pointer(value.pointer.bases if value.pointer else frozenset())

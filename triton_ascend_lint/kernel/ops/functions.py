@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-from functools import reduce
+from collections.abc import Iterable
 
 from triton_ascend_lint.kernel import padding, types
 from triton_ascend_lint.kernel.machine import Machine
 from triton_ascend_lint.kernel.ops.registry import operation
 from triton_ascend_lint.kernel.trace import Op
-from triton_ascend_lint.kernel.values import Value, broadcast, literal, tuple_of, types_of
+from triton_ascend_lint.kernel.values import Shape, Value, broadcast, literal, tuple_of, types_of
 from triton_ascend_lint.symbolic import arithmetic
 from triton_ascend_lint.target.dtypes import BITS, BOOL, FP32, INT32, NUMBER, UINT32, UINT64, DType
+
+
+def _common_shape(values: Iterable[Value]) -> Shape:
+    shape: Shape = ()
+    for each in values:
+        shape = broadcast(shape, each.shape)
+    return shape
 
 
 def _as_float(dtype: DType) -> DType:
@@ -67,13 +74,13 @@ def _random(m: Machine, op: Op) -> Value:
 
 @operation("pair_uniform_to_normal swizzle2d")
 def _pair(m: Machine, op: Op) -> Value:
-    shape = reduce(broadcast, (each.shape for each in op.inputs[:2]), ())
+    shape = _common_shape(op.inputs[:2])
     return tuple_of([Value(types.known(INT32 if op.name == "swizzle2d" else FP32), shape) for _ in range(2)])
 
 
 @operation("inline_asm_elementwise", "args", "dtype")
 def _inline_assembly(m: Machine, op: Op) -> Value:
-    shape = reduce(broadcast, (each.shape for each in op.args["args"].items or ()), ())
+    shape = _common_shape(op.args["args"].items or ())
     dtype = op.args["dtype"]
     return (
         tuple_of([Value(types_of(each), shape) for each in dtype.items])

@@ -1,0 +1,157 @@
+"""Generate random expressions, and record the dtype and shape that the real compiler's front end gives each.
+
+python -m tests.tools.differential     in the compiler's environment (see `lower.py`); about a minute
+
+`tests/test_differential.py` replays the recording against tal's inference.
+"""
+
+from __future__ import annotations
+
+import json
+import random
+import re
+import runpy
+import tempfile
+from pathlib import Path
+
+RECORDING = Path(__file__).parent.parent / "recorded" / "differential.jsonl"
+SEED = 1
+EXPRESSIONS = 3000
+
+#: Each dtype as a signature and as `tl` and `torch` write it.
+DTYPES = {
+    "fp16": "float16",
+    "bf16": "bfloat16",
+    "fp32": "float32",
+    "i8": "int8",
+    "i16": "int16",
+    "i32": "int32",
+    "i64": "int64",
+    "u8": "uint8",
+    "i1": "bool",
+}
+_CASTS = [*(each.replace("bool", "int1") for each in DTYPES.values()), "uint32"]
+_FLOATS = ("fp16", "bf16", "fp32")
+_OFFSETS = {
+    "": "",
+    "row": " + tl.arange(0, 32)",
+    "col": " + tl.arange(0, 16)[:, None]",
+    "tile": " + tl.arange(0, 16)[:, None] * 32 + tl.arange(0, 32)[None, :]",
+}
+#: The variables that an expression can use, with their definitions.
+VARIABLES = {
+    **{f"{dtype}_{form or 'one'}": f"tl.load({dtype}_ptr{at})" for dtype in DTYPES for form, at in _OFFSETS.items()},
+    "lanes": "tl.arange(0, 32)",
+    "pid": "tl.program_id(0)",
+    "whole": "3",
+    "real": "0.5",
+    "huge": "2**40",
+}
+_LITERALS = ("0", "1", "7", "100", "70000", "2**33", "0.0", "2.5", "1e-6", 'float("inf")', "True", "COUNT", "FACTOR")
+_SCALARS = ("lanes", "pid", "whole", "real", "huge", "n", "scale")
+_OPERATORS = ("+", "+", "-", "*", "*", "/", "//", "%", "&", "|", "^", "<<", ">>", "<", "<=", "==", "!=", ">")
+_FUNCTIONS = ("exp", "log", "sqrt", "rsqrt", "abs", "sigmoid", "floor", "ceil", "erf", "sin", "exp2", "zeros_like")
+_REDUCTIONS = ("sum", "sum", "max", "min", "argmax", "argmin", "xor_sum")
+_PARAMETERS = ", ".join(
+    [*(f"{each}_ptr" for each in DTYPES), "n", "scale", "COUNT: tl.constexpr, FACTOR: tl.constexpr"]
+)
+SIGNATURE = {**{f"{each}_ptr": f"*{each}" for each in DTYPES}, "n": "i32", "scale": "fp32"}
+CONSTANTS = {"COUNT": 4, "FACTOR": 1.5}
+
+
+def expression(rng: random.Random, depth: int) -> str:
+    """It need not compile: the compiler sorts those out."""
+    if depth == 0:
+        return rng.choice(_SCALARS if rng.random() < 0.2 else list(VARIABLES))
+
+    def inner() -> str:
+        return expression(rng, rng.randrange(depth))
+
+    def operand() -> str:
+        return rng.choice(_LITERALS) if rng.random() < 0.3 else inner()
+
+    def dtype() -> str:
+        return f"{inner()}.dtype" if rng.random() < 0.15 else f"tl.{rng.choice(_CASTS)}"
+
+    def axis() -> str:
+        return rng.choice(("", ", 0", ", axis=0", ", 1", ", axis=-1", ", 0, keep_dims=True", ", -1, keep_dims=True"))
+
+    def binary() -> str:
+        return f"({f' {rng.choice(_OPERATORS)} '.join(rng.sample([inner(), operand()], 2))})"
+
+    def dot() -> str:
+        kind = rng.choice((*_FLOATS, "i8"))
+        left = f"({inner()} + {kind}_tile).to(tl.{DTYPES[kind]})" if depth > 1 else f"{kind}_tile"
+        out = rng.choice(("", "", ", out_dtype=tl.float16", ", out_dtype=tl.float32"))
+        return rng.choice((f"tl.dot({left}, tl.trans({kind}_tile){out})", f"tl.dot({kind}_tile.T, {left}{out})"))
+
+    forms = [
+        *[binary] * 8,
+        dot,
+        lambda: f"({rng.choice(('-', '~', 'not '))}{inner()})",
+        lambda: f"(({inner()} > 0) {rng.choice(('and', 'or'))} ({inner()} < 1))",
+        lambda: rng.choice((f"{inner()}.to({dtype()})", f"tl.cast({operand()}, {dtype()})")),
+        lambda: f"{inner()}.to({dtype()}, bitcast=True)",
+        *[lambda: f"tl.where({inner()} > 0, {operand()}, {operand()})"] * 2,
+        lambda: f"{rng.choice(('tl.maximum', 'tl.minimum', 'max', 'min'))}({inner()}, {operand()})",
+        lambda: f"tl.{rng.choice(('cdiv', 'fdiv', 'div_rn', 'add'))}({inner()}, {operand()})",
+        lambda: f"tl.{rng.choice(('clamp', 'fma'))}({inner()}, {operand()}, {operand()})",
+        lambda: f"tl.{rng.choice(_FUNCTIONS)}({inner()})",
+        *[lambda: f"tl.{rng.choice(_REDUCTIONS)}({inner()}{axis()})"] * 3,
+        lambda: f"tl.{rng.choice(('max', 'min'))}({inner()}, 0, return_indices=True)[{rng.randrange(2)}]",
+        lambda: f"tl.{rng.choice(('cumsum', 'cumprod'))}({inner()}, 0)",
+        lambda: f"tl.{rng.choice(('softmax', 'ravel', 'trans'))}({inner()})",
+        lambda: f"{inner()}[{rng.choice((':, None', 'None, :', 'None', 'None, :, :', ':, :, None'))}]",
+        lambda: f"tl.expand_dims({inner()}, {rng.choice(('0', '1', '-1'))})",
+        lambda: f"tl.{rng.choice(('broadcast_to', 'reshape'))}({inner()}, {rng.choice(('(16, 32)', '(4, 8)', '16'))})",
+        lambda: f"tl.full({rng.choice(('(32,)', '[16, 1]', '(COUNT, 1, 1)'))}, 1, {dtype()})",
+    ]
+    return rng.choice(forms)()
+
+
+def kernel_source(name: str, text: str, last_line: str = "") -> str:
+    """A kernel that assigns an expression to `result`."""
+    used = [each for each in VARIABLES if re.search(rf"\b{each}\b", text)]
+    body = [*(f"{each} = {VARIABLES[each]}" for each in used), f"result = {text}", last_line]
+    return f"@triton.jit\ndef {name}({_PARAMETERS}):\n" + "".join(f"    {line}\n" for line in body if line)
+
+
+_PROBE = """import triton
+import triton.language as tl
+
+seen = []
+
+
+@tl.core.builtin
+def probe(value, _builder=None):
+    seen.append((str(value.dtype), [each.value for each in value.shape]))
+
+
+"""
+
+
+def answer(text: str, path: Path) -> tuple[str, list[int]] | None:
+    from tests.tools.lower import in_child, passes_front_end
+
+    def ask() -> tuple[str, list[int]] | None:
+        module = runpy.run_path(str(path))
+        return module["seen"][-1] if passes_front_end(module["kernel"], SIGNATURE, CONSTANTS) else None
+
+    path.write_text(_PROBE + kernel_source("kernel", text, "probe(result)"), encoding="utf-8")
+    return in_child(ask)
+
+
+def main() -> None:
+    rng, tried, lines = random.Random(SEED), set(), []
+    with tempfile.TemporaryDirectory() as folder:
+        while len(lines) < EXPRESSIONS:
+            text = expression(rng, rng.choice((1, 1, 2, 2, 3)))
+            if text not in tried and (found := answer(text, Path(folder, "kernel.py"))):
+                lines.append(json.dumps([text, *found]))
+            tried.add(text)
+    RECORDING.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    print(f"{len(lines)} of {len(tried)} expressions passed the front end")
+
+
+if __name__ == "__main__":
+    main()
