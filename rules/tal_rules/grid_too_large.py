@@ -7,8 +7,8 @@ folding one axis into two nor a `min` on one axis lifts it. A grid of one progra
 fails at a large batch.
 
 It is an error when the source fixes the grid, and a hint when only a large enough tensor breaks the limit. The rule
-is quiet with `all-blocks-parallel = true`, or in a file that sets `TRITON_ALL_BLOCKS_PARALLEL` to 1, and for a grid
-that comes from code that tal cannot follow.
+is quiet with `all-blocks-parallel = true`, or in a file that sets `TRITON_ALL_BLOCKS_PARALLEL` to 1, for a grid
+that comes from code that tal cannot follow, and for the row count of a launch in a host loop, which may be a slice.
 
 ## Example
 
@@ -41,6 +41,7 @@ import math
 from collections.abc import Iterator
 
 from triton_ascend_lint.host.grid import excess_of
+from triton_ascend_lint.kernel.constants import tile_lengths
 from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
 from triton_ascend_lint.symbolic.examples import spelled
 from triton_ascend_lint.target.platforms import MAX_GRID_PROGRAMS
@@ -53,13 +54,16 @@ _HELP = (
 
 @rule("TAL502", "grid-too-large", Severity.ERROR)
 def check(file: CheckedFile) -> Iterator[Report]:
+    lengths = {trace.kernel.node: tile_lengths(trace) for trace in file.traces}
     for launch in () if file.target.all_blocks_parallel else file.launches:
-        excess = excess_of(launch, MAX_GRID_PROGRAMS)
+        excess = excess_of(launch, MAX_GRID_PROGRAMS, lengths.get(launch.kernel.node, ()))
         if excess is None or launch.lifts_grid_limit:
             continue
         grid, call = launch.grid_site, launch.site
         at = grid if grid.source is call.source and grid.span.line == call.span.line else call
-        if excess.sizes:
+        if excess.cap:
+            message = f"the grid's caps allow {excess.cap} programs, which is above the limit of {MAX_GRID_PROGRAMS}"
+        elif excess.sizes:
             message = (
                 f"the grid grows with {spelled(excess.sizes)}, and nothing keeps it within {MAX_GRID_PROGRAMS} programs"
             )

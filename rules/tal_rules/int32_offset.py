@@ -6,7 +6,8 @@ Program ids, loop variables and integer arguments are int32. Their product wraps
 result keeps the wrapped value. Likewise an offset that is loaded, cut to int32 and multiplied by a row length wraps
 long before the offset itself would. The kernel then reads or writes the wrong memory, only for very large tensors.
 
-The rule is quiet when the ranges show that the product fits, and on int32 addresses that nothing tries to widen.
+The rule is quiet when the ranges show that the product fits, on a position such as `block * B + lane` that is widened
+before it is multiplied by a stride, and on int32 addresses that nothing tries to widen.
 
 ## Example
 
@@ -43,10 +44,10 @@ from triton_ascend_lint.target.dtypes import INT32, INT64
 @rule("TAL504", "int32-offset", Severity.HINT)
 def check(file: CheckedFile) -> Iterator[Report]:
     for trace in file.traces:
-        offsets = Offsets(trace, file.target.all_blocks_parallel)
+        offsets = Offsets(trace)
         for cast in trace.find("cast"):
             before, after = cast.operand, cast.result.types.only
-            if after == INT64 and (products := offsets.wrapping_products(before)):
+            if after == INT64 and (products := offsets.widened_late(cast)):
                 yield Report(
                     cast,
                     "this int32 product can wrap before it is widened to int64",

@@ -32,7 +32,12 @@ class Case(NamedTuple):
     size: int
     #: "ok"; the bytes of UB that the compiler asked for; or the name of some other failure.
     answer: int | str
-    reported: bool
+    #: The bytes that an error from tal names; 0 when it gives none.
+    claimed: int
+
+    @property
+    def reported(self) -> bool:
+        return self.claimed > 0
 
 
 def compile_once(kernel: Any, pointers: dict[str, str], size: int, chip: str) -> int | str:
@@ -77,8 +82,9 @@ def replay(folder: Path) -> list[Case]:
             for chip in CHIPS:
                 result = check(path, select="TAL501", chip=chip, release="3.2.0")
                 assert not result.faults, result.faults
-                reported = any(finding.severity == "error" for finding in result.findings)
-                cases.append(Case(each["seed"], each["family"], chip, int(size), each["answers"][chip][size], reported))
+                errors = " ".join(finding.message for finding in result.findings if finding.severity == "error")
+                claimed = max(map(int, re.findall(r"at least (\d+) bytes", errors)), default=0)
+                cases.append(Case(each["seed"], each["family"], chip, int(size), each["answers"][chip][size], claimed))
     return cases
 
 

@@ -10,7 +10,7 @@ from triton_ascend_lint.host.values import Int, Opaque
 from triton_ascend_lint.symbolic.expr import Atom, Expr
 
 # A shape does not say which axis is the batch, so beyond the first axis only names can.
-_PER_CALL = frozenset(["batch", "batches", "bs", "bsz", "token", "tokens", "seqlen", "seq", "seqs", "reqs", "requests"])
+_PER_CALL = frozenset(["batch", "batches", "bsz", "token", "tokens", "seqlen", "seq", "seqs", "reqs", "requests"])
 _PER_MODEL = frozenset(
     """
     max stride per block tile chunk dim hidden head heads vocab expert experts channels features cols columns groups
@@ -45,15 +45,17 @@ def _words(name: str) -> set[str]:
     return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
 
 
+def _may_be_count(each: Atom) -> bool:
+    return each.kind == "dim" and each.args[1] in (0, 1, None)
+
+
 def _unrounded(expr: Expr) -> list[Atom]:
     """The sizes that it follows closely. A cap or a power of two leaves it only a few values."""
     found = []
     for each in expr.factors():
         if each.kind in ("dim", "symbol"):
             found.append(each)
-        elif each.kind in ("cdiv", "floordiv") and not any(
-            part.kind == "dim" and part.args[1] in (0, None) for part in each.args[1].atoms()
-        ):
+        elif each.kind in ("cdiv", "floordiv") and not any(map(_may_be_count, each.args[1].atoms())):
             found += _unrounded(each.args[0])
         elif each.kind in ("select", "max"):
             found += (atom for side in each.args[-2:] for atom in _unrounded(side))

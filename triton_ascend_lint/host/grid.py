@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from triton_ascend_lint.host.coerce import as_expr
 from triton_ascend_lint.host.launch import Launch
 from triton_ascend_lint.symbolic.examples import example, leaves
-from triton_ascend_lint.symbolic.expr import Atom, Expr
-from triton_ascend_lint.symbolic.facts import Facts
+from triton_ascend_lint.symbolic.expr import Atom, Expr, of_atom
+from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
 
-_SIZES_TRIED = (1 << 16, 1 << 24, 1 << 32, 1 << 40)
+_SIZES_TRIED = tuple(1 << power for power in (8, 12, 16, 20, 24, 28, 32))
+# A block size that tal cannot compute must still fit in the UB.
+_LONGEST_TILE = 1 << 15
 
 
 class Excess(NamedTuple):
@@ -18,10 +22,12 @@ class Excess(NamedTuple):
     extents: tuple[int, ...]
     #: The sizes that must be large for it; none when the launch itself fixes the grid.
     sizes: tuple[Atom, ...]
+    #: The most programs that caps allow, when every axis has one.
+    cap: int | None = None
 
 
-def excess_of(launch: Launch, limit: int) -> Excess | None:
-    """A case in which the product of the grid's axes is above `limit`."""
+def excess_of(launch: Launch, limit: int, tile_lengths: Iterable[str]) -> Excess | None:
+    """A case in which the grid's product is above `limit`. `tile_lengths` names the parameters that size a tile."""
     grid = launch.grid
     if not grid or math.prod(max(launch.facts.bounds(each)[1], 1) for each in grid) <= limit:
         return None
@@ -31,14 +37,31 @@ def excess_of(launch: Launch, limit: int) -> Excess | None:
         if math.prod(extents := _least(grid, facts)) > limit:
             return Excess(extents, ())
     sizes = list(dict.fromkeys(each for axis in grid for each in _sizes_in(axis)))
-    # Any other factor of an axis is a count, and so at least 1.
-    ones = {each: 1 for axis in grid for each in _factors(axis) if launch.facts.bounds(Expr({(each,): 1}))[0] < 1}
-    for chosen in (*([each] for each in sizes), sizes) if sizes else ():
+    if launch.is_in_loop:
+        # It may run on a slice of the rows, whose length tal does not follow.
+        sizes = [each for each in sizes if each.kind == "dim" and each.args[1] not in (0, None)]
+    if not sizes:
+        return None
+    passed = (as_expr(launch.arguments[name].value) for name in tile_lengths if name in launch.arguments)
+    unknown = (each for each in passed if cases[0].bounds(each)[1] == math.inf and leaves(each, "symbol"))
+    blocks = [each.atom for each in unknown if each.atom and each.atom not in sizes]
+    return _when_large(grid, sizes, cases[0].pinned(dict.fromkeys(blocks, _LONGEST_TILE)), limit)
+
+
+def _when_large(grid: tuple[Expr, ...], sizes: list[Atom], facts: Facts, limit: int) -> Excess | None:
+    ranges = {each: facts.bounds(of_atom(each)) for each in (*sizes, *(s for axis in grid for s in _factors(axis)))}
+    # Any other factor of an axis is a count too, and so at least 1.
+    least = {each: int(max(low, 1)) for each, (low, _) in ranges.items()}
+    comparisons = NO_FACTS.assume(*(cond for cond in facts.conditions if cond.kind == "lt"))
+    for groups in ([[each] for each in sizes], [sizes] if len(sizes) > 1 else []):
         for size in _SIZES_TRIED:
-            large = {each: int(min(size, launch.facts.bounds(Expr({(each,): 1}))[1])) for each in chosen}
-            facts = example(launch.facts, large)
-            if facts and math.prod(extents := _least(grid, facts.pinned({**ones, **large}))) > limit:
-                return Excess(extents, tuple(chosen))
+            for chosen in groups:
+                large = {each: int(max(min(size, ranges[each][1]), least[each])) for each in chosen}
+                values = {**least, **large}
+                extents = _least(grid, facts.pinned(values))
+                if math.prod(extents) > limit and example(facts, large) and example(comparisons, values):
+                    most = math.prod(facts.bounds(each)[1] for each in grid)
+                    return Excess(extents, tuple(chosen), int(most) if most < math.inf else None)
     return None
 
 

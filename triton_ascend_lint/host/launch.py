@@ -120,6 +120,11 @@ class Launch:
         return self.facts.for_each_config(len(self.tuning.configs))
 
     @property
+    def is_in_loop(self) -> bool:
+        tests = (cond.args[0].atom for cond in self.facts.conditions if cond.kind == "ne")
+        return any(each and each.kind == "apply" and each.args[0] == "loop" for each in tests)
+
+    @property
     def lifts_grid_limit(self) -> bool:
         """Whether its file sets the environment variable that allows a grid of any size."""
         return any(_LIFTS_GRID_LIMIT.search(line) for line in self.site.source.lines if "BLOCKS_PARALLEL" in line)
@@ -131,7 +136,9 @@ def tuning_of(kernel: Kernel) -> Tuning:
         name, args, keywords = _decorator_call(kernel, wrapper)
         if name.endswith("autotune") or "configs" in keywords:
             configs = _configs(keywords.get("configs") or (args[0] if args else NONE))
-            tuning.configs, tuning.pruned = configs or [], keywords.get("prune_configs_by", NONE) != NONE
+            pruning = keywords.get("prune_configs_by", NONE)
+            configs = None if _rewrites_configs(pruning) else configs
+            tuning.configs, tuning.pruned = configs or [], pruning != NONE
             tuning.opaque |= not configs
         elif name == "heuristics":
             values = keywords.get("values") or (args[0] if args else NONE)
@@ -158,6 +165,17 @@ def _decorator_call(kernel: Kernel, wrapper: ast.expr | HostValue) -> tuple[str,
     if isinstance(wrapper, Partial) and isinstance(wrapper.callee, External):
         return wrapper.callee.name.rpartition(".")[2], list(wrapper.args), dict(wrapper.keywords)
     return "", [], {}
+
+
+def _rewrites_configs(pruning: HostValue) -> bool:
+    """Whether an `early_config_prune` makes or changes configs, where most only choose among them."""
+    function = pruning.get(Const("early_config_prune")) if isinstance(pruning, Table) else None
+    for node in ast.walk(function.node) if isinstance(function, Function) else ():
+        if isinstance(node, ast.Call) and walk.last_name(node) in ("Config", "update", "pop"):
+            return True
+        if isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store):
+            return True
+    return False
 
 
 def _configs(value: HostValue) -> list[dict[str, HostValue]] | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
 
 from triton_ascend_lint.host import operators, torch_rules
@@ -31,6 +31,7 @@ from triton_ascend_lint.host.values import (
     Tensor,
     alternatives,
     constant_of,
+    kernels_in,
     literal,
     named_table,
     sequence,
@@ -39,7 +40,7 @@ from triton_ascend_lint.host.values import (
 )
 from triton_ascend_lint.symbolic import arithmetic
 from triton_ascend_lint.symbolic.conditions import all_of, any_of, nonzero, opaque
-from triton_ascend_lint.symbolic.expr import atom
+from triton_ascend_lint.symbolic.expr import Expr, atom
 from triton_ascend_lint.target import dtypes
 
 JIT = "triton.jit"
@@ -57,6 +58,13 @@ _SYNONYMS = {
 }
 _CORE_COUNTS = ("num_vectorcore", "num_aicore", "vector_core_num", "cube_core_num", "multi_processor_count")
 _NUMBERS = {"math.inf": math.inf, "math.pi": math.pi, "math.e": math.e, "math.nan": math.nan, "torch.inf": math.inf}
+
+
+@dataclass(frozen=True)
+class _Root:
+    """The key of a float that is the square root of an integer."""
+
+    of: Expr
 
 
 def external(name: str, guarded: bool = False) -> HostValue:
@@ -85,11 +93,11 @@ def call(callee: External, args: list[HostValue], keywords: dict[str, HostValue]
         result = _triton(callee, args, keywords, site)
     elif callee.name == "functools.partial" and args:
         result = Partial(args[0], tuple(args[1:]), tuple(keywords.items()))
-    elif callee.name in ("torch.nn.Parameter", "torch.Size") and args:
+    elif (callee.name in ("torch.nn.Parameter", "torch.Size") or name in ("wrap_triton", "capture_triton")) and args:
         result = args[0]
     elif callee.name == "torch.device":
         result = Opaque(key, "device")
-    elif package in ("torch", "torch.nn.functional", "einops"):
+    elif package in ("torch", "torch.nn.functional", "torch.linalg", "einops"):
         result = tensor_method(name, args, keywords, key, site)
     return result or Opaque(key, f"{name}(...)")
 
@@ -155,6 +163,9 @@ def _builtin(
         return reduce(lambda a, b: operators.binary(operation, a, b, site), operands)
     if name == "prod" and isinstance(first, Shape):
         return Int(element_count(first.tensor))
+    if name == "prod" and isinstance(first, Opaque):
+        # Some axes of a shape. Which ones is not known, so it is not marked as the element count.
+        return Int(atom("dim", first.key, -1, "prod(...)"))
     if name in ("int", "ceil", "floor", "round") and len(args) == 1:
         return _rounded(name, first)
     if name == "float":
@@ -162,8 +173,13 @@ def _builtin(
             return Const(float(known))
         except (TypeError, ValueError, OverflowError):
             return Float(key)
+    if name in ("sqrt", "isqrt") and isinstance(first, Int | Opaque) and known is None:
+        root = Float(_Root(as_expr(first)))
+        return root if name == "sqrt" else _rounded("floor", root)
     if name in ("sqrt", "log", "log2", "exp"):
         return Const(getattr(math, name)(known)) if isinstance(known, int | float) and 0 < known < 700 else Float(key)
+    if name == "abs" and isinstance(first, Tensor):
+        return first
     if name == "bool":
         return Bool(as_cond(args[0]))
     if name in ("all", "any") and items is not None:
@@ -187,6 +203,8 @@ def _rounded(name: str, value: HostValue) -> HostValue:
     known = constant_of(value)
     if isinstance(known, float) and math.isfinite(known):
         return literal({"int": int, "round": round, "ceil": math.ceil, "floor": math.floor}[name](known))  # type: ignore[operator]
+    if isinstance(value, Float) and isinstance(value.key, _Root):
+        return Int(atom("apply", "ceil_sqrt" if name == "ceil" else "sqrt", value.key.of))
     if isinstance(value, Float) and isinstance(value.key, tuple) and name != "round":
         return Int(arithmetic.apply("cdiv" if name == "ceil" else "floordiv", *value.key))
     return Int(as_expr(value))
@@ -219,14 +237,16 @@ def attribute(value: HostValue, name: str) -> HostValue | None:
     tensor = as_tensor(value)
     if name in ("dtype", "shape"):
         return tensor.element if name == "dtype" else torch_rules.shape_of(tensor)
-    if name in ("T", "mT") or (name == "data" and isinstance(value, Tensor)):
-        return tensor if name == "data" else Tensor(tensor.element, hash((tensor.key, name)), label=tensor.label)
+    if name in ("T", "mT") or (name in ("data", "real") and isinstance(value, Tensor)):
+        return tensor if "T" not in name else Tensor(tensor.element, hash((tensor.key, name)), label=tensor.label)
     return core_count(name)
 
 
 def container_method(receiver: HostValue, name: str, args: list[HostValue]) -> HostValue | None:
     if name == "get" and args:
         found = receiver.get(args[0]) if isinstance(receiver, Table) else None
+        if found is None and isinstance(receiver, Table) and len(args) == 1 and kernels_in(receiver):
+            return operators.item_of(receiver, args[0])
         return found or core_count(constant_of(args[0]))
     if isinstance(receiver, Table) and receiver.complete and name in ("keys", "values", "items"):
         pairs = receiver.pairs

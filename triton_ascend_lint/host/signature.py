@@ -37,10 +37,13 @@ def mismatch_of(launch: Launch) -> Mismatch | None:
         "`autotune`": [name for name in (*positional, *keywords) if name in tuned and name in names],
         "a keyword": [name for name in positional if name in keywords],
     }
-    named: dict[str, Site | None] = {**dict.fromkeys((*tuned, *tuning.heuristics)), **keywords}
+    # A pruning function that tal cannot read may turn keys of its own into the kernel's.
+    is_rewritten = tuning.pruned and any(name not in names and not is_launch_option(name) for name in tuned)
+    supplied = (*(() if is_rewritten else tuned), *tuning.heuristics)
+    named: dict[str, Site | None] = {**dict.fromkeys(supplied), **keywords}
     missing = []
-    if written.all_positional and len(keywords) == len(call.keywords) and not tuning.opaque:
-        always = {name for name in tuned if all(name in config for config in tuning.configs)}
+    if written.all_positional and len(keywords) == len(call.keywords) and not (tuning.opaque or is_rewritten):
+        always = {name for name in tuned if tuning.pruned or all(name in config for config in tuning.configs)}
         given = {*positional, *written.keywords, *always, *tuning.heuristics}
         missing = [arg.arg for arg, default in walk.parameters(signature) if not default and arg.arg not in given]
     found = Mismatch(

@@ -27,6 +27,12 @@ def constexpr_parameters(trace: Trace) -> list[str]:
     return [arg.arg for arg, _ in walk.parameters(trace.kernel.node.args) if is_constexpr(arg)]
 
 
+def tile_lengths(trace: Trace) -> set[str]:
+    """The parameters that are the end of an `arange`."""
+    ends = (op.args["end"].op for op in trace.find("arange"))
+    return {op.label for op in ends if op and op.name == "param"}
+
+
 def is_needed_as_constant(parameter: Op) -> bool:
     constants = {parameter, *(op for op in parameter.downstream(_is_constant) if _is_constant(op))}
     for user in {user for op in constants for user in op.users}:

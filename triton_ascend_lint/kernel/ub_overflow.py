@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.ub import Model, measured, shortest
-from triton_ascend_lint.kernel.ub_peak import Measure, Peak, Schedule
+from triton_ascend_lint.kernel.ub_peak import Buffer, Measure, Peak, Schedule
 from triton_ascend_lint.kernel.ub_tiles import Kind, Tile
 from triton_ascend_lint.symbolic.examples import example, leaves
-from triton_ascend_lint.symbolic.expr import Atom, Expr
+from triton_ascend_lint.symbolic.expr import Atom, Expr, of_atom
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.target.platforms import Chip
 
@@ -86,7 +86,7 @@ def overflows(trace: Trace, chips: tuple[Chip, ...]) -> Iterator[tuple[Chip, Ove
 def _sizes_in(extent: Expr) -> list[Atom]:
     """The tensor dimensions behind an extent, or else the unknown numbers that it rounds up."""
     rounded = (each.args[0].atom for each in leaves(extent, "pow2"))
-    return leaves(extent, "dim") or [each for each in rounded if each and each.kind == "symbol"]
+    return leaves(extent, "dim") or [each for each in rounded if each and each.kind == "symbol" and repr(each) != "?"]
 
 
 def _longest(extent: Expr, facts: Facts) -> int:
@@ -98,6 +98,9 @@ class _Search:
     def __init__(self, model: Model, chip: Chip) -> None:
         self._model, self._chip = model, chip
         self._everything = model.schedule(chip, model.choices[-1], model.facts, every_branch=True)
+        self._extents = {extent for tile in self._everything.tiles for extent in tile.shape}
+        self._shapes = {tile.shape for tile in self._everything.tiles}
+        self._verdicts: dict[tuple[float, ...], bool] = {}
 
     def run(self) -> Overflow | None:
         model = self._model
@@ -159,7 +162,12 @@ class _Search:
         return found
 
     def _might_overflow(self, facts: Facts) -> bool:
-        return self._everything.peak(shortest(facts)).bytes > self._chip.ub_bytes
+        lengths = {extent: max(facts.bounds(extent)[0], 1) for extent in self._extents}
+        key = tuple(lengths.values())
+        if key not in self._verdicts:
+            is_large = any(math.prod(map(lengths.__getitem__, shape)) >= _FEW_LANES for shape in self._shapes)
+            self._verdicts[key] = is_large and self._everything.peak(shortest(facts)).bytes > self._chip.ub_bytes
+        return self._verdicts[key]
 
     def _for_dtype(self, configs: list[Facts]) -> Overflow | None:
         if len(self._model.choices) == 1 or not self._might_overflow(configs[0]):
@@ -169,27 +177,32 @@ class _Search:
         return Overflow(When.CALLERS_DTYPE if is_free else When.DTYPE, case) if self._overflows(case) else None
 
     def _at_size(self, configs: list[Facts]) -> Iterator[Overflow]:
-        facts = self._model.facts
-        extents = {extent for tile in self._everything.tiles for extent in tile.shape}
+        facts, extents = self._model.facts, self._extents
         every = {each for extent in extents for each in _sizes_in(extent)}
         uncapped = {each for extent in extents if facts.bounds(extent)[1] == math.inf for each in _sizes_in(extent)}
         if every - uncapped:
-            yield from self._first_overflow(When.CAP, every - uncapped, configs)
+            yield from self._first_overflow(When.CAP, every - uncapped, every - uncapped, configs)
         if uncapped:
-            yield from self._first_overflow(When.UNCAPPED, every, configs)
+            yield from self._first_overflow(When.UNCAPPED, every, uncapped, configs)
 
-    def _first_overflow(self, when: When, sizes: set[Atom], configs: list[Facts]) -> Iterator[Overflow]:
+    def _first_overflow(
+        self, when: When, sizes: set[Atom], blamed: set[Atom], configs: list[Facts]
+    ) -> Iterator[Overflow]:
         guards = [op.operand.as_cond() for op in self._model.trace.find("static_assert")]
-        limits = {each: self._model.facts.bounds(Expr({(each,): 1})) for each in sizes}
+        limits = {each: self._model.facts.bounds(of_atom(each)) for each in sizes}
+        tried = None
         for size in _SIZES_TRIED:
             values = {each: int(max(low, min(size, high))) for each, (low, high) in limits.items()}
-            first = example(configs[0], values, guards)
-            if first is None or not self._might_overflow(first):
+            first = configs[0].pinned(values)
+            lengths = [first.bounds(extent)[0] for extent in self._extents]
+            if lengths == tried or not self._might_overflow(first) or not example(configs[0], values, guards):
                 continue
+            tried = lengths
             case = self._least([first, *(each.pinned(values) for each in configs[1:])])
             if self._overflows(case):
-                used = (each for buffer in case.peak.buffers for each in buffer.tile.shape)
-                named = dict.fromkeys(each for extent in used for each in _sizes_in(extent) if each in sizes)
+                axes = (axis for buffer in case.peak.buffers for axis in _longest_first(buffer))
+                behind = ([each for each in _sizes_in(extent) if each in blamed] for extent in axes)
+                named = next(filter(None, behind), None)
                 if named:
                     yield Overflow(when, case, (), tuple(named), max(values[each] for each in named))
                 return
@@ -199,11 +212,14 @@ def _bytes(case: Case) -> int:
     return case.peak.bytes
 
 
+def _longest_first(buffer: Buffer) -> list[Expr]:
+    return [extent for _, extent in sorted(zip(buffer.extents, buffer.tile.shape, strict=True), key=lambda e: -e[0])]
+
+
 def block_of(overflow: Overflow) -> Block:
     buffer = overflow.case.peak.buffers[0]
     tile = buffer.tile
-    by_length = sorted(zip(buffer.extents, tile.shape, strict=True), key=lambda each: -each[0])
-    extents = sorted((each for _, each in by_length), key=lambda each: set(_sizes_in(each)).isdisjoint(overflow.sizes))
+    extents = sorted(_longest_first(buffer), key=lambda each: set(_sizes_in(each)).isdisjoint(overflow.sizes))
     makers = [op for op in (tile.op, *tile.op.upstream(lambda _: True)) if op.name in _SHAPE_ARGUMENTS]
     blocks = [Block(op, extent, _parameter(op, extent)) for extent in extents for op in makers if extent in _made(op)]
     blocks.sort(key=lambda each: (each.parameter is None, extents.index(each.extent), each.op.index))

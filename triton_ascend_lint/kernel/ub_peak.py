@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ class Buffer(NamedTuple):
 
 class Peak(NamedTuple):
     bytes: int
-    #: The tiles that are alive then, largest first. The rest is an operation's scratch space.
+    #: On an overflow, the tiles that are alive then, largest first. The rest is an operation's scratch space.
     buffers: tuple[Buffer, ...]
 
 
@@ -50,18 +51,20 @@ class Schedule:
         for tile in self.tiles:
             for read, _ in tile.reads:
                 users.setdefault(read, []).append(tile)
+        self._empty.update(each for each in self.tiles if each.is_hoisted and each not in users)
         runs_in = self._fused(users) if ub_costs.fuses_arithmetic(chip) else {}
         last = {each: each.time for each in self.tiles if each not in runs_in}
         for tile in self.tiles:
             user = runs_in.get(tile, tile)
             for read, use in tile.reads:
-                if read in last and (use is not Use.MATRIX or read.kind is not Kind.LOAD):
+                if read in last and (use is not Use.DIRECT or read.kind is not Kind.LOAD):
                     last[read] = max(last[read], _needed_until(read, user))
         self._steps = self._order(last, runs_in, users)
 
     def _fused(self, users: dict[Tile, list[Tile]]) -> dict[Tile, Tile]:
         """For arithmetic that feeds only one result, the tile whose computation it is a part of."""
         runs_in: dict[Tile, Tile] = {}
+        weights: Counter[Tile] = Counter()
         for tile in reversed(self.tiles):
             targets = {runs_in.get(each, each) for each in users.get(tile, ())}
             if tile.kind is Kind.ELEMENTWISE and tile.dtype != INT64 and len(targets) == 1:
@@ -70,7 +73,14 @@ class Schedule:
                 alongside = target.op.loops == tile.op.loops and target.op.facts is tile.op.facts
                 if fusable and alongside and target.loops == tile.loops and target not in self._empty:
                     runs_in[tile] = target
-        return runs_in
+                    weights[target] += ub_costs.instructions(tile.op.name)
+        # Where the compiler cuts a longer chain is not known, so none of it is taken to be fused.
+        fitting = {
+            each
+            for each, weight in weights.items()
+            if weight + ub_costs.instructions(each.op.name) <= ub_costs.MAX_FUSED
+        }
+        return {tile: target for tile, target in runs_in.items() if target in fitting}
 
     def _order(self, last: dict[Tile, float], runs_in: dict[Tile, Tile], users: dict[Tile, list[Tile]]) -> list[_Step]:
         fuses, steps = ub_costs.fuses_arithmetic(self._chip), []
@@ -84,7 +94,8 @@ class Schedule:
                     break
                 consumed.append(each)
             kept = any(each.kind in (Kind.EFFECT, Kind.HANDED_ON) for each in users.get(tile, ()))
-            steps.append(_Step(tile, consumed, freed, fuses and tile.kind is Kind.ELEMENTWISE and not kept))
+            in_registers = tile.kind is Kind.ELEMENTWISE or tile.op.name in REDUCTIONS
+            steps.append(_Step(tile, consumed, freed, fuses and in_registers and not kept))
         return steps
 
     def peak(self, measure: Measure) -> Peak:
@@ -92,11 +103,12 @@ class Schedule:
         total = most = 0
         moment = 0
         for index, (tile, consumed, freed, recomputable) in enumerate(self._steps):
-            total -= sum(sizes[each] for each in freed)
+            for each in freed:
+                total -= sizes[each]
             size = 0 if tile in self._empty or not tile.dtype else _lanes(tile, measure) * (BITS[tile.dtype] // 8)
             reusable = [sizes[each] for each in consumed if each is not tile]
             if recomputable:
-                size = min(size, sum(reusable))
+                size = min(size, sum(reusable)) if tile.kind is Kind.ELEMENTWISE else 0
             if tile.kind is Kind.LOAD:
                 extra = size
             else:
@@ -106,11 +118,14 @@ class Schedule:
                 most, moment = total + extra, index
             sizes[tile] = size
             total += size
-        return Peak(most // self._cores, self._alive_at(moment, sizes, measure) if most else ())
+        needed = most // self._cores
+        return Peak(needed, self._alive_at(moment, sizes, measure) if needed > self._chip.ub_bytes else ())
 
     def _scratch(self, tile: Tile, measure: Measure) -> int:
         op, along, subject = tile.op, 0, tile
-        if tile in self._empty and op.name not in REDUCTIONS:
+        if op.name not in ub_costs.NEEDING_SCRATCH or (tile in self._empty and op.name not in REDUCTIONS):
+            return 0
+        if tile.is_hoisted or op.given("propagate_nan") or op.given("return_indices"):
             return 0
         if op.name in REDUCTIONS and tile.reads:
             subject, axes = tile.reads[0][0], reduced_axes(op)
@@ -144,7 +159,7 @@ def _needed(tiles: list[Tile]) -> dict[Tile, set[Use]]:
             uses[tile].add(use)
             passes_on = use is Use.INDEX and tile.kind in (Kind.ELEMENTWISE, Kind.HANDED_ON)
             pending += [(read, use if passes_on else how) for read, how in tile.reads]
-            pending += [(each, Use.MATRIX if tile.kind is Kind.MATRIX else use) for each in tile.implies]
+            pending += [(each, Use.DIRECT if tile.kind is Kind.MATRIX else use) for each in tile.implies]
     return uses
 
 
@@ -152,8 +167,8 @@ def _takes_room(tile: Tile, uses: set[Use]) -> bool:
     if tile.kind in (Kind.MATRIX, Kind.EFFECT):
         return False
     if tile.kind is Kind.LOAD:
-        return uses != {Use.MATRIX}
-    return Use.DATA in uses or tile.kind is Kind.WHOLE or (Use.MATRIX in uses and tile.kind is Kind.ELEMENTWISE)
+        return uses != {Use.DIRECT}
+    return Use.DATA in uses or tile.kind is Kind.WHOLE or (Use.DIRECT in uses and tile.kind is Kind.ELEMENTWISE)
 
 
 def _needed_until(read: Tile, user: Tile) -> float:

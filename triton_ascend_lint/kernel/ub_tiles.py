@@ -17,7 +17,7 @@ from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.values import Value, broadcast
 from triton_ascend_lint.symbolic.expr import ONE, Expr
 from triton_ascend_lint.symbolic.facts import Facts
-from triton_ascend_lint.target.dtypes import BITS, FLOATS, DType
+from triton_ascend_lint.target.dtypes import BITS, FLOATS, INTEGERS, DType
 
 Extents = tuple[Expr, ...]
 _VIEWS = frozenset(
@@ -50,8 +50,8 @@ class Use(Enum):
     DATA = auto()
     #: In an address or a mask, whose arithmetic the compiler can do lane by lane.
     INDEX = auto()
-    #: By the matrix unit, which loads its own operands.
-    MATRIX = auto()
+    #: By something that a load can go straight into: the matrix unit, or a part of another tile.
+    DIRECT = auto()
 
 
 @dataclass(slots=True, eq=False)
@@ -67,6 +67,7 @@ class Tile:
     reads: list[tuple[Tile, Use]]
     #: Tiles that must be computed for it, but need not be kept until it is.
     implies: list[Tile] = field(default_factory=list)
+    is_hoisted: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -127,7 +128,7 @@ class _Builder:
         elif op.name == "carry":
             held = self._carry(op)
         elif op.name in ("dot", "dot_scaled"):
-            held = self._new(op, Kind.MATRIX, op.result.shape, self._reads(op.inputs, Use.MATRIX))
+            held = self._new(op, Kind.MATRIX, op.result.shape, self._reads(op.inputs, Use.DIRECT))
         elif any(each.op in self._held for each in op.inputs):
             held = self._computed(op)
         if held and held.tile:
@@ -148,17 +149,23 @@ class _Builder:
         return [(self._held[each.op].tile, use) for each in values if each.op in self._held]  # type: ignore[misc]
 
     def _new(self, op: Op, kind: Kind, shape: Extents | None, reads: list[tuple[Tile, Use]]) -> _Held:
-        loops = self._loops
-        if kind in (Kind.ELEMENTWISE, Kind.WHOLE) and loops and not self._has_varying_scalar(op):
-            depth = max((sum(each in loops for each in tile.loops) for tile, _ in reads), default=0)
-            loops = loops[:depth]
         dtype = self._dtype(op.result.items[0] if op.result.items else op.result)
-        self.tiles.append(Tile(op, kind, shape or (), dtype, len(self.tiles), loops, reads))
-        return _Held(self.tiles[-1], shape or ())
+        tile = Tile(op, kind, shape or (), dtype, len(self.tiles), self._loops, reads)
+        if kind in (Kind.ELEMENTWISE, Kind.WHOLE) and self._loops and op.name not in WRITES:
+            self._hoist(tile)
+        self.tiles.append(tile)
+        return _Held(tile, tile.shape)
 
-    def _has_varying_scalar(self, op: Op) -> bool:
-        made = (each.op for each in op.inputs if each.op and each.op not in self._held)
-        return any(each.name == "load" and each.loops == op.loops for each in made)
+    def _hoist(self, tile: Tile) -> None:
+        """What is the same in every iteration is computed before the loop, so its operands need not last."""
+        inside = {loop.op for read, _ in tile.reads for loop in read.loops}
+        for value in tile.op.inputs:
+            if value.op and value.op not in self._held and value.constant is None and not value.constexpr:
+                inside.update((value.op, *value.op.loops))
+        while tile.loops and tile.loops[-1].op not in inside:
+            tile.loops, tile.is_hoisted = tile.loops[:-1], True
+        if tile.is_hoisted:
+            tile.implies, tile.reads = [read for read, _ in tile.reads], []
 
     def _shared(self, op: Op, key: Hashable, kind: Kind, shape: Extents | None, reads: list[tuple[Tile, Use]]) -> _Held:
         """The compiler computes an expression once, wherever the first is sure to have run."""
@@ -196,7 +203,7 @@ class _Builder:
         dtype = min(options, key=lambda each: (BITS[each], each), default=None)
         reads = self._reads([each for each in op.inputs if each is not value], Use.INDEX)
         if held.tile and held.tile.kind is Kind.MATRIX:
-            reads.append((held.tile, Use.MATRIX))
+            reads.append((held.tile, Use.DIRECT))
         elif not value.types.reason or held.tile:
             tile = held.tile and self._before_widening(held.tile, dtype)
             if tile is None or tile.dtype != dtype or held.shape != value.shape:
@@ -231,7 +238,11 @@ class _Builder:
         reads = self._reads(inputs, Use.DATA)
         in_matrix_unit = any(tile.kind is Kind.MATRIX for tile, _ in reads)
         if in_matrix_unit and name in ("add", "cast"):
-            return self._new(op, Kind.MATRIX, result.shape, self._reads(inputs, Use.MATRIX))
+            return self._new(op, Kind.MATRIX, result.shape, self._reads(inputs, Use.DIRECT))
+        if name in ("insert_slice", "cat"):
+            reads = reads[:1] + self._reads(inputs[1:], Use.DIRECT) if first.tile else self._reads(inputs, Use.DIRECT)
+        elif name == "cast" and first.tile and first.tile.op.name == "cast" and _all_integers(op, first.tile.op):
+            reads = first.tile.reads
         key = (name, self._dtype(result), *map(self._identity, inputs))
         if name in _RESHAPING or name in _REARRANGING:
             whole = first.shape == inputs[0].shape and not result.items
@@ -249,6 +260,8 @@ class _Builder:
                 return held
             source = self._before_widening(held.tile, dtype)
             return _Held(source, held.shape) if source is not held.tile else None
+        if op.name == "where" and self._identity(op.args["x"]) == self._identity(op.args["y"]):
+            return self._of(op.args["x"])
         if op.name == "addptr" and not inputs[0].shape and inputs[0].op not in self._held:
             return self._of(inputs[1])
         if op.name in _IDENTITY and len(inputs) == 2:
@@ -258,9 +271,11 @@ class _Builder:
         return None
 
     def _may_be(self, value: Value, number: int) -> bool:
-        while value.op and value.op.name == "carry" and not any(value.op.loops[-1] is e.op for e in self._loops):
-            if not self._open or value.op.loops[-1] not in self._open_ops:
-                break
+        if (
+            value.op
+            and value.op.name == "carry"
+            and any(e.op in value.op.loops[-1:] and not e.repeats for e in self._open)
+        ):
             value = value.op.args["initial"]
         if value.constant is not None:
             return value.constant == number
@@ -281,7 +296,7 @@ class _Builder:
         first, second = map(self._of, sides)
         tiles = [each.tile for each in (first, second) if each.tile]
         if any(each.kind is Kind.MATRIX for each in tiles):
-            return self._new(op, Kind.MATRIX, (), self._reads(sides, Use.MATRIX))
+            return self._new(op, Kind.MATRIX, (), self._reads(sides, Use.DIRECT))
         held = self._new(op, Kind.HANDED_ON, first.shape if len(tiles) == 2 and first.shape == second.shape else (), [])
         self.tiles[-1].implies = tiles
         return first if first == second else held
@@ -333,6 +348,10 @@ class _Builder:
         self._new(op, Kind.HANDED_ON, update.shape, [(tile, Use.DATA)])
         head.implies.append(self.tiles[-1])
         return _Held(self.tiles[-1], update.shape)
+
+
+def _all_integers(*casts: Op) -> bool:
+    return all(value.types.within(INTEGERS) for op in casts for value in (op.operand, op.result))
 
 
 def _runs_before(first: Op, second: Op) -> bool:

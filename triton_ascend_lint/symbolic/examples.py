@@ -24,5 +24,5 @@ def leaves(expr: Expr, *kinds: str) -> list[Atom]:
 
 def spelled(atoms: Iterable[Atom]) -> str:
     """Their names, as a phrase."""
-    *others, last = dict.fromkeys(f"`{each!r}`" for each in atoms)
+    *others, last = dict.fromkeys("a size" if repr(each) == "?" else f"`{each!r}`" for each in atoms)
     return f"{', '.join(others)} and {last}" if others else last

@@ -13,6 +13,10 @@ NO_AXES: frozenset[int] = frozenset()
 # Larger expressions collapse to one atom, which keeps long chains of arithmetic linear.
 _MAX_TERMS = 24
 _MAX_SIZE = 160
+# An index repeats its block size and its grid, and masks are compared by its terms, so it gets more room.
+_MAX_INDEX_SIZE = 800
+_MAX_SUM_SIZE = 4000
+_MAX_DEGREE = 12
 _MAX_BITS = 256
 
 
@@ -78,7 +82,7 @@ Monomial = tuple[Atom, ...]
 
 
 class Expr:
-    __slots__ = ("_hash", "axes", "constant", "size", "terms")
+    __slots__ = ("_hash", "_negated", "_varying", "axes", "constant", "size", "terms")
 
     def __init__(self, terms: dict[Monomial, int]) -> None:
         self.terms = terms
@@ -93,6 +97,8 @@ class Expr:
         #: The value, when it is a plain number.
         self.constant: int | None = None if size else terms.get((), 0)
         self._hash: int | None = None
+        self._negated: Expr | None = None
+        self._varying: Expr | None = None
 
     def __hash__(self) -> int:
         if self._hash is None:
@@ -116,9 +122,13 @@ class Expr:
         return self._plus(other, -1)
 
     def __neg__(self) -> Expr:
-        return ZERO - self
+        if self._negated is None:
+            self._negated = Expr({monomial: -factor for monomial, factor in self.terms.items()})
+        return self._negated
 
     def _plus(self, other: Expr | int, sign: int) -> Expr:
+        if not (other if isinstance(other, int) else other.terms):
+            return self
         terms = self.terms.copy()
         for monomial, factor in (((), other),) if isinstance(other, int) else other.terms.items():
             if total := terms.get(monomial, 0) + sign * factor:
@@ -128,6 +138,8 @@ class Expr:
         return _bounded(Expr(terms))
 
     def __mul__(self, other: Expr | int) -> Expr:
+        if (other if isinstance(other, int) else other.constant) == 1:
+            return self
         terms: dict[Monomial, int] = {}
         for right, b in (((), other),) if isinstance(other, int) else other.terms.items():
             for left, a in self.terms.items():
@@ -140,6 +152,15 @@ class Expr:
     def offset(self) -> int:
         """The constant term."""
         return self.terms.get((), 0)
+
+    @property
+    def varying(self) -> Expr:
+        """All but the constant term."""
+        if () not in self.terms:
+            return self
+        if self._varying is None:
+            self._varying = Expr({monomial: factor for monomial, factor in self.terms.items() if monomial})
+        return self._varying
 
     @property
     def atom(self) -> Atom | None:
@@ -201,7 +222,11 @@ class Expr:
 
 
 def _bounded(expr: Expr) -> Expr:
-    return _collapsed(expr) if expr.size > _MAX_SIZE or len(expr.terms) > _MAX_TERMS else expr
+    return _collapsed(expr) if len(expr.terms) > _MAX_TERMS or (expr.size > _MAX_SIZE and _is_oversized(expr)) else expr
+
+
+def _is_oversized(expr: Expr) -> bool:
+    return expr.size > _MAX_SUM_SIZE or max(map(len, expr.terms)) > _MAX_DEGREE
 
 
 def _collapsed(expr: Expr) -> Expr:
@@ -213,7 +238,9 @@ def number(value: int) -> Expr:
 
 
 def of_atom(each: Atom) -> Expr:
-    return _bounded(Expr({(each,): 1}))
+    expr = Expr({(each,): 1})
+    limit = _MAX_INDEX_SIZE if each.axes or each.kind in ("pid", "loop") else _MAX_SIZE
+    return _collapsed(expr) if each.size > limit else expr
 
 
 def atom(kind: str, *args: Hashable) -> Expr:

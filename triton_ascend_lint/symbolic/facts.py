@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from triton_ascend_lint.symbolic.conditions import Cond, among
-from triton_ascend_lint.symbolic.expr import Atom, Expr, of_atom
+from triton_ascend_lint.symbolic.expr import Atom, Expr
 from triton_ascend_lint.target.platforms import MAX_CORES
 
 Range = tuple[float, float]
@@ -17,18 +18,34 @@ CONFIG = "config"
 # Forgetting is always sound, and keeps thousands of early returns linear.
 _MAX_CONDITIONS = 96
 _HUGE = 1 << 256
+# `NO_FACTS` lives as long as an editor's server does.
+_MAX_REMEMBERED = 1 << 14
+_NOT_ASKED = "not asked"
 
 
 class Facts:
     """Immutable: `assume` returns a new object."""
 
-    __slots__ = ("_bounds", "_ranges", "conditions", "domains")
+    __slots__ = ("_atom_bounds", "_atom_ranges", "_bounds", "_has_or", "_ranges", "_verdicts", "conditions", "domains")
 
     def __init__(self) -> None:
         self.conditions: dict[Cond, None] = {}
         self.domains: dict[Hashable, frozenset[Any]] = {}
+        # What the conditions say of single atoms, and of other expressions without their constant term.
+        self._atom_ranges: dict[Atom, Range] = {}
         self._ranges: dict[Expr, Range] = {}
-        self._bounds: dict[Atom, Range] = {}
+        self._has_or = False
+        # Answers that were given before.
+        self._atom_bounds: dict[Atom, Range] = {}
+        self._bounds: dict[Expr, Range] = {}
+        self._verdicts: dict[Cond, bool | None] = {}
+
+    def _copy(self) -> Facts:
+        """The copy shares its dictionaries, so they are replaced and never changed."""
+        facts = Facts()
+        facts.conditions, facts.domains, facts._has_or = self.conditions, self.domains, self._has_or
+        facts._atom_ranges, facts._ranges = self._atom_ranges, self._ranges
+        return facts
 
     @property
     def is_full(self) -> bool:
@@ -39,20 +56,27 @@ class Facts:
         new = [part for each in conditions for part in each.conjuncts if part not in self.conditions]
         if not new or self.is_full:
             return self
-        facts = Facts()
+        facts = self._copy()
         facts.conditions = {**self.conditions, **dict.fromkeys(new)}
-        facts.domains, facts._ranges = self.domains.copy(), self._ranges.copy()
         for cond in new:
             if cond.kind == "in":
                 subject, allowed, universe = cond.args
-                facts.domains[subject] = facts.domains.get(subject, universe) & allowed
+                facts.domains = {**facts.domains, subject: facts.domains.get(subject, universe) & allowed}
             elif cond.kind in ("lt", "eq"):
-                expr = cond.args[0]
-                rest, high = expr - expr.offset, -expr.offset - (cond.kind == "lt")
-                low = high if cond.kind == "eq" else -math.inf
-                facts._ranges[rest] = _meet(facts._ranges.get(rest, UNBOUNDED), (low, high))
-                facts._ranges[-rest] = _meet(facts._ranges.get(-rest, UNBOUNDED), (-high, -low))
+                high = -cond.args[0].offset - (cond.kind == "lt")
+                facts._restrict(cond.args[0].varying, high if cond.kind == "eq" else -math.inf, high)
+            elif cond.kind == "or":
+                facts._has_or = True
         return facts
+
+    def _restrict(self, expr: Expr, low: float, high: float) -> None:
+        sides = ((expr, (low, high)), (-expr, (-high, -low)))
+        for side, limits in sides:
+            if each := side.atom:
+                self._atom_ranges = {**self._atom_ranges, each: _meet(self._atom_ranges.get(each, UNBOUNDED), limits)}
+                return
+        met = {side: _meet(self._ranges.get(side, UNBOUNDED), limits) for side, limits in sides}
+        self._ranges = {**self._ranges, **met}
 
     def for_each_config(self, count: int) -> list[Facts]:
         every: frozenset[Hashable] = frozenset(range(count))
@@ -60,23 +84,31 @@ class Facts:
 
     def pinned(self, values: Mapping[Atom, int]) -> Facts:
         """The same facts with some atoms fixed. `examples.example` also checks that the values are possible."""
-        facts = Facts()
-        facts.conditions, facts.domains = self.conditions, self.domains
-        facts._ranges = {**self._ranges, **{of_atom(each): (value, value) for each, value in values.items()}}
+        facts = self._copy()
+        facts._atom_ranges = {**self._atom_ranges, **{each: (value, value) for each, value in values.items()}}
         return facts
 
     def decide(self, cond: Cond) -> bool | None:
         """Whether a condition holds here; None when that is not known."""
-        if cond in self.conditions:
-            return True
+        if not cond.args:
+            return cond.kind == "and"
+        verdict = self._verdicts.get(cond, _NOT_ASKED)
+        if isinstance(verdict, str):
+            if len(self._verdicts) > _MAX_REMEMBERED:
+                self._verdicts.clear()
+            verdict = self._verdicts[cond] = cond in self.conditions or self._decide(cond)
+        return verdict
+
+    def _decide(self, cond: Cond) -> bool | None:
         if cond.kind in ("and", "or"):
-            verdicts = {self.decide(each) for each in cond.args}
-            decisive = cond.kind == "or"
-            if decisive in verdicts:
-                return decisive
-            if None not in verdicts:
+            decisive, is_open = cond.kind == "or", False
+            for each in cond.args:
+                if (verdict := self.decide(each)) is decisive:
+                    return decisive
+                is_open |= verdict is None
+            if not is_open:
                 return not decisive
-            return False if not decisive and self.conditions and ~cond in self.conditions else None
+            return False if not decisive and self._has_or and ~cond in self.conditions else None
         if cond.kind == "in":
             subject, allowed, universe = cond.args
             domain = self.domains.get(subject, universe)
@@ -97,25 +129,44 @@ class Facts:
         """The least and the greatest value, both included."""
         if expr.constant is not None:
             return expr.constant, expr.constant
+        found = self._bounds.get(expr)
+        if found is None:
+            if len(self._bounds) > _MAX_REMEMBERED:
+                self._bounds.clear()
+                self._atom_bounds.clear()
+            found = self._bounds[expr] = self._of_sum(expr)
+        return found
+
+    def _of_sum(self, expr: Expr) -> Range:
         low: float = 0
         high: float = 0
         for monomial, factor in expr.terms.items():
-            term: Range = (factor, factor)
-            for each in monomial:
-                term = _times(term, self._of_atom(each))
+            if len(monomial) == 1 and factor in (1, -1):
+                least, most = self._of_atom(monomial[0])
+                term = (least, most) if factor == 1 else (-most, -least)
+            else:
+                term = (factor, factor)
+                for each in monomial:
+                    term = _times(term, self._of_atom(each))
             low, high = low + term[0], high + term[1]
-        if self._ranges and (known := self._ranges.get(expr - expr.offset if expr.offset else expr)):
+        if self._ranges and (known := self._ranges.get(expr.varying)):
             return _meet((low, high), (known[0] + expr.offset, known[1] + expr.offset))
         return low, high
 
     def _of_atom(self, each: Atom) -> Range:
-        found = self._bounds.get(each)
+        found = self._atom_bounds.get(each)
         if found is None:
-            found = self._derive(each)
-            if self._ranges:
-                found = _meet(found, self._ranges.get(Expr({(each,): 1}), UNBOUNDED))
-            self._bounds[each] = found
+            known = self._atom_ranges.get(each)
+            if known and known[0] == known[1]:
+                return known
+            found = self._atom_bounds[each] = _meet(self._derive(each), known) if known else self._derive(each)
         return found
+
+    def _of_side(self, test: Cond, holds: bool, side: Expr) -> Range:
+        """One side of a choice. The test is assumed only when it can say something of that side."""
+        if side.constant is not None or _unknowns(test).isdisjoint(_unknowns(side)):
+            return self.bounds(side)
+        return self.assume(test if holds else ~test).bounds(side)
 
     def _derive(self, each: Atom) -> Range:
         kind, args = each.kind, each.args
@@ -134,7 +185,7 @@ class Facts:
             verdict = self.decide(args[0])
             if verdict is not None:
                 return self.bounds(args[1] if verdict else args[2])
-            a, b = self.assume(args[0]).bounds(args[1]), self.assume(~args[0]).bounds(args[2])
+            a, b = self._of_side(args[0], True, args[1]), self._of_side(args[0], False, args[2])
             return min(a[0], b[0]), max(a[1], b[1])
         if kind == "pow2":
             low, high = self.bounds(args[0])
@@ -143,10 +194,18 @@ class Facts:
             return _combine(kind, self.bounds(args[0]), self.bounds(args[1]))
         if kind == "apply" and args[0] == "and":
             return _masked(self.bounds(args[1]), self.bounds(args[2]))
+        if kind == "apply" and args[0] in ("sqrt", "ceil_sqrt"):
+            low, high = (_root(each, up=args[0] == "ceil_sqrt") for each in self.bounds(args[1]))
+            return low, high
         return UNBOUNDED
 
 
 NO_FACTS = Facts()
+
+
+@lru_cache(maxsize=4096)
+def _unknowns(term: Cond | Expr) -> frozenset[Atom]:
+    return frozenset(term.atoms())
 
 
 def _meet(a: Range, b: Range) -> Range:
@@ -155,13 +214,22 @@ def _meet(a: Range, b: Range) -> Range:
 
 
 def _times(a: Range, b: Range) -> Range:
-    corners = [x * y if x and y else 0 for x in a for y in b]
-    low, high = min(corners), max(corners)
+    if a[0] > 0 and b[0] > 0:
+        low, high = a[0] * b[0], a[1] * b[1]
+    else:
+        corners = [x * y if x and y else 0 for x in a for y in b]
+        low, high = min(corners), max(corners)
     return -math.inf if low < -_HUGE else min(low, _HUGE), math.inf if high > _HUGE else max(high, -_HUGE)
 
 
 def _next_power_of_2(value: float) -> float:
     return value if value == math.inf else 1 << int(max(value, 1) - 1).bit_length()
+
+
+def _root(value: float, up: bool) -> float:
+    if value <= 0 or value == math.inf:
+        return max(value, 0)
+    return math.isqrt(int(value) - 1) + 1 if up else math.isqrt(int(value))
 
 
 def _masked(a: Range, b: Range) -> Range:

@@ -9,13 +9,30 @@ from triton_ascend_lint.target.platforms import Chip
 VECTOR_CORES_PER_CUBE = 2
 #: Launch options under which the compiler splits tiles further, or does not keep them in the UB.
 RETILING_OPTIONS = frozenset({"tile_mix_vector_loop", "force_simt_only", "compile_mode"})
+#: The compiler fuses a chain of up to this many instructions whole.
+MAX_FUSED = 12
 # A float sum along a longer axis than this adds one half to the other in a second buffer.
 _ONE_PASS_LANES = 64
+_APPROXIMATED = ("erf", "sin", "cos")
+NEEDING_SCRATCH = frozenset(
+    ["cumsum", "cumprod", "sum", "max", "min", "add", "sub", "mul", "maximum", "minimum", "where", *_APPROXIMATED]
+)
 
 
 def fuses_arithmetic(chip: Chip) -> bool:
     """Whether a chain of elementwise operations runs in registers, with all of its inputs in the UB at once."""
     return chip.name == "910_95"
+
+
+def instructions(operation: str) -> int:
+    """About how much of `MAX_FUSED` an operation takes."""
+    return (
+        5
+        if operation in ("maximum", "minimum", "clamp", "sigmoid", *_APPROXIMATED)
+        else 2
+        if operation == "where"
+        else 1
+    )
 
 
 def scratch_bytes(chip: Chip, operation: str, dtype: DType, reduced_lanes: int) -> int:
@@ -34,4 +51,4 @@ def scratch_bytes(chip: Chip, operation: str, dtype: DType, reduced_lanes: int) 
         return 8 if dtype == FP32 else 0
     if operation == "where":
         return 4 if dtype in (FP32, INT32) else 2 if dtype in FLOATS else 0
-    return 4 if operation in ("sigmoid", "rsqrt", "erf", "sin", "cos") and dtype == FP32 else 0
+    return 4 if operation in _APPROXIMATED and dtype == FP32 else 0
