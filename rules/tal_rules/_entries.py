@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tal_rules._origins import launch_notes, listed
 from triton_ascend_lint.kernel.attributes import TypeOfValue
+from triton_ascend_lint.kernel.certainty import follows_unknown_dtype
 from triton_ascend_lint.kernel.ops.memory import ACCESSES
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Trace
 from triton_ascend_lint.target.dtypes import FP8, UNSUPPORTED, DType, in_order
@@ -22,7 +23,7 @@ class Entry(NamedTuple):
     def is_optional(self) -> bool:
         """Whether the host passes it only on some of its paths, which tal cannot tie to the kernel's flags."""
         value = self.op.operand if self.op.name in ACCESSES else self.op.result
-        return bool(self.parameters) and not value.types.within(FP8 | UNSUPPORTED)
+        return bool(self._deciding) and not value.types.within(FP8 | UNSUPPORTED)
 
     @property
     def subject(self) -> str:
@@ -33,13 +34,17 @@ class Entry(NamedTuple):
             return f"{listed(self.parameters)} {'can point' if self.is_optional else 'points'} to {self.dtype}"
         if self.op.result.pointer:
             return f"this pointer is cast to {self.dtype}"
-        return f"this value is {'cast to' if self.op.name == 'cast' else 'created as'} {self.dtype}"
+        return f"this value {'can be' if self.is_optional else 'is'} {'cast to' if self.op.name == 'cast' else 'created as'} {self.dtype}"
 
     @property
     def notes(self) -> list[Note]:
+        return [note for name in self._deciding for note in launch_notes(self.op.trace, name)]
+
+    @property
+    def _deciding(self) -> tuple[str, ...]:
+        """The parameters that it comes through, one that holds the dtype itself included."""
         chosen = self.op.args.get("dtype")
-        names = [chosen.op.label] if chosen and chosen.op and chosen.op.name == "param" else self.parameters
-        return [note for name in names for note in launch_notes(self.op.trace, name)]
+        return (chosen.op.label,) if chosen and chosen.op and chosen.op.name == "param" else self.parameters
 
 
 def entries(file: CheckedFile, dtypes: frozenset[DType]) -> Iterator[Entry]:
@@ -48,7 +53,8 @@ def entries(file: CheckedFile, dtypes: frozenset[DType]) -> Iterator[Entry]:
         for op in trace.find("cast", "zeros", "full"):
             found = op.result.types.stated & dtypes
             is_same = op.name == "cast" and op.operand.types.within(dtypes)
-            if found and not is_same and not isinstance(op.args["dtype"].denotes, TypeOfValue):
+            is_copied = isinstance(op.args["dtype"].denotes, TypeOfValue)
+            if found and not is_same and not is_copied and not follows_unknown_dtype(op):
                 yield Entry(op, in_order(found)[0])
 
 

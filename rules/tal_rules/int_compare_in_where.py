@@ -98,7 +98,9 @@ def _compares_behind(users: list[Op], argument: str) -> dict[Op, Op]:
         while pending:
             value = pending.pop()
             op = value.op
-            if op is None or op in seen or value.constexpr or BOOL not in value.types.possible:
+            if op is None or op in seen or value.constexpr:
+                continue
+            if BOOL not in (op.operand if op.name == "cast" else value).types.possible:
                 continue
             seen.add(op)
             if op.name in COMPARISONS:

@@ -46,7 +46,7 @@ def traces_by_kernel(path: Path) -> dict[str, list[Trace]]:
 
 
 def variants(traces: list[Trace]) -> list[Variant]:
-    """Ways to call a kernel: each launch, each dtype that a caller may pick, and its unknown flags all on or all off."""
+    """Ways to call a kernel: each launch, each dtype that a caller may pick, and unknown flags all on or off."""
     found: list[Variant] = []
     for trace in traces:
         values = {name: op.result for name, op in trace.parameters.items()}

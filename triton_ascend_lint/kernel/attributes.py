@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import count
+
 from triton_ascend_lint.host import values as host
 from triton_ascend_lint.kernel import types
 from triton_ascend_lint.kernel.entry import from_host
@@ -18,9 +20,12 @@ from triton_ascend_lint.kernel.values import (
 )
 from triton_ascend_lint.symbolic.arithmetic import product, select
 from triton_ascend_lint.symbolic.conditions import Cond, opaque, truth
-from triton_ascend_lint.symbolic.expr import number
+from triton_ascend_lint.symbolic.expr import atom, number
 from triton_ascend_lint.target import dtypes
 
+_serials = count()
+_NEVER_ASSUMED = dtypes.UNSUPPORTED | dtypes.FP8
+_WIDTHS = ("primitive_bitwidth", "int_bitwidth", "itemsize")
 _DTYPE_TESTS = {
     **{f"is_{name}": frozenset({name}) for name in dtypes.ALL},
     "is_bool": frozenset({dtypes.BOOL}),
@@ -68,7 +73,9 @@ def _of_dtype(reference: TypeRef, name: str) -> Value | None:
     if name in ("element_ty", "scalar"):
         is_pointer = reference.is_pointer and (reference.is_block or name == "scalar")
         return denoting(reference._replace(is_pointer=is_pointer, is_block=False))
-    if name in ("primitive_bitwidth", "int_bitwidth", "itemsize") and not reference.types.reason:
+    if name in _WIDTHS and reference.types.reason:
+        return constexpr_integer(atom("apply", "dtype", name, next(_serials)))
+    if name in _WIDTHS:
         widths = sorted({dtypes.BITS[each] for each in reference.types.possible})
         unit = 8 if name == "itemsize" else 1
         width = number(widths.pop() // unit)
@@ -88,13 +95,13 @@ def dtype_method(reference: TypeRef, name: str) -> Value:
 
 
 def _is_among(reference: TypeRef, allowed: frozenset[dtypes.DType]) -> Cond:
-    """A dtype that nothing shows is taken to be one that Ascend supports, as a caller's is."""
+    """A dtype that nothing shows is taken to be one that every chip supports, as a caller's is."""
     is_open = reference.types.reason or dtypes.NUMBER in reference.types.possible
-    return truth(False) if is_open and allowed <= dtypes.UNSUPPORTED else types.is_among(reference.types, allowed)
+    return truth(False) if is_open and allowed <= _NEVER_ASSUMED else types.is_among(reference.types, allowed)
 
 
 def is_unsupported(denoted: object) -> bool:
-    return isinstance(denoted, TypeRef) and denoted.types.within(dtypes.UNSUPPORTED)
+    return isinstance(denoted, TypeRef) and denoted.types.within(_NEVER_ASSUMED)
 
 
 def same_dtype(a: TypeRef, b: TypeRef) -> Cond:

@@ -16,6 +16,7 @@ from triton_ascend_lint.target.promotion import COMPARISONS
 
 # Past this many operations the answer is "not sure", which keeps a long kernel linear.
 _MAX_WALK = 256
+_DTYPE_TESTS = ("dtype", "same dtype")
 _STATE_THEIR_DTYPE = frozenset({"cast", "zeros", "full", "load", "dot", "dot_scaled", "div", *COMPARISONS})
 
 
@@ -66,6 +67,16 @@ def differing_types(a: Value, b: Value) -> tuple[str, str] | None:
 
 def _rank_in_words(rank: int) -> str:
     return f"a {rank}-D tensor" if rank else "a scalar"
+
+
+def follows_unknown_dtype(op: Op) -> bool:
+    """Whether a test of a dtype that analysis could not work out leads to an operation, or picks its `dtype`."""
+    tests, chosen = list(op.facts.conditions), op.args.get("dtype")
+    while chosen and chosen.gate:
+        test, first, second = chosen.gate
+        tests.append(test)
+        chosen = first if first.gate else second
+    return any(each.kind == "apply" and each.args[0] in _DTYPE_TESTS for test in tests for each in test.atoms())
 
 
 def run_time_origin(value: Value) -> Op | None:

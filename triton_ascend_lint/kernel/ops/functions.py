@@ -107,7 +107,8 @@ def _assume(m: Machine, op: Op) -> Value:
 
 
 @operation(
-    "debug_barrier static_print device_print compile_hint multibuffer sync_block_all sync_block_set sync_block_wait scope"
+    "debug_barrier static_print device_print compile_hint multibuffer scope"
+    " sync_block_all sync_block_set sync_block_wait"
 )
 def _no_result(m: Machine, op: Op) -> Value:
     return literal(None)
