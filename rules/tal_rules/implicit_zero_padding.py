@@ -49,9 +49,10 @@ def check(file: CheckedFile) -> Iterator[Report]:
         first, fix = uses[0], define_padding(load, uses)
         if fix and list(fix.changes) != fill_with(load, 0):
             fix = fix._replace(safe=False)
+        verb = "may reach" if first.pad.screened else "reaches"
         yield Report(
             load,
-            f"this load's padding is not zeroed, and {'may reach' if first.pad.screened else 'reaches'} {called(first.op)}",
+            f"this load's padding is not zeroed, and {verb} {called(first.op)}",
             help="pass `other=0.0`" if load.given("mask") else 'pass `padding_option="zero"`',
             notes=use_notes(uses),
             fix=fix,

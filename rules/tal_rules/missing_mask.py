@@ -60,7 +60,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
             yield Report(
                 access,
                 message,
-                help="mask the access, or state that the sizes divide with `tl.static_assert` or an `assert` at the launch",
+                help="mask the access, or show that the sizes divide with `tl.static_assert` or an `assert`",
                 notes=[Note(evidence.site_of("mask") or evidence, note)],
                 fix=edits.remedy(copy_mask(access, evidence, bound), safe=False),
                 severity=Severity.HINT if may_divide else None,

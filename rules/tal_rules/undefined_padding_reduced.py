@@ -35,8 +35,8 @@ def total(x_ptr, out_ptr, n, B: tl.constexpr):
 ## Fix safety
 
 The fix adds the `other=` that arrives at every reduction as its identity: 0 for a sum, minus infinity for a maximum or
-a softmax. That is safe, since it only defines lanes that were undefined. When no one value suits every use, the fix also
-adds a `tl.where` or a mask, and is unsafe.
+a softmax. That is safe, since it only defines lanes that were undefined. When no one value suits every use, the fix
+also adds a `tl.where` or a mask, and is unsafe.
 """
 
 from collections.abc import Iterator

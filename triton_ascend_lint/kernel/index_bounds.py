@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from triton_ascend_lint.kernel.lane_origins import LaneOrigins
 from triton_ascend_lint.kernel.ops.memory import ACCESSES, mask_of
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.symbolic.axes import move_expr
 from triton_ascend_lint.symbolic.conditions import Cond
-from triton_ascend_lint.symbolic.expr import ZERO, Atom, Expr, lane, of_atom
+from triton_ascend_lint.symbolic.expr import ZERO, Atom, Expr, Term, lane, of_atom
 
 _MAX_BOUNDS = 32
 _MOVING = ("pid", "loop", "advance")
@@ -23,9 +23,10 @@ class Bound(NamedTuple):
     excess: Expr
     #: The terms of `excess` that make the index, as against its limit.
     position: Expr
-    #: The access that has the bound in its mask, or else the comparison that nothing uses.
-    witness: Op
-    origins: frozenset[Hashable]
+    #: The axis that the witnesses have it on.
+    axis: int
+    #: The accesses that have the bound in their masks, and then the comparisons that nothing uses.
+    witnesses: list[Op]
 
 
 def indices_of(access: Op) -> list[Expr]:
@@ -36,30 +37,42 @@ def indices_of(access: Op) -> list[Expr]:
     return [address.expr] if address.pointer and address.expr is not None else []
 
 
-def is_moving(monomial: tuple[Atom, ...]) -> bool:
+def is_moving(monomial: Iterable[Atom]) -> bool:
     """Whether a term differs between lanes, programs or iterations."""
-    return any(each.axes or each.kind in _MOVING for outer in monomial for each in (outer, *outer.atoms()))
+    return any(each.axes or not kinds_in(each).isdisjoint(_MOVING) for each in monomial)
+
+
+@lru_cache(maxsize=4096)
+def kinds_in(term: Term | Expr) -> frozenset[str]:
+    """The kinds of atom in something, at any depth."""
+    parts = term.factors() if isinstance(term, Expr) else [each for each in term.args if isinstance(each, Term | Expr)]
+    return frozenset([term.kind] if isinstance(term, Atom) else []).union(*map(kinds_in, parts))
 
 
 class IndexBounds:
-    def __init__(self, trace: Trace) -> None:
-        self.origins = LaneOrigins(trace)
-        self._by_pivot: dict[Atom, dict[tuple[Expr, frozenset[Hashable], Hashable], Bound]] = {}
+    def __init__(self, trace: Trace, pivots: Iterable[Atom]) -> None:
+        """Only the bounds on indices that hold one of `pivots` are collected."""
+        self._by_pivot: dict[Atom | None, list[Bound]] = {_upright(each): [] for each in pivots}
+        self._moved: dict[Atom, list[Bound]] = {}
+        comparisons = [op for op in trace.find(*_ORDERS) if op.result.cond is not None and op.result.cond.kind == "lt"]
+        comparisons = [op for op in comparisons if self._is_wanted(op.result.as_cond())]
         #: For each comparison, the side that is the index.
         self._written: dict[Expr, Expr] = {}
-        comparisons = [op for op in trace.find(*_ORDERS) if op.result.cond is not None and op.result.cond.kind == "lt"]
         for op in comparisons:
             excess, index = op.result.as_cond().args[0], op.args["x" if op.name[0] == "l" else "y"].as_expr()
             self._written.setdefault(_last(excess, excess), _last(index, excess))
+        witnesses: dict[Cond, list[Op]] = {}
+        for op in [*trace.find(*ACCESSES), *filter(_is_unused, comparisons)]:
+            for cond in (mask_of(op) if op.name in ACCESSES else op.result.as_cond()).conjuncts:
+                if cond.kind == "lt" and cond.axes:
+                    witnesses.setdefault(cond, []).append(op)
         #: The sizes that an index advances by or spans, as against the sizes of tensors.
         self._tile_sizes = {op.result.shape[0] for op in trace.find("arange") if op.result.shape}
-        seen: set[Hashable] = set()
-        for op in [*trace.find(*ACCESSES), *filter(_is_unused, comparisons)]:
-            mask = mask_of(op) if op.name in ACCESSES else op.result.as_cond()
-            if (key := (mask, op.args.get("mask"), id(op.facts), op.node if op.calls else None)) not in seen:
-                seen.add(key)
-                for cond in (each for each in mask.conjuncts if each.kind == "lt"):
-                    self._add(op, cond)
+        for cond, ops in witnesses.items():
+            steps = (m for m, factor in cond.args[0].terms.items() if factor > 0 and len(m) == 2 and is_moving(m))
+            self._tile_sizes.update(of_atom(each) for step in steps for each in step if _is_step(each, step))
+            if self._is_wanted(cond):
+                self._add(cond, ops)
 
     def is_tile_size(self, size: Expr) -> bool:
         """Smaller tiles are chosen to divide it, so a bound on it is only a precaution."""
@@ -67,36 +80,42 @@ class IndexBounds:
 
     def on(self, pivot: Atom) -> list[Bound]:
         """The bounds on indices that hold an atom, with their axis moved to that of the atom."""
-        key = _last(of_atom(pivot), pivot).atom
-        found = self._by_pivot.get(key, {}).values() if key else ()
-        moves = {-1: min(pivot.axes)} if len(pivot.axes) == 1 else {}
-        return [
-            each._replace(excess=move_expr(each.excess, moves), position=move_expr(each.position, moves))
-            if len(each.excess.axes) == 1
-            else each
-            for each in found
-        ]
+        if pivot not in self._moved:
+            moves = {-1: min(pivot.axes)}
+            self._moved[pivot] = [
+                each._replace(excess=move_expr(each.excess, moves), position=move_expr(each.position, moves))
+                if len(each.excess.axes) == 1 and -1 not in pivot.axes
+                else each
+                for each in self._by_pivot[_upright(pivot)]
+            ]
+        return self._moved[pivot]
 
-    def _add(self, witness: Op, cond: Cond) -> None:
-        holder = witness.result if witness.name in _ORDERS else witness.given("mask") or witness.args["pointer"]
-        origins = self.origins.along(holder, min(cond.axes)) if len(cond.axes) == 1 else frozenset()
-        whole = _last(cond.args[0], cond)
+    def _is_wanted(self, cond: Cond) -> bool:
+        return any(each.axes and _upright(each) in self._by_pivot for each in cond.args[0].factors())
+
+    def _add(self, cond: Cond, witnesses: list[Op]) -> None:
+        whole, first = _last(cond.args[0], cond), witnesses[0]
         written = self._written.get(whole, ZERO).terms
-        if witness.name in ACCESSES and witness.given("boundary_check"):
-            written = next((_last(each, cond) for each in indices_of(witness) if each.axes == cond.axes), ZERO).terms
+        if first.name in ACCESSES and first.given("boundary_check"):
+            written = next((_last(each, cond) for each in indices_of(first) if each.axes == cond.axes), ZERO).terms
         for excess in _split(whole):
             index = Expr({m: f for m, f in excess.terms.items() if f > 0 and m and (m in written or is_moving(m))})
             limit = index - excess
             # `lane < row` is the edge of a triangle, not the end of a tensor.
             is_edge = len(index.terms) == 1 and any(each.kind in _MOVING for each in limit.factors())
-            if limit.axes or is_edge:
-                continue
-            for monomial in (each for each in index.terms if len(each) == 2 and not any(part.axes for part in each)):
-                self._tile_sizes.update(of_atom(each) for each in monomial if not is_moving((each,)))
-            for pivot in (each for each in index.factors() if each.axes):
-                known = self._by_pivot.setdefault(_last(of_atom(pivot), pivot).atom or pivot, {})
-                if len(known) < _MAX_BOUNDS:
-                    known.setdefault((excess, origins, witness.node), Bound(excess, index, witness, origins))
+            for pivot in (each for each in index.factors() if each.axes and not limit.axes and not is_edge):
+                known = self._by_pivot.get(_upright(pivot))
+                if known is not None and len(known) < _MAX_BOUNDS:
+                    known.append(Bound(excess, index, min(cond.axes), witnesses))
+
+
+def _is_step(factor: Atom, monomial: tuple[Atom, ...]) -> bool:
+    return not is_moving([factor]) and not any(each.axes for each in monomial)
+
+
+@lru_cache(maxsize=1024)
+def _upright(pivot: Atom) -> Atom | None:
+    return _last(of_atom(pivot), pivot).atom
 
 
 def _last(expr: Expr, like: Expr | Cond | Atom) -> Expr:

@@ -15,17 +15,20 @@ class LaneOrigins:
     """A launch may give `BLOCK_M` and `BLOCK_N` one value, which makes their lanes equal as expressions."""
 
     def __init__(self, trace: Trace) -> None:
+        self._pending = iter(trace.ops)
+        self._reached = -1
         self._by_op: dict[Op, Origins] = {}
-        for op in trace.ops:
+
+    def along(self, value: Value, axis: int) -> frozenset[Hashable]:
+        """Empty when that is not known."""
+        while value.op and self._reached < value.op.index and (op := next(self._pending, None)):
+            self._reached = op.index
             if (op.result.shape or op.result.pointer) and op.name != "call" and (found := self._derive(op)):
                 self._by_op[op] = found
-
-    def along(self, value: Value | None, axis: int) -> frozenset[Hashable]:
-        """Empty when that is not known."""
         return self._of(value).get(axis, frozenset())
 
-    def _of(self, value: Value | None) -> Origins:
-        return self._by_op.get(value.op, {}) if value and value.op else {}
+    def _of(self, value: Value) -> Origins:
+        return self._by_op.get(value.op, {}) if value.op else {}
 
     def _derive(self, op: Op) -> Origins:
         if op.name == "arange":

@@ -6,6 +6,7 @@ import ast
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from triton_ascend_lint.host.values import Kernel, Site
@@ -32,6 +33,8 @@ class _Layout:
         self.assignments: dict[str, list[int]] = {}
         #: For each `if` that returns, the statements after it.
         self._else_of: dict[ast.If, list[ast.stmt]] = {}
+        self._twin_paths: dict[ast.AST, range | None] = {}
+        self._summaries: dict[tuple[ast.AST | None, str], dict[bool, set[str]]] = {}
         self._add(function.scope.module.kernel_body(function.node), ())
         self._starts = [(each.lineno, each.col_offset) for each in self.statements]
 
@@ -50,16 +53,41 @@ class _Layout:
     def place(self, op: Op) -> int:
         return max(bisect_right(self._starts, (op.node.lineno, op.node.col_offset)) - 1, 0)
 
-    def sides(self, op: Op) -> Iterator[tuple[_Side, _Side]]:
+    def twin_path(self, access: Op) -> range | None:
+        if access.node not in self._twin_paths:
+            self._twin_paths[access.node] = next(self._twinned(access), None)
+        return self._twin_paths[access.node]
+
+    def _twinned(self, access: Op) -> Iterator[range]:
+        for address, has_mask in islice(_accesses([access.node], access.name), 1):
+            for here, there in self._sides(access):
+                own, twins = (self._summary(each, access.name) for each in (here, there))
+                # A side that is written all one way is a fast or a slow path, whatever it calls its offsets.
+                key = ast.dump(address) if own[not has_mask] else _root(address)
+                if key in twins[not has_mask]:
+                    yield range(here[0].lineno, (here[-1].end_lineno or 0) + 1)
+
+    def _summary(self, side: _Side, name: str) -> dict[bool, set[str]]:
+        """The addresses of the accesses with a mask and of those without, in full and by their first name."""
+        key = (side[0] if side else None, name)
+        if key not in self._summaries:
+            found = self._summaries[key] = {False: set(), True: set()}
+            for address, has_mask in _accesses(side, name):
+                found[has_mask].update((ast.dump(address), _root(address)))
+        return self._summaries[key]
+
+    def _sides(self, op: Op) -> Iterator[tuple[_Side, _Side]]:
         """For each branch around an operation, its own side and the other one."""
         place = self.place(op)
         if not walk.blocks(statement := self.statements[place]):
             yield from (([op.node], [each]) for each in ast.walk(statement) if isinstance(each, ast.IfExp))
-        for owner, arm in self.paths[place]:
+        for owner, arm in reversed(self.paths[place]):
             if isinstance(owner, ast.If):
                 both = [owner.body, self._else_of.get(owner, owner.orelse)]
                 yield both[arm], both[1 - arm]
-        yield from (([op.node], owner.body) for owner, rest in self._else_of.items() if statement in rest)
+        for owner, rest in self._else_of.items():
+            if rest and rest[0].lineno <= statement.lineno <= rest[-1].lineno:
+                yield rest, owner.body
 
     def encloses(self, outer: int, inner: int) -> bool:
         return self.paths[inner][: len(self.paths[outer])] == self.paths[outer]
@@ -77,7 +105,7 @@ class _Layout:
         return not any(isinstance(block.owner, ast.For | ast.While) and block in apart for block in later)
 
 
-_layout = lru_cache(maxsize=2)(_Layout)
+_layout = lru_cache(maxsize=16)(_Layout)
 
 
 def can_repeat(site: Site, origin: Op, destination: Op) -> bool:
@@ -89,26 +117,9 @@ def can_repeat(site: Site, origin: Op, destination: Op) -> bool:
     return all(layout.agree(name, layout.place(origin), layout.place(destination)) for name in names)
 
 
-def has_twin(access: Op, apart_from: Op | None = None) -> bool:
-    """Whether a branch makes this access with a mask on one side and without one on the other.
-
-    A branch does not count if `apart_from` is on the same side of it.
-    """
-    layout = _layout(access.function)
-    line = apart_from.node.lineno if apart_from and apart_from.calls == access.calls else 0
-    own = next(_accesses([access.node], access.name), None)
-    if own is None:
-        return False
-    address, has_mask = own
-    for here, there in layout.sides(access):
-        if not there or here[0].lineno <= line <= (here[-1].end_lineno or 0):
-            continue
-        twins = [each for each, masked in _accesses(there, access.name) if masked != has_mask]
-        # A side that is written all one way is a fast or a slow path, whatever it calls its offsets.
-        key = _root if all(masked == has_mask for _, masked in _accesses(here, access.name)) else ast.dump
-        if twins and key(address) in map(key, twins):
-            return True
-    return False
+def twin_path(access: Op) -> range | None:
+    """When a branch makes an access with a mask on one side and without on the other, the lines of this one's side."""
+    return _layout(access.function).twin_path(access)
 
 
 def _accesses(roots: _Side, name: str) -> Iterator[tuple[ast.expr, bool]]:

@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from triton_ascend_lint.kernel.index_bounds import Bound, IndexBounds, indices_of, is_moving
-from triton_ascend_lint.kernel.layout import has_twin
+from triton_ascend_lint.kernel.index_bounds import Bound, IndexBounds, indices_of, is_moving, kinds_in
+from triton_ascend_lint.kernel.lane_origins import LaneOrigins
+from triton_ascend_lint.kernel.layout import twin_path
 from triton_ascend_lint.kernel.ops.memory import ACCESSES, mask_of
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.values import Value
 from triton_ascend_lint.symbolic.conditions import Cond, less
-from triton_ascend_lint.symbolic.expr import ONE, ZERO, Atom, Expr, of_atom
+from triton_ascend_lint.symbolic.expr import NO_AXES, ONE, ZERO, Atom, Expr, of_atom
 from triton_ascend_lint.symbolic.proofs import divides, holds
 
 _MAX_WALK = 48
+_MAX_WITNESSES = 8
 _ADDRESSING = ("addptr", "add", "mul", "cast")
 
 
@@ -38,13 +40,17 @@ class _Reach(NamedTuple):
 
 def overruns(trace: Trace) -> Iterator[Overrun]:
     bare = [(op, reaches) for op in trace.find(*ACCESSES) if (reaches := _unmasked_reaches(op))]
+    # A fast path of one line has no room for evidence of its own.
+    bare = [(op, reaches) for op, reaches in bare if len(twin_path(op) or ()) != 1]
     if not bare:
         return
-    bounds = IndexBounds(trace)
+    bounds, origins = IndexBounds(trace, (each.pivot for _, reaches in bare for each in reaches)), LaneOrigins(trace)
     for access, reaches in bare:
-        found = [each for reach in reaches if (each := _unbounded(access, reach, bounds))]
-        found = found or [each for reach in reaches if (each := _partial_step(access, reach, bounds))]
-        if found := found or list(_scattered_padding(access, reaches)):
+        found = [each for reach in reaches if (each := _unbounded(access, reach, bounds, origins))]
+        if not found and twin_path(access) is None:
+            found = [each for reach in reaches if (each := _partial_step(access, reach, bounds))]
+            found = found or list(_scattered_padding(access, reaches))
+        if found:
             yield min(found, key=lambda each: (each.may_divide, each.evidence.index, sorted(each.bound.axes)))
 
 
@@ -60,8 +66,7 @@ def _unmasked_reaches(access: Op) -> list[_Reach]:
 def _reaches(address: Expr) -> Iterator[_Reach]:
     varying = [each for each in address.factors() if each.axes]
     # After a branch, an index that one side clamps is the plain index plus a choice of corrections.
-    choices = (inner for each in varying if each.kind == "select" for inner in (each, *each.atoms()))
-    clamped = {axis for each in choices if _is_clamp(each) for axis in each.axes}
+    clamped = {axis for each in varying if each.kind == "select" for axis in _clamped_axes(each)}
     for each in (each for each in varying if clamped.isdisjoint(each.axes)):
         yield _Reach(each, address)
         # A quotient grows with its dividend, while a remainder or a clamp does not.
@@ -69,8 +74,11 @@ def _reaches(address: Expr) -> Iterator[_Reach]:
             yield from _reaches(each.args[0])
 
 
-def _is_clamp(each: Atom) -> bool:
-    return each.kind in ("min", "mod") or (each.kind == "select" and bool(each.args[0].axes))
+def _clamped_axes(each: Atom) -> frozenset[int]:
+    if each.kind in ("min", "mod") or (each.kind == "select" and each.args[0].axes):
+        return each.axes
+    sides = each.args[1:] if each.kind == "select" else ()
+    return NO_AXES.union(*(_clamped_axes(inner) for side in sides for inner in side.factors() if inner.axes))
 
 
 def _rest(reach: _Reach, index: Expr) -> tuple[Expr, Expr] | None:
@@ -82,18 +90,28 @@ def _rest(reach: _Reach, index: Expr) -> tuple[Expr, Expr] | None:
     return (stride, reach.address - part) if all(terms.get(m) == f for m, f in part.terms.items()) else None
 
 
-def _unbounded(access: Op, reach: _Reach, bounds: IndexBounds) -> Overrun | None:
-    origins = bounds.origins.along(access.args["pointer"], min(reach.pivot.axes))
+def _unbounded(access: Op, reach: _Reach, bounds: IndexBounds, origins: LaneOrigins) -> Overrun | None:
+    path = twin_path(access)
     for bound in bounds.on(reach.pivot):
-        witness, limit, missing = bound.witness, bound.position - bound.excess, less(bound.excess, ZERO)
-        if witness is access or (origins and bound.origins and origins.isdisjoint(bound.origins)):
+        # What is masked outside a fast path says nothing about the sizes inside it.
+        witnesses = bound.witnesses
+        if path is not None:
+            witnesses = [
+                each for each in witnesses[:_MAX_WALK] if each.calls == access.calls and each.node.lineno in path
+            ]
+        limit, missing = bound.position - bound.excess, less(bound.excess, ZERO)
+        if not witnesses or bounds.is_tile_size(limit.varying) or not _applies(bound, access, reach):
             continue
-        if bounds.is_tile_size(limit - limit.offset) or not _applies(bound, access, reach):
+        if holds(missing, access.facts):
             continue
-        if holds(missing, access.facts) or _is_optional(witness, access) or _is_made_from(witness, limit, access):
-            continue
-        if not has_twin(access, apart_from=witness):
-            return Overrun(access, witness, missing)
+        mine = origins.along(access.args["pointer"], min(reach.pivot.axes))
+        for witness in witnesses[:_MAX_WITNESSES]:
+            mask = witness.given("mask") or witness.args["pointer"] if witness.name in ACCESSES else witness.result
+            theirs = origins.along(mask, bound.axis) if len(bound.excess.axes) == 1 else mine
+            if witness is access or (mine and theirs and mine.isdisjoint(theirs)):
+                continue
+            if not _is_optional(witness, access) and not _is_made_from(mask, limit, access):
+                return Overrun(access, witness, missing)
     return None
 
 
@@ -110,14 +128,15 @@ def _applies(bound: Bound, access: Op, reach: _Reach) -> bool:
 
 def _is_optional(witness: Op, access: Op) -> bool:
     """Whether a mask belongs to a slow path, which tells nothing about code that is not on that path."""
+    if witness.name not in ACCESSES or twin_path(witness) is None:
+        return False
     own = (each for each in witness.facts.conditions if each not in access.facts.conditions)
-    return witness.name in ACCESSES and any(not is_moving(tuple(each.atoms())) for each in own) and has_twin(witness)
+    return any("loop" not in kinds_in(each) for each in own)
 
 
-def _is_made_from(witness: Op, limit: Expr, access: Op) -> bool:
+def _is_made_from(mask: Value, limit: Expr, access: Op) -> bool:
     """Whether the limit is computed from what the access loads."""
-    mask = witness.result if witness.name not in ACCESSES else witness.given("mask")
-    if not mask or not mask.op or access.index > witness.index or all(each.kind != "data" for each in limit.atoms()):
+    if not mask.op or access.index > mask.op.index or "data" not in kinds_in(limit):
         return False
     return access in islice(mask.op.upstream(lambda op: op.index > access.index), _MAX_WALK)
 
@@ -143,7 +162,7 @@ def _partial_step(access: Op, reach: _Reach, bounds: IndexBounds) -> Overrun | N
             continue
         index = of_atom(variable) * scale + of_atom(reach.pivot)
         if _rest(reach, index) or _advances_by(reach, step * scale, loop):
-            if holds(less(index, stop), access.facts) or has_twin(access):
+            if holds(less(index, stop), access.facts):
                 return None
             length = stop if divides(extent, start * scale, access.facts) else stop - start * scale
             may_divide = bounds.is_tile_size(length) or _may_divide(loop, length)
@@ -175,9 +194,11 @@ def _position(value: Value, axis: int) -> Expr | None:
 
 
 def _may_divide(loop: Op, length: Expr) -> bool:
-    if any(each.kind in ("dim", "data") for each in length.atoms()) or length.constant is not None:
+    kinds = kinds_in(length)
+    if not kinds or "dim" in kinds:
         return False
-    return all(each.constexpr for each in loop.args.values()) or any(len(monomial) > 1 for monomial in length.terms)
+    is_product = "data" not in kinds and any(len(monomial) > 1 for monomial in length.terms)
+    return is_product or all(each.constexpr for each in loop.args.values())
 
 
 def _scattered_padding(access: Op, reaches: list[_Reach]) -> Iterator[Overrun]:

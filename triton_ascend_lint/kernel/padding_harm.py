@@ -71,7 +71,7 @@ def _floor(value: Value, sign: int, depth: int) -> float:
     if op.name == "neg":
         return _floor(op.operand, -sign, depth - 1)
     if op.name in ("cast", "expand_dims", "trans", "max", "min"):
-        return _floor(op.inputs[0], sign, depth - 1)
+        return _floor(op.operand, sign, depth - 1)
     if op.name == "clamp":
         return _floor(op.args["min" if sign > 0 else "max"], sign, depth - 1)
     if op.name == "where":
@@ -100,7 +100,7 @@ def _tested(where: Op, arm: str, sign: int) -> float:
 def _is_square(op: Op) -> bool:
     if op.name not in ("mul", "pow"):
         return False
-    a, b = op.inputs[:2]
+    a, b = op.args["x"], op.args["y"]
     return (
         b.constant == 2 if op.name == "pow" else a is b or (a.op is not None and a.op is b.op and not a.op.result.items)
     )

@@ -90,7 +90,7 @@ def _changed(value: Value, user: Op, results: dict[Op, Value]) -> Value:
 
 
 def _result_of(op: Op) -> Value | None:
-    name, operands = op.name, op.inputs
+    name, operands = op.name, list(op.args.values())
     if name == "carry" and "update" in op.args:
         return Value(op.result.types, padding=after_loop(op.args["initial"], op.result, op.args["update"]))
     if name == "merge" and op.result.gate:

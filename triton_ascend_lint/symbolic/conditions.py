@@ -20,12 +20,20 @@ class Cond(Term):
     - `in` (subject, allowed, universe): one of a few alternatives, such as a dtype, is among the allowed
     """
 
-    __slots__ = ()
+    __slots__ = ("_inverse",)
+    _inverse: Cond
 
     def __repr__(self) -> str:
         return f"{self.kind}({', '.join(map(repr, self.args))})"
 
     def __invert__(self) -> Cond:
+        try:
+            return self._inverse
+        except AttributeError:
+            self._inverse = self._inverted()
+            return self._inverse
+
+    def _inverted(self) -> Cond:
         if self.kind == "lt":
             return Cond("lt", (-self.args[0] - 1,))
         if self.kind in ("eq", "ne"):
@@ -85,7 +93,8 @@ def any_of(conditions: Iterable[Cond]) -> Cond:
 def _junction(kind: str, conditions: Iterable[Cond]) -> Cond:
     parts: dict[Hashable, Cond] = {}
     for condition in conditions:
-        for part in condition.args if condition.kind == kind else (condition,):
+        operands: tuple[Cond, ...] = condition.args if condition.kind == kind else (condition,)
+        for part in operands:
             key: Hashable = part
             if part.kind == "in":
                 key, allowed, universe = part.args

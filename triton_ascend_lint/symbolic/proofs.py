@@ -34,10 +34,9 @@ def holds(cond: Cond, facts: Facts) -> bool:
 
 def _in_every_case(expr: Expr, facts: Facts) -> bool:
     """Whether `expr < 0` follows from each value that an assertion such as `n in (16, 32)` allows."""
-    atoms = set(expr.atoms())
-    for known in facts.conditions:
-        cases = [each.args[0] for each in known.args if each.kind == "eq"] if known.kind == "or" else []
-        if cases and len(cases) == len(known.args) and not atoms.isdisjoint(cases[0].factors()):
+    for known in (each for each in facts.conditions if each.kind == "or"):
+        cases = [each.args[0] for each in known.args if each.kind == "eq"]
+        if cases and len(cases) == len(known.args) and not set(expr.factors()).isdisjoint(cases[0].factors()):
             return all(at_most(expr, -1, facts.assume(each)) for each in known.args)
     return False
 
