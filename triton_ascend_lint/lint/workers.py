@@ -14,7 +14,7 @@ from triton_ascend_lint.lint.settings import Settings
 
 _BYTES_WORTH_A_WORKER = 100_000
 _MAX_DEFAULT_WORKERS = 8
-_BYTES_BETWEEN_COLLECTIONS = 1_000_000
+_BYTES_BETWEEN_COLLECTIONS = 800_000
 
 
 class Job(NamedTuple):

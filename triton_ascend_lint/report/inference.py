@@ -32,15 +32,15 @@ def dtype_words(name: Inferred) -> str:
 
 
 def shape_words(name: Inferred) -> str:
-    shape, symbols = name.shape, name.visits[0].value.shape
-    if shape is None or symbols is None or len(symbols) != len(shape):
+    shape, value = name.shape, name.visits[0].value
+    if shape is None or value.shape is None or len(value.shape) != len(shape):
         return "[...]" if name.is_data else ""
-    # Launches that disagree on an extent leave no one name for it.
+    parameters = value.op.trace.parameters.items() if value.op else ()
+    names = {op.result.expr: word for word, op in parameters if op.result.constexpr}
     extents = (
-        extent if extent is not None else "?" if symbol.constant is not None else symbol
-        for extent, symbol in zip(shape, symbols, strict=True)
+        names.get(symbol, "?") if each is None else str(each) for each, symbol in zip(shape, value.shape, strict=True)
     )
-    return f"[{', '.join(map(str, extents))}]" if shape else "scalar"
+    return f"[{', '.join(extents)}]" if shape else "scalar"
 
 
 def padding_words(name: Inferred) -> str:
@@ -55,12 +55,8 @@ def origin_words(name: Inferred) -> list[str]:
 
 
 def buffer_words(traces: list[Trace], chips: tuple[Chip, ...]) -> list[str]:
-    """The Unified Buffer estimate of a kernel's hungriest launch, on each chip that differs."""
-    by_words: dict[str, list[str]] = {}
-    for chip in chips:
-        hungriest = max(traces, key=lambda trace: ub.estimate(trace, chip).bytes or 0)
-        by_words.setdefault(ub.describe(hungriest, chip), []).append(chip.name)
-    return [f"UB on {', '.join(names)}: {words}" for words, names in by_words.items()]
+    """The Unified Buffer estimate of a kernel's hungriest launch, on each chip."""
+    return [ub.describe(max(traces, key=lambda trace: ub.estimate(trace, chip).bytes or 0), chip) for chip in chips]
 
 
 def as_json(inspection: Inspection) -> list[dict[str, Any]]:
