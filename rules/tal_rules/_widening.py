@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from math import inf
 
 from tal_rules._origins import carriers
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Op, Value, edits
+from triton_ascend_lint.plugin import CheckedFile, Op, Trace, Value, edits
 from triton_ascend_lint.symbolic.arithmetic import product
 from triton_ascend_lint.target.dtypes import BITS, FP8, FP32, HALVES, INT32, INTEGERS, TL_NAME, DType
 
 #: What each wide dtype holds exactly.
 NARROWER = {FP32: HALVES | FP8, INT32: frozenset(each for each in INTEGERS if BITS[each] < 32)}
-# Past this many operations a fix is not followed, which keeps a long kernel with many findings linear.
-_MAX_FOLLOWED = 200
-_MAX_TRACES_FOLLOWED = 16
+# These limits keep a long kernel with many findings cheap.
+_FAR, _NEAR, _MAX_OVERRUNS = 400, 8, 24
 # A widened tile, what is computed from it and the narrow original must share the Unified Buffer.
 _BYTES_PER_WIDENED_LANE = 12
 _EXACT = REARRANGING | {"where", "neg", "abs", "max", "min", "maximum", "minimum", "clamp", "zeros_like"}
@@ -29,16 +29,12 @@ _NOT_FOLLOWED = frozenset({"unknown", "inline_asm_elementwise", "atomic_cas", "d
 def widen_operand(file: CheckedFile, op: Op, operand: Value, wide: DType) -> edits.Remedy | None:
     """Make the operand of a reduction wide, from the first operation on that can overflow or round."""
     narrow = NARROWER[wide]
-    cone = _cone(operand, narrow)
+    cone = _survey_of(file).cone(operand, narrow)
     if cone is None:
         return widen_argument(file, op, "input", wide)
     sources = [each for each in cone if not carriers(each, narrow)]
-    if wide == FP32 and all(each.name == "load" for each in sources):
-        at_loads = _Trial(file, wide)
-        for each in sources:
-            at_loads.widen_result(each)
-        if (fix := at_loads.remedy()) and fix.safe and not at_loads.narrowed_again:
-            return fix
+    if wide == FP32 and all(each.name == "load" for each in sources) and (fix := _widen_loads(file, sources)):
+        return fix
     trial = _Trial(file, wide, cone)
     for each in (*cone, op):
         inexact = each.name not in _EXACT and each.name not in _BIT_WORK and each.result.cond is None
@@ -61,25 +57,46 @@ def widen_from_the_start(file: CheckedFile, value: Value, wide: DType) -> edits.
     return trial.remedy()
 
 
-def _cone(value: Value, narrow: frozenset[DType], stop: str = "") -> list[Op] | None:
-    """The operations that compute a value in a narrow dtype, in order. None when there are too many."""
-    found = dict.fromkeys([value.op] if value.op else [])
-    pending = list(found)
-    while pending and len(found) <= _MAX_FOLLOWED:
-        op = pending.pop()
-        new = {each.op: None for each in carriers(op, narrow) if each.op and each.op not in found and op.name != stop}
-        found.update(new)
-        pending += new
-    return None if pending or not found else sorted(found, key=lambda op: op.index)
+def _widen_loads(file: CheckedFile, loads: list[Op]) -> edits.Remedy | None:
+    """The plainest fix, but also the one that changes most. It is offered only when nothing else needs care."""
+    trial = _Trial(file, FP32)
+    for each in loads:
+        trial.widen_result(each)
+    fix = trial.remedy()
+    return fix if fix and fix.safe and not trial.narrowed_again else None
 
 
-@lru_cache(maxsize=1)
-def _ops_by_place(file: CheckedFile) -> dict[Hashable, list[Op]]:
-    places: dict[Hashable, list[Op]] = {}
-    for trace in file.traces:
-        for op in trace.ops:
-            places.setdefault((op.node, op.name), []).append(op)
-    return places
+class _Survey:
+    """What the trials on one file share."""
+
+    def __init__(self, file: CheckedFile) -> None:
+        #: The operations that each piece of text stands for, in all traces.
+        self.places: dict[Hashable, list[Op]] = {}
+        self.overruns = 0
+        for trace in file.traces:
+            for op in trace.ops:
+                self.places.setdefault((op.node, op.name), []).append(op)
+
+    @property
+    def reach(self) -> int:
+        """How many operations a fix is followed through. It shrinks where that keeps proving too few."""
+        return _FAR if self.overruns < _MAX_OVERRUNS else _NEAR
+
+    def cone(self, value: Value, narrow: frozenset[DType], stop: str = "") -> list[Op] | None:
+        """The operations that compute a value in a narrow dtype, in order. None when there are too many."""
+        found = dict.fromkeys([value.op] if value.op else [])
+        pending = list(found)
+        while pending and len(found) <= self.reach:
+            op = pending.pop()
+            operands = carriers(op, narrow) if op.name != stop else []
+            new = {each.op: None for each in operands if each.op and each.op not in found}
+            found.update(new)
+            pending += new
+        self.overruns += bool(pending)
+        return None if pending or not found else sorted(found, key=lambda op: op.index)
+
+
+_survey_of = lru_cache(maxsize=1)(_Survey)
 
 
 class _Trial:
@@ -90,9 +107,10 @@ class _Trial:
         #: Whether a store or `tl.dot` needs the value cast back.
         self.narrowed_again = False
         self._wide, self._narrow, self._cone = wide, NARROWER[wide], set(cone)
-        self._places = _ops_by_place(file)
+        self._survey = _survey_of(file)
+        self._places = self._survey.places
         self._max_lanes = min(chip.ub_bytes for chip in file.target.chips) // _BYTES_PER_WIDENED_LANE
-        self._budget = _MAX_FOLLOWED * min(len(file.traces), _MAX_TRACES_FOLLOWED)
+        self._followed: Counter[Trace] = Counter()
         self._steps: dict[Hashable, list[edits.Change] | None] = {}
         self._joins: list[Op] = []
         self._safe = self._possible = True
@@ -106,7 +124,7 @@ class _Trial:
         return edits.remedy(*self._steps.values(), safe=self._safe) if self._possible else None
 
     def widen_sources(self, value: Value) -> None:
-        cone = _cone(value, self._narrow, stop="zeros_like")
+        cone = self._survey.cone(value, self._narrow, stop="zeros_like")
         self._possible &= cone is not None
         for op in cone or ():
             if not carriers(op, self._narrow) or op.name == "zeros_like":
@@ -153,7 +171,7 @@ class _Trial:
         self._possible &= step is not None
         # A helper may have callers in other files.
         self._safe &= not op.calls
-        return self._places[op.node, op.name][:_MAX_FOLLOWED]
+        return self._places[op.node, op.name]
 
     def _is_widened(self, op: Op, value: Value) -> bool:
         """Whether a cast changes this value's dtype. It must not be one that the wide dtype cannot hold."""
@@ -165,12 +183,13 @@ class _Trial:
 
     def _spread(self, start: Op) -> None:
         pending = [start]
-        while pending:
+        while pending and self._possible:
             op = pending.pop()
             if op in self.changed:
                 continue
-            self._budget -= len(op.users)
-            if self._budget < 0:
+            self._followed[op.trace] += len(op.users)
+            if self._followed[op.trace] > self._survey.reach:
+                self._survey.overruns += 1
                 self._possible = False
                 return
             self.changed.add(op)

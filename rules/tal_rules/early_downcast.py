@@ -74,9 +74,9 @@ def _exact_operands(op: Op) -> list[Value]:
 
 
 def _holding_fp32_precision(trace: Trace) -> set[Op]:
-    """The operations whose result may need more than 16 bits: not constants, masks or widened 16-bit data."""
+    """The operations whose result may need more than 16 bits: not constants, arguments or widened 16-bit data."""
     sources = (op for op in trace.ops if op.name not in _EXACT and op.name != "cast" and op.result.types.only == FP32)
-    precise = (op for op in sources if op.result.constant is None and op.name != "scalar")
+    precise = (op for op in sources if op.result.constant is None and op.name not in ("scalar", "param"))
     return following(precise, lambda op: op.name in _EXACT or (op.name == "cast" and op.result.types.only == FP32))
 
 

@@ -33,7 +33,7 @@ def softmax(x_ptr, out_ptr, B: tl.constexpr):
 from collections.abc import Callable, Hashable, Iterator
 from typing import TypeVar
 
-from tal_rules._reach import following
+from tal_rules._reach import following, leading_to
 from triton_ascend_lint.kernel.magnitudes import range_of
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, Value, rule
@@ -52,7 +52,7 @@ _SMALL_EXPONENT = 80
 @rule("TAL108", "unstable-softmax", Severity.WARNING)
 def check(file: CheckedFile) -> Iterator[Report]:
     for trace in file.traces:
-        if trace.find(*_EXPONENTIALS) and (unstable := _unshifted(trace)):
+        if _divides_by_exponentials(trace) and (unstable := _unshifted(trace)):
             for exp, division in _normalised(trace, unstable):
                 yield Report(
                     exp,
@@ -60,6 +60,12 @@ def check(file: CheckedFile) -> Iterator[Report]:
                     help="subtract the maximum first: `tl.exp(x - tl.max(x, axis=...))`",
                     notes=[Note(division, "divided by its own sum here")],
                 )
+
+
+def _divides_by_exponentials(trace: Trace) -> bool:
+    """A quick test that most kernels fail."""
+    divisors = [op.inputs[1] for op in trace.find(*_DIVISIONS)] if trace.find(*_EXPONENTIALS) else []
+    return any(op.name in _EXPONENTIALS for op in leading_to(divisors, lambda op: op.inputs if _scales(op) else ()))
 
 
 def _unshifted(trace: Trace) -> set[Op]:

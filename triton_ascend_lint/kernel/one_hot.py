@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from triton_ascend_lint.kernel.ops.memory import mask_of
 from triton_ascend_lint.kernel.values import Value
-from triton_ascend_lint.symbolic.conditions import TRUE, Cond, all_of
-from triton_ascend_lint.symbolic.expr import Expr, of_atom
+from triton_ascend_lint.symbolic.conditions import TRUE, Cond, all_of, equal
+from triton_ascend_lint.symbolic.expr import ONE, ZERO, Expr, of_atom
 
 _MAX_DEPTH = 6
 _ZERO_AT_ZERO = frozenset({"cast", "neg", "abs", "sqrt", "broadcast_to", "div"})
@@ -22,7 +22,7 @@ def is_one_hot(value: Value, axes: Iterable[int]) -> bool:
 def support(value: Value, depth: int = _MAX_DEPTH) -> Cond:
     """A condition that holds in every lane that is not zero."""
     op = value.op
-    known = all_of(pad.mask for pad in value.padding if pad.fill == 0) & (value.cond or TRUE)
+    known = all_of(pad.mask for pad in value.padding if pad.fill == 0) & (value.cond or _of_a_pair(value.expr))
     if value.constant == 0:
         return ~TRUE
     if op is None or not depth:
@@ -32,10 +32,19 @@ def support(value: Value, depth: int = _MAX_DEPTH) -> Cond:
         test = inputs[0].as_cond()
         return known & ((test & support(inputs[1], depth - 1)) | (~test & support(inputs[2], depth - 1)))
     if op.name == "mul":
-        return all_of([known, *(support(each, depth - 1) for each in inputs)])
+        return all_of([known, *(support(each, depth - 1) for each in set(inputs))])
     if op.name == "load" and op.option("other", 0) == 0:
         return known & mask_of(op)
     return known & support(inputs[0], depth - 1) if op.name in _ZERO_AT_ZERO else known
+
+
+def _of_a_pair(expr: Expr | None) -> Cond:
+    """Sorting networks select one of two lanes by multiplying with `tl.arange(0, 2)`, or with one minus that."""
+    factors = expr.factors() if expr else []
+    if expr is None or len(factors) != 1 or factors[0].kind != "lane" or factors[0].args[1].constant != 2:
+        return TRUE
+    at_first, at_second = expr.offset, sum(expr.terms.values())
+    return TRUE if at_first and at_second else equal(of_atom(factors[0]), ZERO if at_first else ONE)
 
 
 def _pins(equations: list[Expr], axes: set[int]) -> bool:

@@ -12,7 +12,7 @@ from triton_ascend_lint.symbolic import arithmetic
 from triton_ascend_lint.symbolic.conditions import Cond, compare, nonzero
 from triton_ascend_lint.symbolic.expr import atom
 from triton_ascend_lint.target import promotion
-from triton_ascend_lint.target.dtypes import BOOL, FP32, INTEGERS
+from triton_ascend_lint.target.dtypes import BOOL, FLOATS, FP32, INT32, INTEGERS, NUMBER, DType
 
 _BOOL, _FP32 = types.known(BOOL), types.known(FP32)
 _EXACT_FOR_ANY_NUMBER = ("add", "sub", "mul", "maximum", "minimum")
@@ -92,6 +92,9 @@ def unary(name: str, value: Value) -> Value:
     result = Value(value.types, value.shape, constexpr=value.constexpr)
     if name == "not" and (value.constexpr or not value.types.within(INTEGERS)):
         result.types = _BOOL
+    elif name != "neg" and value.op and value.op.name == "load" and value.op.operand.types == _BOOL:
+        # What a bool pointer gives is int8, but is turned back for these two.
+        result.types = _BOOL
     if name != "neg" and result.types == _BOOL:
         name, result.cond = "not", ~value.as_cond()
     elif name == "neg" and isinstance(value.constant, float):
@@ -109,10 +112,17 @@ def _binary_function(m: Machine, op: Op) -> Value:
     a, b = op.inputs[:2]
     result = binary(op.name, a, b)
     if op.name == "cdiv":
-        result.types = promoted("floordiv", a, b)
+        # Literals become scalars first, and a quotient of floats is cast back to the dtype of the dividend.
+        result.types = types.combined(a.types, b.types, _cdiv_dtype)
     elif result.constexpr and op.api.startswith("triton."):
         result.constexpr = False
     return result
+
+
+def _cdiv_dtype(a: DType, b: DType) -> DType | None:
+    if a in FLOATS or b in FLOATS:
+        return a
+    return promotion.common(INT32 if a == NUMBER else a, INT32 if b == NUMBER else b, False, False)
 
 
 @operation("logical_and logical_or", "x", "y")
@@ -158,4 +168,6 @@ def _divide(m: Machine, op: Op) -> Value:
     result = binary("div", a, b)
     if op.name == "fdiv":
         result.types = a.types
+    elif op.name == "div_rn":
+        result.types = promoted("add", a, b)
     return result
