@@ -13,7 +13,7 @@ from triton_ascend_lint.kernel.ops.memory import WRITES
 from triton_ascend_lint.kernel.ops.reductions import combined_operands, reduced_axes
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
 from triton_ascend_lint.plugin import CheckedFile, Op, Trace, Value
-from triton_ascend_lint.target.dtypes import BOOL, FP16, INTEGERS, DType
+from triton_ascend_lint.target.dtypes import FP16, INT32, INT64, DType
 
 ADDING = ("sum", "cumsum", "cumprod", "reduce", "associative_scan")
 _COUNTING = REARRANGING | {"add", "sub", "sum", "cumsum", "where"}
@@ -61,8 +61,8 @@ def place_of(file: CheckedFile, op: Op) -> object:
 
 @lru_cache(maxsize=1)
 def counts_in(trace: Trace) -> set[Op]:
-    """What ends up, unscaled, in an integer."""
-    whole = INTEGERS - {BOOL}
+    """What ends up, unscaled, in an integer wide enough for a count."""
+    whole = {INT32, INT64}
     stored = [op.inputs[1] for op in trace.find(*WRITES) if op.operand.types.within(whole)]
     cast = [op.operand for op in trace.find("cast") if op.result.types.within(whole) and not op.given("bitcast")]
     return leading_to([*stored, *cast], lambda op: op.inputs if op.name in _COUNTING else ())

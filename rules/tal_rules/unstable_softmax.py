@@ -5,7 +5,7 @@
 `exp` overflows above 88 in fp32 and above 11 in fp16. One such lane makes the sum `inf` and the result NaN. When
 every lane is very negative the sum is 0, and the result is NaN again. Subtracting the maximum changes nothing else.
 
-The rule stays quiet when a maximum, a running maximum or any other value for the whole row is subtracted, as in an
+The rule stays quiet when a maximum, a running maximum or a value that may be one is subtracted, as in an
 online softmax, and when the input is capped first, as by `tl.minimum`, `tl.clamp` or `tanh`.
 
 ## Example
@@ -43,7 +43,7 @@ Mark = TypeVar("Mark", bound=Hashable)
 
 _EXPONENTIALS = ("exp", "exp2", "fast_expf")
 _DIVISIONS = ("div", "fdiv", "div_rn", "div_rz", "fast_dividef")
-_CAPPING = ("minimum", "clamp", "tanh", "sigmoid", "log", "log2", "max", "min", "reduce", "unknown", *_EXPONENTIALS)
+_CAPPING = ("minimum", "clamp", "tanh", "sigmoid", "log", "log2", "max", "reduce", "unknown", *_EXPONENTIALS)
 _SCALING = REARRANGING | {"cast", "where", "mul", "add", "sum", "dot", "maximum", "fma"}
 _MAX_MARKS = 4
 _SMALL_EXPONENT = 80
@@ -71,7 +71,9 @@ def _divides_by_exponentials(trace: Trace) -> bool:
 def _unshifted(trace: Trace) -> set[Op]:
     """The exponentials whose input nothing holds down."""
     maxima = following(trace.find("maximum", "where"), lambda op: op.name in REARRANGING or op.name == "cast")
-    shifts = [op for op in trace.find("sub") if _is_shift(op, maxima)]
+    means = [op for op in trace.find("div") if op.operand.op and op.operand.op.name == "sum"]
+    too_low = following([*means, *trace.find("min")], lambda op: op.name == "expand_dims")
+    shifts = [op for op in trace.find("sub") if op.inputs[1].op not in too_low and _is_shift(op, maxima)]
     shifts += [user for op in trace.find("neg") for user in op.users if user.name == "add" and _is_per_row(op, user)]
     held = following(filter(_is_data, (*shifts, *trace.find(*_CAPPING))), lambda op: op.name != "load" and _is_data(op))
     return {

@@ -141,6 +141,16 @@ def item_of(container: HostValue, index: HostValue) -> HostValue:
     if isinstance(container, Table):
         if (found := container.get(index)) is not None:
             return found
+        if container.complete and isinstance(index, Element):
+            return _by_dtype(container, index) or Opaque(key)
         if container.complete and position is None:
             return join_all([value for _, value in container.pairs], key)
     return Opaque(key, f"{getattr(container, 'label', '?')}[{'...' if position is None else position}]")
+
+
+def _by_dtype(choices: Table, dtype: Element) -> HostValue | None:
+    result = None
+    for each, value in choices.pairs:
+        if (test := _same(dtype, each)).constant is not False:
+            result = value if result is None else join(test, value, result)
+    return result

@@ -29,7 +29,9 @@ from triton_ascend_lint.host.values import (
     sequence,
     stated,
 )
-from triton_ascend_lint.symbolic.expr import number, symbol
+from triton_ascend_lint.symbolic.arithmetic import select
+from triton_ascend_lint.symbolic.conditions import among
+from triton_ascend_lint.symbolic.expr import Expr, number, symbol
 from triton_ascend_lint.target import dtypes, promotion
 from triton_ascend_lint.target.dtypes import BITS, BOOL, FLOATS, FP32, INT16, INT64, UINT8, DType
 
@@ -308,13 +310,23 @@ def _measure(name: str, tensor: Tensor, axis: HostValue | None, key: int) -> Hos
         return shape_of(tensor)
     if name == "size" and isinstance(position := constant_of(axis), int):
         return Int(extent(tensor, position))
-    if name == "element_size" and len(widths := {BITS[each] for each in tensor.element.options}) == 1:
-        return Int(number(max(widths.pop() // 8, 1)))
-    if name in ("size", "dim", "element_size", "data_ptr") or (name == "stride" and axis is not None):
+    if name == "element_size":
+        return Int(_element_size(tensor.element))
+    if name in ("size", "dim", "data_ptr") or (name == "stride" and axis is not None):
         return Int(symbol(hash((name, tensor.key, axis)), f"{tensor.label}.{name}()"))
     if name == "item":
         return Float(key) if tensor.element.options <= FLOATS else Opaque(key, f"{tensor.label}.item()")
     return None
+
+
+def _element_size(element: Element) -> Expr:
+    sizes = {dtype: max(BITS[dtype] // 8, 1) for dtype in element.options}
+    *smaller, largest = sorted(set(sizes.values()))
+    result = number(largest)
+    for size in smaller:
+        alike = frozenset(dtype for dtype in sizes if sizes[dtype] == size)
+        result = select(among(element.subject, alike, dtypes.ALL), number(size), result)
+    return result
 
 
 def shape_of(tensor: Tensor) -> HostValue:

@@ -6,6 +6,7 @@ This runs before interpretation, which needs a kind for every parameter even whe
 from __future__ import annotations
 
 import ast
+from bisect import bisect_left
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -30,6 +31,8 @@ class Usage(NamedTuple):
     #: The pointers that hold integers if the function's result is used as one.
     returned_pointers: frozenset[str] = frozenset()
     returns_value: bool = False
+    #: The parameters that the function's result points into, if it is used as an address.
+    returned_bases: frozenset[str] = frozenset()
 
 
 #: For a call: the name of the `tl` function, or the definition and usage of the helper.
@@ -64,6 +67,10 @@ class _Scan:
         #: The variables that were last set to something written as an integer.
         self._counters: set[str] = set()
         self._last_looped_line = 0
+        #: For each variable, the lines that give it a new value on every path, with the number of that definition.
+        self._restarts: dict[str, list[tuple[int, int]]] = {}
+        self._counted: set[tuple[str, int]] = set()
+        self._unconditional = set(definition.body)
         for statement in walk.statements(definition.body):
             self._statement(statement)
 
@@ -78,7 +85,11 @@ class _Scan:
         found = Usage(pointers, frozenset(self._integer_pointers), frozenset(self._integers - pointers))
         self._counts += self._returned
         self._propagate()
-        return found._replace(returned_pointers=frozenset(self._integer_pointers), returns_value=bool(self._returned))
+        return found._replace(
+            returned_pointers=frozenset(self._integer_pointers),
+            returns_value=bool(self._returned),
+            returned_bases=frozenset(name for each in self._returned for name in self._bases(each)),
+        )
 
     def _statement(self, node: ast.stmt) -> None:
         value = getattr(node, "value", None) or getattr(node, "test", None) or getattr(node, "iter", None)
@@ -92,6 +103,9 @@ class _Scan:
         if isinstance(node, ast.Return):
             self._returned.append(value)
         for target in walk.targets(node):
+            if isinstance(target, ast.Name) and isinstance(node, ast.Assign) and node in self._unconditional:
+                restart = (node.end_lineno or node.lineno, len(self._definitions.get(target.id, ())))
+                self._restarts.setdefault(target.id, []).append(restart)
             self._define(target, value)
 
     def _define(self, target: ast.expr, value: ast.expr) -> None:
@@ -108,7 +122,7 @@ class _Scan:
         sides = (value.left, value.right) if isinstance(value, ast.BinOp) and adds else ()
         if target.lineno <= self._last_looped_line and any(_is_named(each, target) for each in sides):
             self._counts += [each for each in sides if target.id in self._counters and not _is_named(each, target)]
-        elif type(getattr(value, "value", None)) is int or _names_an_integer_dtype(value):
+        elif _is_whole(value) or _names_an_integer_dtype(value):
             self._counters.add(target.id)
         else:
             self._counters.discard(target.id)
@@ -119,7 +133,7 @@ class _Scan:
             node = pending.pop()
             if isinstance(node, ast.BinOp):
                 pending += (node.left, node.right)
-                if isinstance(node.op, _INTEGER_OPERATORS):
+                if isinstance(node.op, _INTEGER_OPERATORS) or (isinstance(node.op, ast.Mod) and _is_whole(node.right)):
                     self._counts += (node.left, node.right)
                 if not isinstance(node.op, ast.Add | ast.Sub):
                     self._not_pointers(node.left, node.right)
@@ -194,7 +208,10 @@ class _Scan:
                     self._counts.append(offset)
                     return found
             return frozenset()
-        return frozenset(name for each in self._passed_on(node) for name in self._bases(each))
+        operands = self._passed_on(node)
+        if isinstance(node, ast.Call) and not isinstance(callee := self._callee(node)[0], str):
+            operands = [arg for name, arg in _bound(callee[0], node).items() if name in callee[1].returned_bases]
+        return frozenset(name for each in operands for name in self._bases(each))
 
     def _passed_on(self, node: ast.expr) -> list[ast.expr]:
         """The operands whose values an expression selects among or rearranges."""
@@ -215,9 +232,8 @@ class _Scan:
         while self._counts:
             node = self._counts.pop()
             if isinstance(node, ast.Name):
-                if node.id not in self._integers:
-                    self._integers.add(node.id)
-                    self._counts += self._definitions.get(node.id, ())
+                self._integers.add(node.id)
+                self._counts += self._newly_reached(node)
             elif isinstance(node, ast.BinOp):
                 self._counts += () if isinstance(node.op, ast.Div) else (node.left, node.right)
             elif isinstance(node, ast.UnaryOp | ast.Tuple | ast.List):
@@ -226,6 +242,16 @@ class _Scan:
                 self._counts += self._passed_on(node)
                 if isinstance(node, ast.Call):
                     self._integer_call(node)
+
+    def _newly_reached(self, use: ast.Name) -> list[ast.expr]:
+        """The definitions that a use may see, given once. One name can hold an index first and data later."""
+        restarts = self._restarts.get(use.id, [])
+        passed = bisect_left(restarts, (use.lineno, 0))
+        if (use.id, passed) in self._counted:
+            return []
+        self._counted.add((use.id, passed))
+        start = restarts[passed - 1][1] if passed else 0
+        return self._definitions.get(use.id, [])[start : restarts[passed][1] if passed < len(restarts) else None]
 
     def _integer_call(self, node: ast.Call) -> None:
         callee, args = self._callee(node)
@@ -256,7 +282,7 @@ class _Scan:
     def _is_index(self, node: ast.expr) -> bool:
         if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.Div):
             sides = (node.left, node.right)
-            whole = [self._is_index(each) or type(getattr(each, "value", None)) is int for each in sides]
+            whole = [self._is_index(each) or _is_whole(each) for each in sides]
             return all(whole) and not all(isinstance(each, ast.Constant) for each in sides)
         if isinstance(node, ast.Call):
             return self._callee(node)[0] in ("arange", "program_id")
@@ -264,6 +290,10 @@ class _Scan:
             calls = (each for each in self._definitions.get(node.id, ()) if isinstance(each, ast.Call))
             return node.id in self._integers or any(map(self._is_index, calls))
         return isinstance(node, ast.Subscript) and self._is_index(node.value)
+
+
+def _is_whole(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and type(node.value) is int
 
 
 def _is_named(node: ast.expr, name: ast.Name) -> bool:
