@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
-from math import inf
 
 from tal_rules._origins import carriers
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
@@ -22,7 +21,11 @@ _BYTES_PER_WIDENED_LANE = 12
 _EXACT = REARRANGING | {"where", "neg", "abs", "max", "min", "maximum", "minimum", "clamp", "zeros_like"}
 _BIT_WORK = frozenset({"and", "or", "xor", "shl", "shr", "invert", "not", "xor_sum"})
 _OWN_DTYPE = frozenset({"cast", "zeros", "full"})
-_ONE_DTYPE = frozenset({"carry", "merge", "join", "cat", "interleave", "insert_slice"})
+#: Operations that promote nothing, so that all their operands must be widened together.
+_ONE_DTYPE = frozenset(
+    {"carry", "merge", "join", "cat", "interleave", "insert_slice"}
+    | {"pow", "atan2", "hypot", "fmod", "copysign", "nextafter"}
+)
 _NOT_FOLLOWED = frozenset({"unknown", "inline_asm_elementwise", "atomic_cas", "dot_scaled", "store_tensor_descriptor"})
 
 
@@ -178,7 +181,7 @@ class _Trial:
         self._possible &= value.types.within(self._narrow | {self._wide}) and not value.constexpr
         if _is_wide(value, self._wide):
             return False
-        self._safe &= not self._max_lanes < op.facts.bounds(product(value.shape or ()))[1] < inf
+        self._safe &= op.facts.bounds(product(value.shape or ()))[0] <= self._max_lanes
         return True
 
     def _spread(self, start: Op) -> None:

@@ -67,7 +67,8 @@ def check(file: CheckedFile) -> Iterator[Report]:
             types, name = initial.types, f"`{label}`" if label else "this value"
             if stated := in_order(types.stated & HALVES):
                 message = f"{name} accumulates in {' or '.join(stated)}, and is rounded in every iteration"
-            elif step in counts_in(trace):
+            # A variable that is fp32 on another path shows what the caller is expected to pass.
+            elif step in counts_in(trace) or not any(each and each <= HALVES for each in types.by_choice):
                 continue
             else:
                 message = f"{name} accumulates in 16 bits if {listed(sorted(types.callers))} holds fp16 or bf16"
