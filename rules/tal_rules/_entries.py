@@ -34,7 +34,8 @@ class Entry(NamedTuple):
             return f"{listed(self.parameters)} {'can point' if self.is_optional else 'points'} to {self.dtype}"
         if self.op.result.pointer:
             return f"this pointer is cast to {self.dtype}"
-        return f"this value {'can be' if self.is_optional else 'is'} {'cast to' if self.op.name == 'cast' else 'created as'} {self.dtype}"
+        made = "cast to" if self.op.name == "cast" else "created as"
+        return f"this value {'can be' if self.is_optional else 'is'} {made} {self.dtype}"
 
     @property
     def notes(self) -> list[Note]:

@@ -1,6 +1,6 @@
 """Generate random expressions, and record the dtype and shape that the real compiler's front end gives each.
 
-python -m tests.tools.differential     in the compiler's environment (see `lower.py`); about a minute
+python -m tests.tools.differential     in the compiler's environment (see `lower.py`); a few minutes
 
 `tests/test_differential.py` replays the recording against tal's inference.
 """
@@ -51,6 +51,8 @@ _LITERALS = ("0", "1", "7", "100", "70000", "2**33", "0.0", "2.5", "1e-6", 'floa
 _SCALARS = ("lanes", "pid", "whole", "real", "huge", "n", "scale")
 _OPERATORS = ("+", "+", "-", "*", "*", "/", "//", "%", "&", "|", "^", "<<", ">>", "<", "<=", "==", "!=", ">")
 _FUNCTIONS = ("exp", "log", "sqrt", "rsqrt", "abs", "sigmoid", "floor", "ceil", "erf", "sin", "exp2", "zeros_like")
+_LIBDEVICE = "tl.extra.ascend.libdevice"
+_OF_ONE = "acos acosh asinh atanh cosh sinh expm1 log1p tanh asin round relu signbit isnan isinf ilogb cyl_bessel_i0"
 _REDUCTIONS = ("sum", "sum", "max", "min", "argmax", "argmin", "xor_sum")
 _PARAMETERS = ", ".join(
     [*(f"{each}_ptr" for each in DTYPES), "n", "scale", "COUNT: tl.constexpr, FACTOR: tl.constexpr"]
@@ -97,6 +99,9 @@ def expression(rng: random.Random, depth: int) -> str:
         lambda: f"tl.{rng.choice(('cdiv', 'fdiv', 'div_rn', 'add'))}({inner()}, {operand()})",
         lambda: f"tl.{rng.choice(('clamp', 'fma'))}({inner()}, {operand()}, {operand()})",
         lambda: f"tl.{rng.choice(_FUNCTIONS)}({inner()})",
+        lambda: f"{_LIBDEVICE}.{rng.choice(_OF_ONE.split())}({inner()})",
+        lambda: f"{_LIBDEVICE}.{rng.choice(('pow', 'hypot', 'ldexp', 'nextafter'))}({inner()}, {operand()})",
+        lambda: f"tl.{rng.choice(('rand', 'randint'))}({rng.choice(('n', 'i32_col'))}, {rng.choice(('lanes', 'pid'))})",
         *[lambda: f"tl.{rng.choice(_REDUCTIONS)}({inner()}{axis()})"] * 3,
         lambda: f"tl.{rng.choice(('max', 'min'))}({inner()}, 0, return_indices=True)[{rng.randrange(2)}]",
         lambda: f"tl.{rng.choice(('cumsum', 'cumprod'))}({inner()}, 0)",

@@ -10,7 +10,11 @@ from triton_ascend_lint.kernel.ops.registry import operation
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.kernel.values import Shape, Value, broadcast, literal, tuple_of, types_of
 from triton_ascend_lint.symbolic import arithmetic
+from triton_ascend_lint.target import promotion
 from triton_ascend_lint.target.dtypes import BITS, BOOL, FP32, INT32, NUMBER, UINT32, UINT64, DType
+
+#: libdevice builds these from steps that widen, and does not narrow the result again.
+_WORK_IN_FP32 = frozenset({"acos", "cosh", "sinh"})
 
 
 def _common_shape(values: Iterable[Value]) -> Shape:
@@ -20,8 +24,8 @@ def _common_shape(values: Iterable[Value]) -> Shape:
     return shape
 
 
-def _as_float(dtype: DType) -> DType:
-    return FP32 if dtype == NUMBER else dtype
+def _as_float(name: str, dtype: DType) -> DType:
+    return FP32 if dtype == NUMBER or name in _WORK_IN_FP32 else dtype
 
 
 @operation(
@@ -32,7 +36,7 @@ def _as_float(dtype: DType) -> DType:
 )
 def _of_one(m: Machine, op: Op) -> Value:
     value = op.operand
-    result = Value(types.mapped(value.types, _as_float), value.shape, padding=padding.unary(op.name, value))
+    result = Value(types.mapped(value.types, _as_float, op.name), value.shape, padding=padding.unary(op.name, value))
     if isinstance(value.constant, int | float):
         result.constant = padding.evaluate(op.name, value.constant)
     if op.name == "abs" and value.expr is not None:
@@ -44,7 +48,9 @@ def _of_one(m: Machine, op: Op) -> Value:
 def _of_two(m: Machine, op: Op) -> Value:
     a, b = op.args["x"], op.args["y"]
     pads = padding.binary("pow", a, b) if op.name == "pow" else padding.undefined_in((a, b))
-    return Value(b.types if a.constexpr else a.types, broadcast(a.shape, b.shape), padding=pads)
+    # A literal is made a scalar first, so it promotes the other operand.
+    kind = types.combined(a.types, b.types, promotion.binary, "add", False, False)
+    return Value(a.types if op.name == "nextafter" else kind, broadcast(a.shape, b.shape), padding=pads)
 
 
 @operation("isnan isinf isfinited finitef signbit float_as_int uint_to_uniform_float", "x")
@@ -67,9 +73,10 @@ def _random(m: Machine, op: Op) -> Value:
     counter = op.args.get("offset") or op.args.get("offsets") or op.args.get("c0") or op.operand
     raw = op.name.startswith(("randint", "philox"))
     kind = types.mapped(counter.types, _random_bits) if raw else types.known(FP32)
+    shape = _common_shape(each for each in op.inputs if each is counter or each.is_tensor)
     if op.name.endswith(("4x", "philox")):
-        return tuple_of([Value(kind, counter.shape) for _ in range(4)])
-    return Value(kind, counter.shape)
+        return tuple_of([Value(kind, shape) for _ in range(4)])
+    return Value(kind, shape)
 
 
 @operation("pair_uniform_to_normal swizzle2d")
