@@ -36,8 +36,7 @@ same, and so does every value that did not wrap. A product that has a name of it
 from collections.abc import Iterator
 
 from triton_ascend_lint.kernel.offsets import Offsets
-from triton_ascend_lint.lint.edits import Change
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Value, edits, rule
 from triton_ascend_lint.target.dtypes import INT32, INT64
 
 
@@ -55,17 +54,20 @@ def check(file: CheckedFile) -> Iterator[Report]:
                     notes=[Note(each, "multiplied in int32") for each in products],
                     fix=edits.remedy(*(_widen_factor(each, cast) for each in products), safe=True),
                 )
-            elif after == INT32 and before.op and before.op.name == "load" and INT64 in before.types.possible:
-                if product := offsets.scaled_into_address(cast):
-                    yield Report(
-                        cast,
-                        "this loaded offset is narrowed to int32 and then scaled into an address, which can wrap",
-                        help="keep it in int64 until it has been multiplied",
-                        notes=[Note(product, "multiplied in int32")],
-                    )
+            elif after == INT32 and _may_be_loaded_int64(before) and (product := offsets.scaled_into_address(cast)):
+                yield Report(
+                    cast,
+                    "this loaded offset is narrowed to int32 and then scaled into an address, which can wrap",
+                    help="keep it in int64 until it has been multiplied",
+                    notes=[Note(product, "multiplied in int32")],
+                )
 
 
-def _widen_factor(product: Op, cast: Op) -> list[Change] | None:
+def _may_be_loaded_int64(value: Value) -> bool:
+    return value.op is not None and value.op.name == "load" and INT64 in value.types.possible
+
+
+def _widen_factor(product: Op, cast: Op) -> list[edits.Change] | None:
     inner, outer = product.site.span, cast.site.span
     inside = product.source is cast.source and outer[:2] <= inner[:2] and inner[2:] <= outer[2:]
     name = min(("x", "y"), key=lambda each: (product.args[each].constexpr, product.args[each].is_tensor))

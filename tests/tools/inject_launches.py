@@ -49,9 +49,9 @@ def launches(tree: ast.Module) -> Iterator[Call]:
     kernels = {each.name: each for each in functions if any("jit" in ast.unparse(d) for d in each.decorator_list)}
     for caller in functions:
         for node in ast.walk(caller):
-            if isinstance(node, ast.Call) and isinstance(node.func, ast.Subscript):
-                if kernel := kernels.get(ast.unparse(node.func.value)):
-                    yield Call(node, node.func.slice, kernel, caller)
+            callee = node.func if isinstance(node, ast.Call) else None
+            if isinstance(callee, ast.Subscript) and (kernel := kernels.get(ast.unparse(callee.value))):
+                yield Call(node, callee.slice, kernel, caller)
 
 
 def rename_argument(call: Call) -> Edits:

@@ -11,10 +11,11 @@ from triton_ascend_lint.symbolic.expr import Atom, Expr
 
 # A shape does not say which axis is the batch, so beyond the first axis only names can.
 _PER_CALL = frozenset(["batch", "batches", "bsz", "token", "tokens", "seqlen", "seq", "seqs", "reqs", "requests"])
+_SIZES = frozenset(["len", "rows", "elements", "numel"])
 _PER_MODEL = frozenset(
     """
     max stride per block tile chunk dim hidden head heads vocab expert experts channels features cols columns groups
-    width topk rank cache table weight weights bias gamma beta scale w spec speculative
+    core cores programs width topk rank cache table weight weights bias gamma beta scale w spec speculative
     """.split()  # noqa: SIM905
 )
 
@@ -34,6 +35,11 @@ def varies_by_call(launch: Launch, parameter: str) -> bool:
         if _is_count(repr(each), is_leading or is_named):
             return True
     return False
+
+
+def is_named_as_count(each: Atom) -> bool:
+    """Whether the name of an unknown number says that it counts rows, tokens or elements."""
+    return _is_count(repr(each), not _SIZES.isdisjoint(_words(repr(each))))
 
 
 def _is_count(label: str, is_likely: bool) -> bool:

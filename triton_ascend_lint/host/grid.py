@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from triton_ascend_lint.host.coerce import as_expr
+from triton_ascend_lint.host.counts import is_named_as_count
 from triton_ascend_lint.host.launch import Launch
 from triton_ascend_lint.symbolic.examples import example, leaves
 from triton_ascend_lint.symbolic.expr import Atom, Expr, of_atom
@@ -52,6 +54,9 @@ def _when_large(grid: tuple[Expr, ...], sizes: list[Atom], facts: Facts, limit: 
     ranges = {each: facts.bounds(of_atom(each)) for each in (*sizes, *(s for axis in grid for s in _factors(axis)))}
     # Any other factor of an axis is a count too, and so at least 1.
     least = {each: int(max(low, 1)) for each, (low, _) in ranges.items()}
+    # A number of workers that one axis has and another divides by cancels out, whatever it is.
+    axes = Counter(each for axis in grid for each in leaves(axis, "symbol") if each not in sizes)
+    least.update({each: 1 for each, count in axes.items() if count > 1 and facts.bounds(of_atom(each))[0] <= 1})
     comparisons = NO_FACTS.assume(*(cond for cond in facts.conditions if cond.kind == "lt"))
     for groups in ([[each] for each in sizes], [sizes] if len(sizes) > 1 else []):
         for size in _SIZES_TRIED:
@@ -74,6 +79,7 @@ def _factors(axis: Expr) -> list[Atom]:
 
 
 def _sizes_in(axis: Expr) -> list[Atom]:
-    """Tensor dimensions, and unknown numbers that are cut into blocks. Any other may be a count of cores."""
+    """Tensor dimensions, and unknown numbers that are cut into blocks or named as counts. Any other may be of cores."""
     blocked = (each.args[0] for each in leaves(axis, "cdiv") if not leaves(each.args[0], "dim"))
-    return [*leaves(axis, "dim"), *(each for total in blocked for each in _factors(total))]
+    named = filter(is_named_as_count, _factors(axis))
+    return [*leaves(axis, "dim"), *named, *(each for total in blocked for each in _factors(total))]

@@ -187,7 +187,11 @@ def _builtin(
     if name == "len":
         if isinstance(first, Tensor):
             return Int(extent(first, 0))
-        return Int(as_expr(Opaque(hash(("len", first)), "len(...)"))) if items is None else literal(len(items))
+        return (
+            Int(as_expr(Opaque(hash(("len", first)), f"len({getattr(first, 'label', '...')})")))
+            if items is None
+            else literal(len(items))
+        )
     if name in ("tuple", "list", "set", "frozenset") and isinstance(first, Items | Shape):
         return first
     if name == "dict" and isinstance(first, Table):
@@ -251,6 +255,9 @@ def container_method(receiver: HostValue, name: str, args: list[HostValue]) -> H
     if isinstance(receiver, Table) and receiver.complete and name in ("keys", "values", "items"):
         pairs = receiver.pairs
         return sequence(sequence(pair) if name == "items" else pair[name == "values"] for pair in pairs)
+    if isinstance(receiver, Int) and name == "bit_length":
+        known = receiver.expr.constant
+        return Int(atom("apply", name, receiver.expr)) if known is None else literal(known.bit_length())
     if isinstance(receiver, Shape) and name == "numel":
         return Int(element_count(receiver.tensor))
     return receiver if name == "copy" and isinstance(receiver, Table | Items) else None

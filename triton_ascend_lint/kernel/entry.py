@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
+from functools import partial, reduce
 
 from triton_ascend_lint.host import coerce, library
 from triton_ascend_lint.host import values as host
 from triton_ascend_lint.host.launch import Launch, defaults_of
 from triton_ascend_lint.kernel import types
+from triton_ascend_lint.kernel.dtype_flags import restated
 from triton_ascend_lint.kernel.merge import joined
 from triton_ascend_lint.kernel.usage import Usage, is_constexpr
 from triton_ascend_lint.kernel.values import (
@@ -98,10 +100,20 @@ class Entry:
         if name in self._declared:
             return denoting(TypeRef(types.of_pointer(name, self._declared[name], frozenset(), ())))
         is_integer = name in self._usage.integers or isinstance(self._defaults.get(name), host.Int)
-        value = from_host(given, is_integer).copy()
+        convert = partial(from_host, is_integer=is_integer)
+        value = (restated(given, self._host_facts, self._types_of, convert) or convert(given)).copy()
         if isinstance(given, host.Int) and (fixed := self._host_facts.value(given.expr)) is not None:
             return literal(fixed)
         return value
+
+    def _types_of(self, subject: Hashable) -> types.Types | None:
+        """The element type of the pointers whose dtype a host test is about."""
+        found = [
+            self._pointer(name, passed.value).types
+            for name, passed in (self._launch.arguments.items() if self._launch else ())
+            if name in self._usage.pointers and coerce.as_tensor(passed.value).element.subject == subject
+        ]
+        return reduce(types.either, found) if found else None
 
     def _pointer(self, name: str, given: host.HostValue) -> Value:
         site = host.Site(self._kernel.scope.module.source, self._kernel.node)

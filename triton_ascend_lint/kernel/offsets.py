@@ -92,7 +92,7 @@ def _is_int32(op: Op) -> bool:
 
 def _undoes_division(index: Value, size: Value) -> bool:
     """`i * B` is about `n` at most, where `i` is or counts up to `n // B`, or `B` is one program's share of `n`."""
-    each = index.expr and index.expr.atom
+    each = index.as_expr().atom
     if each and each.kind == "pid":
         shares = leaves(size.as_expr(), "cdiv", "floordiv")
         return any(share.args[1] == each.args[1] for share in shares)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from triton_ascend_lint.kernel.ops.memory import ACCESSES
@@ -13,7 +14,7 @@ from triton_ascend_lint.symbolic.expr import ONE, ZERO, Atom, Expr
 from triton_ascend_lint.symbolic.facts import Facts
 
 _UNKNOWNS = ("dim", "symbol", "data")
-# The example: many jobs, a plausible number of cores, and a block size. No one is a multiple of another.
+# The example: many jobs, a plausible number of cores, and a block size.
 _JOBS, _CORES, _BLOCK = 1 << 20, 40, 16
 
 
@@ -36,11 +37,42 @@ class _Range(NamedTuple):
     stepped: Value
 
 
+class _Uses:
+    """What else a kernel does with its place in the grid."""
+
+    def __init__(self, trace: Trace) -> None:
+        self._trace = trace
+
+    @cached_property
+    def addressing(self) -> set[Atom]:
+        """The atoms that addresses are made of. A program with data of its own may loop over something else."""
+        found: set[Atom] = set()
+        for op in self._trace.find(*ACCESSES):
+            address = op.args["pointer"]
+            offsets = address.pointer.block.offsets if address.pointer and address.pointer.block else ()
+            found.update(each for expr in (address.expr or ZERO, *offsets) for each in expr.factors())
+        return found
+
+    def fills_gaps(self, step_sources: set[Op], counts: list[Expr]) -> bool:
+        """Whether other code also moves by the number of programs, as a body that does several jobs at once does."""
+        return any(op not in step_sources for count in counts for op in self._moving_by.get(count, ()))
+
+    @cached_property
+    def _moving_by(self) -> dict[Expr | None, list[Op]]:
+        found: dict[Expr | None, list[Op]] = {}
+        for op in self._trace.find("mul", "add", "addptr", "loop"):
+            for value in op.inputs:
+                if value.op:
+                    found.setdefault(value.expr, []).append(op)
+        return found
+
+
 def wrong_strides(trace: Trace) -> Iterator[WrongStride]:
+    uses = _Uses(trace)
     for each in _ranges(trace) if trace.find("program_id") else ():
         ids = [atom for atom in each.start.factors() if atom.kind == "pid"]
         if ids and not leaves(each.stop, "pid", "loop", "advance") and not leaves(each.step, "pid"):
-            yield from _judged(each, ids)
+            yield from _judged(each, ids, uses)
 
 
 def _ranges(trace: Trace) -> Iterator[_Range]:
@@ -57,7 +89,7 @@ def _ranges(trace: Trace) -> Iterator[_Range]:
             )
 
 
-def _judged(each: _Range, ids: list[Atom]) -> Iterator[WrongStride]:
+def _judged(each: _Range, ids: list[Atom], uses: _Uses) -> Iterator[WrongStride]:
     trace = each.loop.trace
     scales = [each.start.coefficient(pid) for pid in ids]
     counts = [pid.args[1] for pid in ids]
@@ -67,17 +99,17 @@ def _judged(each: _Range, ids: list[Atom]) -> Iterator[WrongStride]:
     if covered == each.step or all(count == ONE for count in counts):
         return
     made = each.stepped.op
-    sources = [made, *made.upstream(lambda op: op.name not in ("load", "carry"))] if made else []
+    sources = {made, *made.upstream(lambda op: op.name not in ("load", "carry"))} if made else set()
     knows_grid = any(op.name == "num_programs" for op in sources)
     if not knows_grid and not _is_comparable(each, covered, unit):
         return
     facts = _example(each, covered, sum(scales, ZERO))
-    stop, step, first = (facts and facts.value(expr) for expr in (each.stop, each.step, covered))
+    stop, step, first = (facts.value(expr) if facts else None for expr in (each.stop, each.step, covered))
     if stop is None or step is None or first is None or step <= 0 or step == first or stop <= min(step, first):
         return
-    if step > first and step % first == 0 and _fills_gaps(trace, sources, counts):
+    if step > first and step % first == 0 and uses.fills_gaps(sources, counts):
         return
-    if not knows_grid and _has_own_data(trace, ids) and (first >= stop or not trace.launch):
+    if not knows_grid and not uses.addressing.isdisjoint(ids) and (first >= stop or not trace.launch):
         return
     yield WrongStride(each.loop, ids[0].args[0], len(ids) > 1 or unit != ONE, step > first)
 
@@ -101,19 +133,3 @@ def _example(each: _Range, covered: Expr, scales: Expr) -> Facts | None:
     trace = each.loop.trace
     configs = trace.kernel.scope.program.tuning(trace.kernel).configs
     return example(each.loop.facts.for_each_config(len(configs))[0], values)
-
-
-def _fills_gaps(trace: Trace, step_sources: list[Op], counts: list[Expr]) -> bool:
-    """Whether other code also moves by the number of programs, as a body that does several jobs at once does."""
-    others = (op for op in trace.find("mul", "add", "loop") if op not in step_sources)
-    return any(value.expr in counts and value.op is not None for op in others for value in op.inputs)
-
-
-def _has_own_data(trace: Trace, ids: list[Atom]) -> bool:
-    """Whether a program addresses data by its id, so that the loop may be over something else."""
-    for op in trace.find(*ACCESSES):
-        address = op.args["pointer"]
-        offsets = address.pointer.block.offsets if address.pointer and address.pointer.block else ()
-        if any(pid in expr.factors() for expr in (address.expr or ZERO, *offsets) for pid in ids):
-            return True
-    return False

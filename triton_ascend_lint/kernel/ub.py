@@ -5,16 +5,22 @@ The bound holds for one case: a value for each size, an autotune config, and one
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable
+from functools import cached_property
 from typing import NamedTuple
 
+from triton_ascend_lint.host.coerce import as_tensor
 from triton_ascend_lint.kernel.trace import Op, Trace
-from triton_ascend_lint.kernel.ub_peak import Measure, Peak, Schedule
+from triton_ascend_lint.kernel.types import is_among
+from triton_ascend_lint.kernel.ub_peak import Measure, Peak, Schedule, measured
 from triton_ascend_lint.kernel.ub_tiles import Tile, tiles_of
-from triton_ascend_lint.symbolic.conditions import Cond
+from triton_ascend_lint.symbolic.conditions import Cond, among
+from triton_ascend_lint.symbolic.examples import leaves
 from triton_ascend_lint.symbolic.expr import Expr
 from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
 from triton_ascend_lint.target import ub_costs
+from triton_ascend_lint.target.dtypes import ALL, BITS
 from triton_ascend_lint.target.platforms import Chip
 
 
@@ -36,10 +42,12 @@ class Model:
         self.facts = trace.ops[0].facts if trace.ops else NO_FACTS
         #: The tests of `constexpr` branches that the launch leaves open. Only one side of each is compiled.
         self.switches = _switches(trace)
-        self._sides = {part for test in self.switches for side in (test, ~test) for part in side.conjuncts}
+        self._sides = frozenset(part for test in self.switches for side in (test, ~test) for part in side.conjuncts)
         varies = any(op.result.types.varies_with for op in trace.parameters.values())
         #: The caller's choices of dtype that differ, narrowest first.
         self.choices = (0, 1, 2) if varies else (0,)
+        loaded = [op.result.types.by_choice for op in trace.find("load") if op.result.shape]
+        self._widest = max(self.choices, key=lambda choice: sum(BITS[d] for each in loaded for d in each[choice]))
         self._tiles: dict[Hashable, list[Tile]] = {}
         self._schedules: dict[Hashable, Schedule] = {}
 
@@ -52,19 +60,55 @@ class Model:
         """What holds under each autotune config."""
         return self.facts.for_each_config(len(self.tuning.configs))
 
-    def schedule(self, chip: Chip, choice: int, facts: Facts, every_branch: bool = False) -> Schedule:
-        """A `constexpr` branch that `facts` do not decide is left out, unless `every_branch` is set."""
-        holding = frozenset(each for each in self._sides if every_branch or facts.decide(each))
-        key = (choice, holding)
-        if key not in self._tiles:
-            decided = self.facts if every_branch else self.facts.assume(*holding)
-            self._tiles[key] = tiles_of(self.trace, choice, decided, _compiled(self._sides - holding))
-        chip_key = (key, ub_costs.fuses_arithmetic(chip))
-        if chip_key not in self._schedules:
-            self._schedules[chip_key] = Schedule(self._tiles[key], chip)
-        return self._schedules[chip_key]
+    def schedule(self, chip: Chip, choice: int, facts: Facts) -> Schedule:
+        """A `constexpr` branch that `facts` do not decide is left out."""
+        return self._schedule(chip, choice, frozenset(each for each in self._sides if facts.decide(each)))
+
+    def widest_schedule(self, chip: Chip) -> Schedule:
+        """With the widest dtype, and with both sides of every branch."""
+        return self._schedule(chip, self._widest, self._sides)
+
+    def every_tile(self) -> list[Tile]:
+        return self._tiles_of(self._widest, self._sides)
+
+    def _tiles_of(self, choice: int, holding: frozenset[Cond]) -> list[Tile]:
+        if (choice, holding) not in self._tiles:
+            decided = self.facts if holding == self._sides else self.facts.assume(*holding)
+            self._tiles[choice, holding] = tiles_of(self.trace, choice, decided, _compiled(self._sides - holding))
+        return self._tiles[choice, holding]
+
+    def _schedule(self, chip: Chip, choice: int, holding: frozenset[Cond]) -> Schedule:
+        key = (choice, holding, chip[1:])
+        if key not in self._schedules:
+            self._schedules[key] = Schedule(self._tiles_of(choice, holding), chip)
+        return self._schedules[key]
+
+    def with_dtypes(self, facts: Facts, choice: int) -> Facts:
+        """Settle the tests of a dtype that sizes depend on, as in `65536 // x.element_size()`."""
+        return facts.assume(*self._dtype_tests[choice]) if self._dtype_tests else facts
+
+    def lengths(self, extents: set[Expr], facts: Facts) -> dict[Expr, int]:
+        """The least length of each extent, for the dtype under which that is greatest."""
+        cases = [self.with_dtypes(facts, each) for each in self.choices] if self._dtype_tests else [facts]
+        return {each: int(max(1, *(case.bounds(each)[0] for case in cases))) for each in extents}
+
+    @cached_property
+    def _dtype_tests(self) -> dict[int, list[Cond]]:
+        launch, tests = self.trace.launch, defaultdict[int, list[Cond]](list)
+        sizes = (op.result.expr for op in self.trace.parameters.values() if op.result.constexpr and op.result.expr)
+        selects = (each.args[0] for size in sizes for each in leaves(size, "select"))
+        subjects = {part.args[0] for test in selects for part in test.conjuncts if part.kind == "in"}
+        for name, op in self.trace.parameters.items() if subjects else ():
+            types, passed = op.result.types, launch.arguments.get(name) if launch else None
+            subject = as_tensor(passed.value).element.subject if passed and op.result.pointer else None
+            for choice in self.choices if op.result.pointer else ():
+                own = is_among(types, types.by_choice[choice])
+                tests[choice] += [own] if own.kind == "in" and own.args[0] in subjects else []
+                tests[choice] += [among(subject, types.by_choice[choice], ALL)] if subject in subjects else []
+        return tests
 
     def peak(self, chip: Chip, choice: int, facts: Facts) -> Peak:
+        facts = self.with_dtypes(facts, choice)
         return self.schedule(chip, choice, facts).peak(shortest(facts))
 
 
@@ -73,7 +117,7 @@ def _switches(trace: Trace) -> list[Cond]:
     return list(dict.fromkeys(test for op, test in tests if op.facts.decide(test) is None))
 
 
-def _compiled(excluded: set[Cond]) -> Callable[[Op], bool]:
+def _compiled(excluded: frozenset[Cond]) -> Callable[[Op], bool]:
     verdicts: dict[Facts, bool] = {}
 
     def is_compiled(op: Op) -> bool:
@@ -82,17 +126,6 @@ def _compiled(excluded: set[Cond]) -> Callable[[Op], bool]:
         return verdicts[op.facts]
 
     return is_compiled
-
-
-def measured(length: Callable[[Expr], int]) -> Measure:
-    known: dict[tuple[Expr, ...], tuple[int, ...]] = {}
-
-    def measure(tile: Tile) -> tuple[int, ...]:
-        if tile.shape not in known:
-            known[tile.shape] = tuple(map(length, tile.shape))
-        return known[tile.shape]
-
-    return measure
 
 
 def shortest(facts: Facts) -> Measure:
@@ -105,7 +138,7 @@ def estimate(trace: Trace, chip: Chip) -> Estimate:
     if not model.applies:
         return Estimate(None, chip.ub_bytes)
     configs = model.configs()
-    tiles = model.schedule(chip, 0, model.facts, every_branch=True).tiles
+    tiles = model.widest_schedule(chip).tiles
     extents = {extent for tile in tiles for extent in tile.shape}
     ranges = [facts.bounds(extent) for facts in configs for extent in extents]
     if any(low != high and low <= 1 for low, high in ranges):

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from triton_ascend_lint.kernel.trace import Op, Trace
-from triton_ascend_lint.kernel.ub import Model, measured, shortest
+from triton_ascend_lint.kernel.ub import Model, shortest
 from triton_ascend_lint.kernel.ub_peak import Buffer, Measure, Peak, Schedule
+from triton_ascend_lint.kernel.ub_sizes import Ladder, Trial, longest, sizes_in
 from triton_ascend_lint.kernel.ub_tiles import Kind, Tile
-from triton_ascend_lint.symbolic.examples import example, leaves
-from triton_ascend_lint.symbolic.expr import Atom, Expr, of_atom
+from triton_ascend_lint.symbolic.examples import example
+from triton_ascend_lint.symbolic.expr import Atom, Expr
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.target.platforms import Chip
 
-_SIZES_TRIED = tuple(1 << power for power in range(4, 21))
 _MAX_SWITCHES = 8
-# Tiles shorter than this overflow only if some fifty of them are alive at once.
-_FEW_LANES = 1024
+# What a kernel is taken to need at most, to skip the many whose tiles are small: a fp32 tile for each one that it
+# loads or creates, and a few more.
+_LANE_BYTES, _SPARE_TILES = 4, 4
 _SHAPE_ARGUMENTS = {"arange": "end", "make_block_ptr": "block_shape", "zeros": "shape", "full": "shape"}
 
 
@@ -66,64 +69,90 @@ class Block(NamedTuple):
 
 
 def overflows(trace: Trace, chips: tuple[Chip, ...]) -> Iterator[tuple[Chip, Overflow]]:
-    shapes = {op.result.shape for op in trace.find("load", "zeros", "full", "dot")}
-    shapes.update(op.args["pointer"].shape for op in trace.find("store"))
-    if not trace.ops or not any(shapes):
+    shapes = Counter(op.result.shape for op in trace.find("load", "zeros", "full", "dot") if op.result.shape)
+    shapes.update({op.args["pointer"].shape for op in trace.find("store") if op.args["pointer"].shape})
+    if not shapes:
         return
     facts = trace.ops[0].facts
-    if all(math.prod(_longest(each, facts) for each in shape or ()) < _FEW_LANES for shape in shapes):
+    lanes = {shape: math.prod(longest(each, facts) for each in shape or ()) for shape in shapes}
+    # The product of a column and a row is larger than either.
+    addresses = {op.result.shape for op in trace.find("mul", "sub", "add") if len(op.result.shape or ()) > 1}
+    largest = max(*lanes.values(), *(math.prod(longest(each, facts) for each in s or ()) for s in addresses), 0)
+    plenty = _LANE_BYTES * (sum(lanes[shape] * count for shape, count in shapes.items()) + _SPARE_TILES * largest)
+    chips = tuple(chip for chip in chips if chip.ub_bytes < plenty)
+    if not chips or not (model := Model(trace)).applies:
         return
-    model = Model(trace)
+    space = _Space(model)
     found: dict[tuple[object, ...], Overflow | None] = {}
-    for chip in chips if model.applies else ():
+    for chip in chips:
         # Chips that differ only in name share a search.
         if chip[1:] not in found:
-            found[chip[1:]] = _Search(model, chip).run()
+            found[chip[1:]] = _Search(space, chip).run()
         if overflow := found[chip[1:]]:
             yield chip, overflow
 
 
-def _sizes_in(extent: Expr) -> list[Atom]:
-    """The tensor dimensions behind an extent, or else the unknown numbers that it rounds up."""
-    rounded = (each.args[0].atom for each in leaves(extent, "pow2"))
-    return leaves(extent, "dim") or [each for each in rounded if each and each.kind == "symbol" and repr(each) != "?"]
+class _Space:
+    """The cases of a trace, which are the same on every chip."""
 
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.configs = model.configs()
+        self.guards = [op.operand.as_cond() for op in model.trace.find("static_assert")]
+        self.extents = {extent for tile in model.every_tile() for extent in tile.shape}
 
-def _longest(extent: Expr, facts: Facts) -> int:
-    low, high = facts.bounds(extent)
-    return int(max(1, high if high < math.inf else _SIZES_TRIED[-1] if _sizes_in(extent) else low))
+    @cached_property
+    def ladders(self) -> list[tuple[When, Ladder, set[Atom]]]:
+        """For the capped sizes and for all of them: their trials, and the sizes that an overflow is blamed on."""
+        facts = self.model.facts
+        every = {each for extent in self.extents for each in sizes_in(extent)}
+        uncapped = {each for extent in self.extents if facts.bounds(extent)[1] == math.inf for each in sizes_in(extent)}
+        kinds = ((When.CAP, every - uncapped, every - uncapped), (When.UNCAPPED, every, uncapped))
+        return [
+            (when, Ladder(self.model, sizes, self.extents, self.configs[0]), blamed)
+            for when, sizes, blamed in kinds
+            if blamed
+        ]
 
 
 class _Search:
-    def __init__(self, model: Model, chip: Chip) -> None:
-        self._model, self._chip = model, chip
-        self._everything = model.schedule(chip, model.choices[-1], model.facts, every_branch=True)
-        self._extents = {extent for tile in self._everything.tiles for extent in tile.shape}
-        self._shapes = {tile.shape for tile in self._everything.tiles}
-        self._verdicts: dict[tuple[float, ...], bool] = {}
+    def __init__(self, space: _Space, chip: Chip) -> None:
+        self._space, self._model, self._chip = space, space.model, chip
+        self._everything = space.model.widest_schedule(chip)
+        self._verdicts: dict[tuple[int, ...], bool] = {}
 
     def run(self) -> Overflow | None:
-        model = self._model
-        # No case takes more than twice this, for which the caller would have to pick int64.
-        if 2 * self._everything.peak(measured(lambda each: _longest(each, model.facts))).bytes <= self._chip.ub_bytes:
+        model, configs = self._model, self._space.configs
+        if not self._might_overflow({each: longest(each, model.facts) for each in self._space.extents}):
             return None
-        configs = model.configs()
-        cases = [self._least([facts]) for facts in configs]
-        too_large = tuple(index for index, case in enumerate(cases) if self._overflows(case))
-        if len(too_large) == len(cases):
-            case = min(cases, key=_bytes)
-            return Overflow(When.DTYPE if self._fits_as_bytes(case) else When.ALWAYS, case, too_large)
-        if too_large and not model.tuning.pruned:
-            return Overflow(When.CONFIG, max(cases, key=_bytes), too_large)
-        best = [configs[cases.index(min(cases, key=_bytes))]]
-        found = [self._in_branch(configs), self._for_dtype(best), *self._at_size(configs)]
+        found: list[Overflow | None] = []
+        if any(self._might_overflow(model.lengths(self._space.extents, facts)) for facts in configs):
+            cases = [self._least([facts]) for facts in configs]
+            too_large = tuple(index for index, case in enumerate(cases) if self._overflows(case))
+            smallest = min(cases, key=_bytes)
+            if len(too_large) == len(cases):
+                return Overflow(When.DTYPE if self._fits_as_bytes(smallest) else When.ALWAYS, smallest, too_large)
+            if too_large and not model.tuning.pruned:
+                return Overflow(When.CONFIG, max(cases, key=_bytes), too_large)
+            found = [self._in_branch(configs), self._for_dtype(configs[cases.index(smallest)])]
+        found.append(next(filter(None, (self._at_size(*each) for each in self._space.ladders)), None))
         return min(filter(None, found), key=lambda each: each.when.value, default=None)
+
+    def _might_overflow(self, lengths: dict[Expr, int]) -> bool:
+        """Whether the tiles would overflow with the widest dtype and every branch compiled."""
+        key = tuple(lengths.values())
+        if key not in self._verdicts:
+            self._verdicts[key] = self._everything.may_exceed(self._chip.ub_bytes, lengths)
+        return self._verdicts[key]
 
     def _overflows(self, case: Case) -> bool:
         return case.peak.bytes > self._chip.ub_bytes
 
     def _case(self, choice: int, facts: Facts, branches: Facts | None = None) -> Case:
-        schedule = self._model.schedule(self._chip, choice, branches or facts)
+        facts = self._model.with_dtypes(facts, choice)
+        schedule = self._model.schedule(
+            self._chip, choice, self._model.with_dtypes(branches, choice) if branches else facts
+        )
         return Case(schedule.peak(shortest(facts)), schedule, facts)
 
     def _least(self, configs: list[Facts]) -> Case:
@@ -143,8 +172,6 @@ class _Search:
         return copies and free and case.peak.bytes <= 2 * self._chip.ub_bytes
 
     def _in_branch(self, configs: list[Facts]) -> Overflow | None:
-        if not self._model.switches or not self._might_overflow(configs[0]):
-            return None
         found = None
         for test in self._model.switches[:_MAX_SWITCHES]:
             cases = [
@@ -161,51 +188,28 @@ class _Search:
             found = found or (Overflow(When.BRANCH, too_large[0]) if too_large else None)
         return found
 
-    def _might_overflow(self, facts: Facts) -> bool:
-        lengths = {extent: max(facts.bounds(extent)[0], 1) for extent in self._extents}
-        key = tuple(lengths.values())
-        if key not in self._verdicts:
-            is_large = any(math.prod(map(lengths.__getitem__, shape)) >= _FEW_LANES for shape in self._shapes)
-            self._verdicts[key] = is_large and self._everything.peak(shortest(facts)).bytes > self._chip.ub_bytes
-        return self._verdicts[key]
-
-    def _for_dtype(self, configs: list[Facts]) -> Overflow | None:
-        if len(self._model.choices) == 1 or not self._might_overflow(configs[0]):
-            return None
-        case = max((self._case(choice, configs[0]) for choice in self._model.choices), key=_bytes)
+    def _for_dtype(self, facts: Facts) -> Overflow | None:
+        case = max((self._case(choice, facts) for choice in self._model.choices), key=_bytes)
         is_free = any(op.result.types.callers for op in self._model.trace.parameters.values())
         return Overflow(When.CALLERS_DTYPE if is_free else When.DTYPE, case) if self._overflows(case) else None
 
-    def _at_size(self, configs: list[Facts]) -> Iterator[Overflow]:
-        facts, extents = self._model.facts, self._extents
-        every = {each for extent in extents for each in _sizes_in(extent)}
-        uncapped = {each for extent in extents if facts.bounds(extent)[1] == math.inf for each in _sizes_in(extent)}
-        if every - uncapped:
-            yield from self._first_overflow(When.CAP, every - uncapped, every - uncapped, configs)
-        if uncapped:
-            yield from self._first_overflow(When.UNCAPPED, every, uncapped, configs)
-
-    def _first_overflow(
-        self, when: When, sizes: set[Atom], blamed: set[Atom], configs: list[Facts]
-    ) -> Iterator[Overflow]:
-        guards = [op.operand.as_cond() for op in self._model.trace.find("static_assert")]
-        limits = {each: self._model.facts.bounds(of_atom(each)) for each in sizes}
-        tried = None
-        for size in _SIZES_TRIED:
-            values = {each: int(max(low, min(size, high))) for each, (low, high) in limits.items()}
-            first = configs[0].pinned(values)
-            lengths = [first.bounds(extent)[0] for extent in self._extents]
-            if lengths == tried or not self._might_overflow(first) or not example(configs[0], values, guards):
-                continue
-            tried = lengths
-            case = self._least([first, *(each.pinned(values) for each in configs[1:])])
-            if self._overflows(case):
+    def _at_size(self, when: When, ladder: Ladder, blamed: set[Atom]) -> Overflow | None:
+        step = next((each for each in ladder.rungs if self._tried(ladder[each])), None)
+        for trial in () if step is None else ladder.up_to(step):
+            if case := self._tried(trial):
                 axes = (axis for buffer in case.peak.buffers for axis in _longest_first(buffer))
-                behind = ([each for each in _sizes_in(extent) if each in blamed] for extent in axes)
+                behind = (tuple(each for each in sizes_in(extent) if each in blamed) for extent in axes)
                 named = next(filter(None, behind), None)
-                if named:
-                    yield Overflow(when, case, (), tuple(named), max(values[each] for each in named))
-                return
+                return Overflow(when, case, (), named, max(trial.values[each] for each in named)) if named else None
+        return None
+
+    def _tried(self, trial: Trial) -> Case | None:
+        """The smallest case at these sizes, if they are possible and it overflows."""
+        configs = self._space.configs
+        if not self._might_overflow(trial.lengths) or not example(configs[0], trial.values, self._space.guards):
+            return None
+        case = self._least([trial.facts, *(each.pinned(trial.values) for each in configs[1:])])
+        return case if self._overflows(case) else None
 
 
 def _bytes(case: Case) -> int:
@@ -219,7 +223,7 @@ def _longest_first(buffer: Buffer) -> list[Expr]:
 def block_of(overflow: Overflow) -> Block:
     buffer = overflow.case.peak.buffers[0]
     tile = buffer.tile
-    extents = sorted(_longest_first(buffer), key=lambda each: set(_sizes_in(each)).isdisjoint(overflow.sizes))
+    extents = sorted(_longest_first(buffer), key=lambda each: set(sizes_in(each)).isdisjoint(overflow.sizes))
     makers = [op for op in (tile.op, *tile.op.upstream(lambda _: True)) if op.name in _SHAPE_ARGUMENTS]
     blocks = [Block(op, extent, _parameter(op, extent)) for extent in extents for op in makers if extent in _made(op)]
     blocks.sort(key=lambda each: (each.parameter is None, extents.index(each.extent), each.op.index))

@@ -9,12 +9,25 @@ from typing import NamedTuple
 
 from triton_ascend_lint.kernel.ops.reductions import REDUCTIONS, reduced_axes
 from triton_ascend_lint.kernel.ub_tiles import Kind, Tile, Use
+from triton_ascend_lint.symbolic.expr import Expr
 from triton_ascend_lint.target import ub_costs
 from triton_ascend_lint.target.dtypes import BITS, INT64
 from triton_ascend_lint.target.platforms import Chip
 
 #: The length of each axis of a tile.
 Measure = Callable[[Tile], tuple[int, ...]]
+
+
+def measured(length: Callable[[Expr], int]) -> Measure:
+    known: dict[tuple[Expr, ...], tuple[int, ...]] = {}
+
+    def measure(tile: Tile) -> tuple[int, ...]:
+        found = known.get(tile.shape)
+        if found is None:
+            found = known[tile.shape] = tuple(map(length, tile.shape))
+        return found
+
+    return measure
 
 
 class Buffer(NamedTuple):
@@ -53,13 +66,15 @@ class Schedule:
                 users.setdefault(read, []).append(tile)
         self._empty.update(each for each in self.tiles if each.is_hoisted and each not in users)
         runs_in = self._fused(users) if ub_costs.fuses_arithmetic(chip) else {}
-        last = {each: each.time for each in self.tiles if each not in runs_in}
+        last: dict[Tile, float] = {each: each.time for each in self.tiles if each not in runs_in}
         for tile in self.tiles:
             user = runs_in.get(tile, tile)
             for read, use in tile.reads:
                 if read in last and (use is not Use.DIRECT or read.kind is not Kind.LOAD):
                     last[read] = max(last[read], _needed_until(read, user))
         self._steps = self._order(last, runs_in, users)
+        self._shapes = {each.shape for each in self.tiles}
+        self._bytes_per_lane: int | None = None
 
     def _fused(self, users: dict[Tile, list[Tile]]) -> dict[Tile, Tile]:
         """For arithmetic that feeds only one result, the tile whose computation it is a part of."""
@@ -97,6 +112,13 @@ class Schedule:
             in_registers = tile.kind is Kind.ELEMENTWISE or tile.op.name in REDUCTIONS
             steps.append(_Step(tile, consumed, freed, fuses and in_registers and not kept))
         return steps
+
+    def may_exceed(self, budget: int, lengths: dict[Expr, int]) -> bool:
+        """Whether the peak is above `budget`. Most answers need only the length of the largest tile."""
+        lanes = max((math.prod(lengths[each] for each in shape) for shape in self._shapes), default=0)
+        if self._bytes_per_lane is None:
+            self._bytes_per_lane = self.peak(lambda tile: (1,) * len(tile.shape)).bytes + ub_costs.MOST_SCRATCH
+        return lanes * self._bytes_per_lane > budget and self.peak(measured(lengths.__getitem__)).bytes > budget
 
     def peak(self, measure: Measure) -> Peak:
         sizes: dict[Tile, int] = {}

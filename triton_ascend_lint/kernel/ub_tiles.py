@@ -206,7 +206,9 @@ class _Builder:
             reads.append((held.tile, Use.DIRECT))
         elif not value.types.reason or held.tile:
             tile = held.tile and self._before_widening(held.tile, dtype)
-            if tile is None or tile.dtype != dtype or held.shape != value.shape:
+            # A scatter converts lane by lane.
+            is_scatter = address.op in self._held
+            if tile is None or (not is_scatter and (tile.dtype != dtype or held.shape != value.shape)):
                 self._new(op, Kind.ELEMENTWISE, self._accessed(op), [(tile, Use.DATA)] if tile else [])
                 tile = self.tiles[-1]
                 tile.dtype = dtype
@@ -316,7 +318,6 @@ class _Builder:
             loop.carries.append((op, None))
             return self._of(initial) if not loop.repeats else None
         held = self._new(op, Kind.HANDED_ON, op.result.shape, self._reads([initial], Use.DATA))
-        self.tiles[-1].loops = self._loops[:-1]
         loop.carries.append((op, held.tile))
         return held
 
@@ -336,7 +337,6 @@ class _Builder:
 
     def _carried_out(self, op: Op, head: Tile, update: _Held, loop: Loop) -> _Held:
         tile = update.tile
-        head.loops = (*head.loops, loop)
         # The first iteration alone reads the initial value.
         head.implies, head.reads = [each for each, _ in head.reads], []
         if tile is None or tile is head or tile.kind is Kind.MATRIX or loop not in tile.loops:

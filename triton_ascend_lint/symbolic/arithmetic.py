@@ -82,6 +82,8 @@ def apply(operation: str, a: Expr, b: Expr) -> Expr:
             return number(folded)
     if operation in ("shl", "shr") and b.constant is not None and 0 <= b.constant < 64:
         return apply("mul" if operation == "shl" else "floordiv", a, number(1 << b.constant))
+    if operation == "shl" and a == ONE and (bits := b.atom) and bits.kind == "apply" and bits.args[0] == "bit_length":
+        return next_power_of_2(bits.args[1] + 1)
     if operation in ("floordiv", "cdiv", "mod"):
         return _divide(operation, a, b)
     if operation in ("minimum", "maximum"):

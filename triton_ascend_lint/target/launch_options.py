@@ -13,7 +13,8 @@ _OPTIONS = frozenset(
     optimize_dynamic_offset parallel_mode prevec_max_fused_ops_num reg_dec_producer reg_inc_consumer sanitize_overflow
     set_workspace_multibuffer shared_mem_dynamic_size simt_stack_limit stream supported_fp8_dtypes sync_solver
     tile_mix_cube_loop tile_mix_vector_loop unit_flag use_bytecode vf_fusion_mode vf_merge_level warp_size waves_per_eu
-    code_motion deprecated_fp8_dtypes instrumentation_mode multibuffer_mode ops_reorder plan_memory_strategy storage_align
+    code_motion deprecated_fp8_dtypes instrumentation_mode multibuffer_mode ops_reorder plan_memory_strategy
+    storage_align
     """.split()  # noqa: SIM905
 )
 # Each release adds switches of these families.

@@ -11,6 +11,8 @@ VECTOR_CORES_PER_CUBE = 2
 RETILING_OPTIONS = frozenset({"tile_mix_vector_loop", "force_simt_only", "compile_mode"})
 #: The compiler fuses a chain of up to this many instructions whole.
 MAX_FUSED = 12
+#: The most that a reduction along a long axis needs for each lane, beside its operand.
+MOST_SCRATCH = 4
 # A float sum along a longer axis than this adds one half to the other in a second buffer.
 _ONE_PASS_LANES = 64
 _APPROXIMATED = ("erf", "sin", "cos")
