@@ -10,7 +10,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from triton_ascend_lint.host.values import Kernel, Site
-from triton_ascend_lint.kernel.ops.memory import ACCESSES
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.syntax import walk
 
@@ -59,12 +58,11 @@ class _Layout:
         return self._twin_paths[access.node]
 
     def _twinned(self, access: Op) -> Iterator[range]:
-        for address, has_mask in islice(_accesses([access.node], access.name), 1):
+        for has_mask, exact, rough in islice(_accesses([access.node], access.name), 1):
             for here, there in self._sides(access):
                 own, twins = (self._summary(each, access.name) for each in (here, there))
                 # A side that is written all one way is a fast or a slow path, whatever it calls its offsets.
-                key = ast.dump(address) if own[not has_mask] else _root(address)
-                if key in twins[not has_mask]:
+                if (exact if own[not has_mask] else rough) in twins[not has_mask]:
                     yield range(here[0].lineno, (here[-1].end_lineno or 0) + 1)
 
     def _summary(self, side: _Side, name: str) -> dict[bool, set[str]]:
@@ -72,8 +70,8 @@ class _Layout:
         key = (side[0] if side else None, name)
         if key not in self._summaries:
             found = self._summaries[key] = {False: set(), True: set()}
-            for address, has_mask in _accesses(side, name):
-                found[has_mask].update((ast.dump(address), _root(address)))
+            for has_mask, *addresses in _accesses(side, name):
+                found[has_mask].update(addresses)
         return self._summaries[key]
 
     def _sides(self, op: Op) -> Iterator[tuple[_Side, _Side]]:
@@ -122,15 +120,20 @@ def twin_path(access: Op) -> range | None:
     return _layout(access.function).twin_path(access)
 
 
-def _accesses(roots: _Side, name: str) -> Iterator[tuple[ast.expr, bool]]:
-    """The address of each access of one kind, and whether the access is written with a mask."""
+class _Access(NamedTuple):
+    has_mask: bool
+    #: Its address in full, and by its first name. Both say whether it writes a plain number, as a fill does.
+    exact: str
+    rough: str
+
+
+def _accesses(roots: _Side, name: str) -> Iterator[_Access]:
     for node in (each for root in roots for each in ast.walk(root)):
-        if isinstance(node, ast.Call) and walk.last_name(node) == name in ACCESSES and node.args:
+        if isinstance(node, ast.Call) and walk.last_name(node) == name and node.args:
             by_keyword = any(each.arg in ("mask", "boundary_check") for each in node.keywords)
-            yield node.args[0], by_keyword or len(node.args) > (1 if name == "load" else 2)
-
-
-def _root(address: ast.expr) -> str:
-    while isinstance(address, ast.BinOp):
-        address = address.left
-    return walk.last_name(address)
+            fills = name != "load" and any(isinstance(each, ast.Constant) for each in node.args[1:2])
+            first = address = node.args[0]
+            while isinstance(first, ast.BinOp):
+                first = first.left
+            has_mask = by_keyword or len(node.args) > (1 if name == "load" else 2)
+            yield _Access(has_mask, f"{fills} {ast.dump(address)}", f"{fills} {walk.last_name(first)}")

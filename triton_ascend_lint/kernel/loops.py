@@ -56,7 +56,20 @@ def _advanced(body: list[ast.stmt]) -> set[str]:
     return added - other
 
 
-def _carry(m: Machine, node: ast.stmt, name: str, initial: Value, cover: Value, irregular: bool) -> Value:
+def _still_axes(body: list[ast.stmt], name: str, rank: int) -> set[int]:
+    """The axes of a block pointer that every `tl.advance` of it in a loop leaves alone."""
+    still = set(range(rank))
+    for statement in walk.statements(body):
+        if any(each.id == name for target in walk.targets(statement) for each in walk.target_names(target)):
+            call = getattr(statement, "value", None)
+            if not isinstance(call, ast.Call) or walk.last_name(call) != "advance":
+                return set()
+            steps = getattr([call.func, *call.args, *(each.value for each in call.keywords)][-1], "elts", ())
+            still &= {axis for axis, step in enumerate(steps) if isinstance(step, ast.Constant) and step.value == 0}
+    return still
+
+
+def _carry(m: Machine, node: ast.For | ast.While, name: str, initial: Value, cover: Value, irregular: bool) -> Value:
     if cover.items is not None and initial.items is not None and len(cover.items) == len(initial.items):
         return tuple_of([_carry(m, node, name, *pair, True) for pair in zip(initial.items, cover.items, strict=True)])
     op = m.begin("carry", node, {"initial": initial})
@@ -68,7 +81,8 @@ def _carry(m: Machine, node: ast.stmt, name: str, initial: Value, cover: Value, 
         return start + atom("advance", (op.index, name, axis))
 
     if cover.pointer and (block := cover.pointer.block):
-        offsets = tuple(advanced(start, axis) for axis, start in enumerate(block.offsets))
+        still = _still_axes(node.body, name, len(block.offsets))
+        offsets = tuple(start if axis in still else advanced(start, axis) for axis, start in enumerate(block.offsets))
         head.pointer = cover.pointer._replace(block=block._replace(offsets=offsets))
     elif not irregular and cover.expr is not None and (cover.pointer or cover.expr.constant is None or not cover.shape):
         head.expr = advanced(cover.expr)

@@ -14,6 +14,8 @@ from triton_ascend_lint.syntax.limits import MAX_KERNEL_STEPS
 from triton_ascend_lint.target.platforms import Release
 
 Names = dict[str, Value]
+# One test can rule out every earlier branch of a long chain, and undoing them all would take quadratic time.
+_MAX_UNDONE = 48
 
 
 class GaveUpError(Exception):
@@ -86,8 +88,10 @@ class Machine:
 
 def under(value: Value, facts: Facts) -> Value:
     """A value as it is where `facts` hold: a later test of the same flag undoes the merge that it caused."""
-    while value.gate and facts.conditions and (verdict := facts.decide(value.gate[0])) is not None:
-        value = value.gate[1 if verdict else 2]
+    for _ in range(_MAX_UNDONE):
+        if not value.gate or not facts.conditions or (verdict := facts.decide(value.gate[0])) is None:
+            break
+        value = value.gate[1] if verdict else value.gate[2]
     if facts.domains:
         reference = value.denotes if isinstance(value.denotes, TypeRef) else None
         before = reference.types if reference else value.types

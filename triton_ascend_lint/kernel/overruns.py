@@ -13,11 +13,12 @@ from triton_ascend_lint.kernel.ops.memory import ACCESSES, mask_of
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.values import Value
 from triton_ascend_lint.symbolic.conditions import Cond, less
-from triton_ascend_lint.symbolic.expr import NO_AXES, ONE, ZERO, Atom, Expr, of_atom
+from triton_ascend_lint.symbolic.expr import ONE, ZERO, Atom, Expr, of_atom
 from triton_ascend_lint.symbolic.proofs import divides, holds
 
 _MAX_WALK = 48
 _MAX_WITNESSES = 8
+_MAX_BRANCHES = 3
 _ADDRESSING = ("addptr", "add", "mul", "cast")
 
 
@@ -63,22 +64,21 @@ def _unmasked_reaches(access: Op) -> list[_Reach]:
     return [reach for each in indices for reach in _reaches(each) if reach.pivot.axes.isdisjoint(guard.axes)]
 
 
-def _reaches(address: Expr) -> Iterator[_Reach]:
+def _reaches(address: Expr, branches: int = _MAX_BRANCHES) -> Iterator[_Reach]:
     varying = [each for each in address.factors() if each.axes]
-    # After a branch, an index that one side clamps is the plain index plus a choice of corrections.
-    clamped = {axis for each in varying if each.kind == "select" for axis in _clamped_axes(each)}
-    for each in (each for each in varying if clamped.isdisjoint(each.axes)):
-        yield _Reach(each, address)
-        # A quotient grows with its dividend, while a remainder or a clamp does not.
-        if each.kind == "floordiv":
-            yield from _reaches(each.args[0])
-
-
-def _clamped_axes(each: Atom) -> frozenset[int]:
-    if each.kind in ("min", "mod") or (each.kind == "select" and each.args[0].axes):
-        return each.axes
-    sides = each.args[1:] if each.kind == "select" else ()
-    return NO_AXES.union(*(_clamped_axes(inner) for side in sides for inner in side.factors() if inner.axes))
+    choice = next((each for each in varying if each.kind == "select" and not each.args[0].axes), None)
+    if choice is None:
+        for each in varying:
+            yield _Reach(each, address)
+            # A quotient grows with its dividend, while a remainder or a clamp does not.
+            if each.kind == "floordiv":
+                yield from _reaches(each.args[0], branches)
+    elif branches:
+        # After a branch, only what neither side clamps counts.
+        first, second = (
+            list(_reaches(address.substitute({choice: side}.get), branches - 1)) for side in choice.args[1:]
+        )
+        yield from (each for each in first if any(each.pivot == other.pivot for other in second))
 
 
 def _rest(reach: _Reach, index: Expr) -> tuple[Expr, Expr] | None:

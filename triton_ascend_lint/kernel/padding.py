@@ -21,6 +21,7 @@ __all__ = ["Fill", "Held", "Pad", "evaluate"]
 
 _MAX_PADS = 12
 _MAX_PATH = 8
+_MAX_STEPS = 5
 
 
 class Pad(NamedTuple):
@@ -112,7 +113,9 @@ def _with_data(operation: str, pad: Pad, other: Value, theirs: Fill) -> Fill:
     if operation in ("add", "sub"):
         # Loaded data leaves the fault in, while a bias may push the lanes to minus infinity.
         is_loaded = other.padding and all(each.load and not is_huge(each.fill) for each in other.padding)
-        return Held.STRAY if fill != 0 and is_loaded else Held.DATA
+        return (
+            Held.STRAY if (fill != 0 and is_loaded) or (other.shape and _is_position(other, _MAX_STEPS)) else Held.DATA
+        )
     if operation in ("maximum", "minimum") and source and source.name == "carry":
         start = source.args["initial"].constant
         starts_empty = isinstance(start, int | float) and is_identity(start, operation)
@@ -122,6 +125,14 @@ def _with_data(operation: str, pad: Pad, other: Value, theirs: Fill) -> Fill:
         low, high = NO_FACTS.bounds(other.expr)
         return 0 if not low <= fill <= high else Held.STRAY if fill == low else Held.DATA
     return Held.DATA
+
+
+def _is_position(value: Value, steps: int) -> bool:
+    """Whether lanes differ only by a multiple of their index, as a position bias does."""
+    op = value.op
+    if op is None or not steps or op.name not in ("cast", "expand_dims", "add", "sub", "mul", "neg"):
+        return op is not None and op.name == "arange"
+    return all(_is_position(each, steps - 1) for each in op.inputs if each.shape != ())
 
 
 def unary(function: str, value: Value) -> tuple[Pad, ...]:

@@ -6,11 +6,12 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
-from triton_ascend_lint.kernel.fills import Held
+from triton_ascend_lint.kernel.fills import Held, is_identity
 from triton_ascend_lint.kernel.ops.memory import WRITES
-from triton_ascend_lint.kernel.ops.reductions import REDUCTIONS
+from triton_ascend_lint.kernel.ops.reductions import REDUCTIONS, reduced_axes
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.kernel.padding import Pad, applies_mask, fill_under
+from triton_ascend_lint.kernel.padding import applies_mask, fill_under
+from triton_ascend_lint.kernel.padding_loops import picks_extreme
 from triton_ascend_lint.kernel.padding_uses import Role, Use, uses_at
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.kernel.values import Value
@@ -33,8 +34,10 @@ def harmful_uses(op: Op) -> Iterator[Use]:
 
 
 def may_be_meant(use: Use) -> bool:
-    """Whether the padding of a maximum or minimum looks chosen, for data whose sign its author knows."""
+    """Whether the padding may be dropped later, or looks chosen for data whose sign its author knows."""
     fill, source = use.pad.fill, use.operand.op
+    if use.pad.screened:
+        return True
     if isinstance(fill, Held) or use.combiner not in ("maximum", "minimum"):
         return False
     if fill != 0:
@@ -54,7 +57,7 @@ def _is_harmful(use: Use) -> bool:
         return False
     if not isinstance(fill, Held) and _is_clamped(use.op, use.combiner, fill, sign):
         return False
-    return not (use.op.name == "max" and _only_stabilises(use.op, use.pad))
+    return not (use.op.name == "max" and _only_stabilises(use.op))
 
 
 def _floor(value: Value, sign: int, depth: int) -> float:
@@ -117,7 +120,9 @@ def _never_wins(value: Value, mask: Cond, sign: int, depth: int) -> bool:
         return "update" in op.args and _never_wins(op.args["update"], mask, sign, depth - 1)
     operands = op.inputs[:1] if op.name in _RISING or op.name == "clamp" else op.inputs[:2]
     varying = [each for each in operands if each.padding or not mask.axes.isdisjoint(each.axes)]
-    if op.name in ("maximum", "minimum", "merge"):
+    if op.name == "where" and picks_extreme(op):
+        varying = [op.args[arm] for arm in "xy" if op.args[arm].padding]
+    elif op.name in ("maximum", "minimum", "merge"):
         varying = [each for each in varying if each.padding]
     elif not _keeps_order(op, varying):
         return False
@@ -143,20 +148,21 @@ def _is_clamped(op: Op, combiner: str, fill: float, sign: int) -> bool:
     return bool(op.users) and all(map(beaten, op.users))
 
 
-def _only_stabilises(maximum: Op, pad: Pad) -> bool:
+def _only_stabilises(maximum: Op) -> bool:
     """Whether a maximum is subtracted inside exponentials that lose their padding before they are summed."""
     shifting = _PASSING | {"maximum", "where", "mul", "div", "neg", "sub", "add"}
     near = list(islice(maximum.downstream(lambda op: op.name in shifting), _MAX_WALK))
     exponentials = [op for op in near if op.name in _EXPONENTIALS]
     stored = any(op.name in WRITES for op in islice(maximum.downstream(lambda op: op.name in _PASSING), _MAX_WALK))
-    return bool(exponentials) and not stored and not any(_is_summed_unmasked(op, pad.mask) for op in exponentials)
+    return bool(exponentials) and not stored and not any(map(_is_summed_unmasked, exponentials))
 
 
-def _is_summed_unmasked(exponential: Op, mask: Cond) -> bool:
+def _is_summed_unmasked(exponential: Op) -> bool:
+    masks = [pad.mask for pad in exponential.result.padding if pad.load and not is_identity(pad.fill, "add")]
+
     def keeps_padding(op: Op) -> bool:
-        return not applies_mask(op) and op.name not in (*REDUCTIONS, "dot") and fill_under(op.result, mask) != 0
+        dropped = all(fill_under(op.result, mask) == 0 for mask in masks)
+        return not dropped and not applies_mask(op) and op.name not in (*REDUCTIONS, "dot")
 
-    fill = fill_under(exponential.result, mask)
-    if fill in (0, Held.DATA, Held.UNIFORM):
-        return False
-    return any(op.name in ("sum", "reduce") for op in islice(exponential.downstream(keeps_padding), _MAX_WALK))
+    sums = (op for op in islice(exponential.downstream(keeps_padding), _MAX_WALK) if op.name in ("sum", "reduce"))
+    return any(not mask.axes.isdisjoint(reduced_axes(op) or ()) for op in sums for mask in masks)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from triton_ascend_lint.kernel.fills import Held, combine, is_identity
 from triton_ascend_lint.kernel.padding import Pad, across, fill_under, kept, undefined_in
+from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.kernel.values import Value
 from triton_ascend_lint.symbolic.conditions import Cond
 
@@ -25,6 +26,17 @@ def after_loop(initial: Value, head: Value, update: Value) -> tuple[Pad, ...]:
     harmed = (pad for value in (initial, update) for pad in value.padding if pad.fill is Held.STRAY)
     unchanged = (pad for pad in update.padding if inner_loop or fill_under(initial, pad.mask) == pad.fill)
     return kept((*undefined_in((initial, update)), *harmed, *_accumulated(initial, head, terms or []), *unchanged))
+
+
+def picks_extreme(where: Op) -> str | None:
+    """`maximum` for `tl.where(a > b, a, b)`, and `minimum` for its mirror."""
+    test, arms = where.args["condition"].op, [where.args[arm].op for arm in "xy"]
+    if test is None or test.name not in ("lt", "le", "gt", "ge") or None in arms:
+        return None
+    sides = [each.op for each in test.inputs]
+    if sides not in (arms, arms[::-1]):
+        return None
+    return "maximum" if (test.name[0] == "g") == (sides == arms) else "minimum"
 
 
 def _accumulated(initial: Value, head: Value, terms: Terms) -> Iterator[Pad]:
@@ -63,14 +75,15 @@ def _terms(head: Value, value: Value, steps: int) -> Terms | None:
         outer = across(op.args["input"], [-1], summing=True) + across(op.args["other"], [-2], summing=True)
         before = _terms(head, accumulator, steps - 1)
         return None if before is None else [*before, ("add", tuple(pad for pad in outer if pad.fill == 0))]
-    if op.name not in _COMBINERS and op.name not in ("mul", "cast", "merge"):
+    combiner = picks_extreme(op) if op.name == "where" else _COMBINERS.get(op.name)
+    if not combiner and op.name not in ("mul", "cast", "merge"):
         return None
-    operands = op.inputs[:2]
+    operands = op.inputs[1:3] if op.name == "where" else op.inputs[:2]
     found = [_terms(head, each, steps - 1) for each in operands]
     if all(each is None for each in found):
         return None
     terms = [term for each in found for term in each or ()]
     others = [each for each, made in zip(operands, found, strict=True) if made is None]
-    if op.name in _COMBINERS:
-        return terms + [(_COMBINERS[op.name], each.padding) for each in others]
+    if combiner:
+        return terms + [(combiner, each.padding) for each in others]
     return None if op.name == "mul" and any(each.axes == head.axes for each in others) else terms

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import heapq
+from functools import lru_cache
 
 from triton_ascend_lint.kernel import padding
 from triton_ascend_lint.kernel.fills import Fill, Held
@@ -25,6 +26,7 @@ _OPERATORS = frozenset(OPERATOR_NAMES.values())
 _ABSORBING = frozenset({"where", "and", "mul", "load", "zeros_like", *WRITES, *COMBINING})
 
 
+@lru_cache(maxsize=8)
 def replay(load: Op, fill: Fill, mask: Cond | None = None) -> dict[Op, Op] | None:
     """From each operation that the change reaches to what it becomes. None when that cannot be followed to its end."""
     results = {load: _repadded(load.result, padding.loaded(load, mask or mask_of(load), None, fill), load)}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import Enum
+from itertools import islice
 from typing import NamedTuple
 
 from triton_ascend_lint.kernel.fills import IDENTITIES, Held, combine, is_identity
@@ -16,6 +17,7 @@ from triton_ascend_lint.symbolic.axes import move_cond
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.proofs import holds
 
+_MAX_WALK = 32
 #: The operations that mix lanes, beside reductions, scans and matrix products.
 _MIXING = {"softmax": "maximum", "sort": "", "topk": "maximum", "histogram": ""}
 _PRODUCTS = {"dot": ("input", "other"), "dot_scaled": ("lhs", "rhs")}
@@ -102,7 +104,18 @@ def _combined(op: Op) -> Iterator[Use]:
             if pad.mask.axes.isdisjoint(axes) or (op.name in SCANS and _comes_last(op, pad.mask, axes[0])):
                 continue
             if not combiner or not is_identity(pad.fill, combiner):
-                yield Use(op, operand, pad, Role.COMBINED, combiner)
+                doubtful = _may_pad_whole_groups(op, pad.mask, axes)
+                yield Use(op, operand, pad._replace(screened=pad.screened or doubtful), Role.COMBINED, combiner)
+
+
+def _may_pad_whole_groups(op: Op, mask: Cond, axes: tuple[int, ...]) -> bool:
+    """Whether a flat index is cut into groups, and a later mask may drop the groups that hold all the padding."""
+    if mask.kind != "lt" or mask.axes <= set(axes):
+        return False
+    if any(factor < 0 for monomial, factor in mask.args[0].terms.items() if any(each.axes for each in monomial)):
+        return False
+    later = islice(op.downstream(lambda each: each.name not in ACCESSES), _MAX_WALK)
+    return any(each.name == "where" or (each.name in ACCESSES and mask_of(each).axes) for each in later)
 
 
 def _comes_last(scan: Op, mask: Cond, axis: int) -> bool:

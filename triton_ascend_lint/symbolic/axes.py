@@ -1,4 +1,4 @@
-"""Move the tensor axes that an expression or a condition varies along, as `x[:, None]` and `tl.trans` do."""
+"""Move the tensor axes that an expression or a condition varies along, as `x[:, None]` and `tl.reshape` do."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from typing import Any
 from triton_ascend_lint.symbolic.conditions import Cond, all_of, any_of, compare
 from triton_ascend_lint.symbolic.expr import ZERO, Atom, Expr, data, lane, of_atom
 
-Moves = Mapping[int, int]
+#: For each axis that moves, the axis that it becomes, or else its position in terms of the new lanes.
+Moves = Mapping[int, int | Expr]
 
 
 def move_expr(expr: Expr, moves: Moves) -> Expr:
@@ -25,9 +26,12 @@ def move_cond(cond: Cond, moves: Moves) -> Cond:
 
 def _move_atom(each: Atom, moves: Moves) -> Expr:
     if each.kind == "lane":
-        return lane(moves.get(each.args[0], each.args[0]), each.args[1])
+        target = moves.get(each.args[0], each.args[0])
+        return target if isinstance(target, Expr) else lane(target, each.args[1])
     if each.kind == "data":
-        return data(each.args[0], tuple(moves.get(axis, axis) for axis in each.args[1:]))
+        targets = [moves.get(axis, axis) for axis in each.args[1:]]
+        axes = (axis for target in targets for axis in (sorted(target.axes) if isinstance(target, Expr) else [target]))
+        return data(each.args[0], tuple(dict.fromkeys(axes)))
     args = [_move(arg, moves) for arg in each.args]
     return of_atom(Atom(each.kind, tuple(sorted(args, key=hash) if each.kind in ("min", "max") else args)))
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import takewhile
-
 from triton_ascend_lint.kernel import padding
 from triton_ascend_lint.kernel.machine import Machine
 from triton_ascend_lint.kernel.ops.elementwise import promoted
@@ -11,9 +9,9 @@ from triton_ascend_lint.kernel.ops.registry import operation
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.kernel.types import known
 from triton_ascend_lint.kernel.values import Shape, Value, broadcast, extents_of, tuple_of
-from triton_ascend_lint.symbolic.arithmetic import product
+from triton_ascend_lint.symbolic.arithmetic import apply, product
 from triton_ascend_lint.symbolic.axes import Moves, move_cond, move_expr
-from triton_ascend_lint.symbolic.expr import ONE, Expr, number
+from triton_ascend_lint.symbolic.expr import ONE, ZERO, Expr, lane, number
 from triton_ascend_lint.target.dtypes import BOOL
 
 #: The operations whose result holds only values of their tensor operands, and a branch or a loop passing one on.
@@ -45,28 +43,30 @@ def _shuffled(shape: Shape, *values: Value, all_kept: bool = True) -> Value:
 
 
 def reshaped(value: Value, shape: Shape) -> Value:
-    """Inserting or dropping axes of extent 1 keeps what is known of each lane."""
+    """What is known of each lane follows it to its new place."""
     if shape is None or value.shape is None:
         return _shuffled(shape, value)
     before, after = value.axes, Value(value.types, shape).axes
     if [value.shape[axis] for axis in before] != [shape[axis] for axis in after]:
-        return _regrouped(value, value.shape, shape)
+        return _with_axes_moved(value, shape, _regrouping(before, value.shape, after, shape))
     return _with_axes_moved(value, shape, dict(zip(before, after, strict=True)))
 
 
-def _regrouped(value: Value, old: tuple[Expr, ...], new: tuple[Expr, ...]) -> Value:
-    """The leading and trailing axes that keep their extents keep their padding."""
-    result = _shuffled(new, value)
-    moves: dict[int, int] = {}
-    for way in (1, -1):
-        pairs = zip(value.axes[::way], result.axes[::way], strict=False)
-        moves.update(takewhile(lambda pair: old[pair[0]] == new[pair[1]], pairs))
-    followed = tuple(pad for pad in value.padding if pad.mask.axes <= moves.keys())
-    mixed = tuple(ONE if axis in moves.values() else new[axis] for axis in range(-len(new), 0))
-    somewhere = Value(known(BOOL), mixed).as_cond()
-    lost = (pad for pad in value.padding if not pad.mask.axes <= moves.keys())
-    result.padding = padding.moved(followed, moves) + padding.rearranged(lost, somewhere, all_kept=True)
-    return result
+def _regrouping(before: tuple[int, ...], old: tuple[Expr, ...], after: tuple[int, ...], new: tuple[Expr, ...]) -> Moves:
+    """Leading and trailing axes keep their lanes. Those between share one flat position."""
+    moves: dict[int, int | Expr] = {}
+    sources, targets = list(before), list(after)
+    for end in (0, -1):
+        while len(sources) > 1 and len(targets) > 1 and old[sources[end]] == new[targets[end]]:
+            source = sources.pop(end)
+            moves[source] = targets.pop(end)
+    flat = ZERO
+    for axis in targets:
+        flat = flat * new[axis] + lane(axis, new[axis])
+    for axis in reversed(sources):
+        moves[axis] = flat if axis == sources[0] else apply("mod", flat, old[axis])
+        flat = apply("floordiv", flat, old[axis])
+    return moves
 
 
 def indexed(value: Value, new_axes: list[bool]) -> Value:
