@@ -134,7 +134,17 @@ def _domain(subject: Hashable, facts: Facts) -> frozenset[DType] | None:
     while joined := [each for each in links if not equal.isdisjoint(each) and not each <= equal]:
         equal.update(*joined)
     domains = [facts.domains[each] for each in equal if each in facts.domains]
+    for either in (each.args for each in facts.conditions if each.kind == "or" and len(each.args) == 2):
+        for test, other in (either, either[::-1]):
+            # `bias is None or bias.dtype == ...` holds for the tensor wherever there is one.
+            if test.kind == "in" and test.args[0] == subject and other == _is_absent(subject):
+                domains.append(test.args[1])
     return frozenset.intersection(*domains) if domains else None
+
+
+def _is_absent(subject: Hashable) -> Cond | None:
+    """That the unknown value whose dtype this is, is None."""
+    return is_none(Opaque(subject[1])) if isinstance(subject, tuple) and len(subject) == 2 else None
 
 
 def extent(tensor: Tensor, axis: int) -> Expr:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from triton_ascend_lint.host.coerce import as_cond, as_element, as_expr, as_tensor, either_element, narrowed
+from triton_ascend_lint.host.coerce import as_cond, as_element, as_expr, as_tensor, either_element, is_none, narrowed
 from triton_ascend_lint.host.values import (
+    NONE,
     Bool,
     Either,
     Element,
@@ -22,7 +23,7 @@ from triton_ascend_lint.host.values import (
 )
 from triton_ascend_lint.symbolic.arithmetic import select
 from triton_ascend_lint.symbolic.conditions import Cond, opaque
-from triton_ascend_lint.symbolic.facts import Facts
+from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
 
 _MAX_ALTERNATIVES_WEIGHT = 256
 
@@ -53,7 +54,9 @@ def join(test: Cond, a: HostValue, b: HostValue) -> HostValue:
     if kinds == {Element}:
         return either_element(as_element(a), as_element(b))
     if kinds == {Tensor}:
-        return _join_tensors(test, as_tensor(a), as_tensor(b))
+        a, b = _on_its_side(a, test), _on_its_side(b, ~test)
+        if NONE not in (a, b):
+            return _join_tensors(test, as_tensor(a), as_tensor(b))
     if isinstance(a, Items) and isinstance(b, Items) and len(a.items) == len(b.items):
         return sequence(join(test, x, y) for x, y in zip(a.items, b.items, strict=True))
     if isinstance(a, Table) and isinstance(b, Table):
@@ -73,6 +76,16 @@ def join_all(values: Sequence[HostValue], key: Hashable) -> HostValue:
         return distinct[0] if distinct else Opaque(key)
     half = len(distinct) // 2
     return join(opaque("one of", key), join_all(distinct[:half], (key, 0)), join_all(distinct[half:], (key, 1)))
+
+
+def _on_its_side(value: HostValue, test: Cond) -> HostValue:
+    """An optional tensor, in the branch that left it as it was."""
+    if not isinstance(value, Opaque):
+        return value
+    if test == is_none(value):
+        return NONE
+    tensor = as_tensor(value)
+    return replace(tensor, element=narrowed(tensor.element, NO_FACTS.assume(test))) if test.kind == "or" else tensor
 
 
 def _join_tensors(test: Cond, a: Tensor, b: Tensor) -> Tensor:
