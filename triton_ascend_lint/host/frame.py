@@ -232,7 +232,10 @@ class Frame:
             self.names, self.facts = ends[0] if ends else (names, facts)
             return bool(ends)
         (first, first_facts), (second, second_facts) = ends
-        self.names, self.facts = {**first, **second}, facts
+        # `if bias is not None: assert bias.dtype == ...` still says something afterwards.
+        learnt = [each for each in first_facts.conditions if each.kind == "in"] if first_facts.domains else []
+        kept = (~test | each for each in learnt if test.kind in ("eq", "ne") and each not in facts.conditions)
+        self.names, self.facts = {**first, **second}, facts.assume(*kept)
         for name, value in first.items():
             if (other := second.get(name, value)) is not value:
                 self.names[name] = join(test, under(value, first_facts), under(other, second_facts))
@@ -278,3 +281,5 @@ class Frame:
             self.assign(node.target, element or join_all(items, self.key(node)))
         self._branch(opaque("loop", self.key(node)), node.body, [ast.Pass()])
         self.names.update(forgotten)
+        if isinstance(node, ast.While) and not any(isinstance(each, ast.Break) for each in walk.statements(node.body)):
+            self.facts = self.facts.assume(~self.condition(node.test))

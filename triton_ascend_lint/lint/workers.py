@@ -14,7 +14,8 @@ from triton_ascend_lint.lint.settings import Settings
 
 _BYTES_WORTH_A_WORKER = 100_000
 _MAX_DEFAULT_WORKERS = 8
-_BYTES_BETWEEN_COLLECTIONS = 800_000
+# About 200 MB.
+_OBJECTS_BETWEEN_COLLECTIONS = 1_200_000
 
 
 class Job(NamedTuple):
@@ -29,15 +30,12 @@ class Checker:
 
     def __init__(self, project_at: Callable[[str], Project]) -> None:
         self._project_at = project_at
-        self._uncollected = 0
 
     def __call__(self, job: Job) -> FileResult:
         from triton_ascend_lint.lint.analyse import check_file
 
-        if self._uncollected > _BYTES_BETWEEN_COLLECTIONS and not gc.isenabled():
+        if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:
             gc.collect()
-            self._uncollected = 0
-        self._uncollected += len(job.data)
         return check_file(job.path, job.data, job.settings, self._project_at(job.root))
 
 
