@@ -48,7 +48,7 @@ from tal_rules._widening import widen_from_the_start
 from triton_ascend_lint.kernel.one_hot import support
 from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, rule
 from triton_ascend_lint.symbolic.proofs import at_most
-from triton_ascend_lint.target.dtypes import FP32, HALVES, in_order
+from triton_ascend_lint.target.dtypes import FP32, HALVES, INTEGERS, in_order
 
 _ACCUMULATING = frozenset({"add", "sub", "mul", "fma", "dot"})
 _PASSING = frozenset({"where", "merge", "carry", "cast", "div", "reshape", "view"})
@@ -67,8 +67,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
             types, name = initial.types, f"`{label}`" if label else "this value"
             if stated := in_order(types.stated & HALVES):
                 message = f"{name} accumulates in {' or '.join(stated)}, and is rounded in every iteration"
-            # A variable that is fp32 on another path shows what the caller is expected to pass.
-            elif step in counts_in(trace) or not any(each and each <= HALVES for each in types.by_choice):
+            elif _expects_another_dtype(step, initial):
                 continue
             else:
                 message = f"{name} accumulates in 16 bits if {listed(sorted(types.callers))} holds fp16 or bf16"
@@ -80,6 +79,13 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 notes=dtype_notes(initial, HALVES),
                 fix=fix and fix._replace(safe=False),
             )
+
+
+def _expects_another_dtype(step: Op, initial: Value) -> bool:
+    """Whether an accumulator in the caller's dtype only counts, or is fp32 on another path."""
+    adds_integers = step.name == "add" and any(each.op and each.types.within(INTEGERS) for each in step.inputs)
+    is_narrow = any(each and each <= HALVES for each in initial.types.by_choice)
+    return adds_integers or step in counts_in(step.trace) or not is_narrow
 
 
 def _carried(trace: Trace) -> Iterator[tuple[Op, Value, str]]:
