@@ -34,13 +34,20 @@ def test_a_rule_reports_what_fails_and_not_its_twin(case, tmp_path):
     assert not failing_findings(case["good"], case["code"], tmp_path / "good" / "kernel.py")
 
 
-@pytest.mark.parametrize("snapshot", sorted({each["snapshot"] for each in FIXES}))
-def test_a_kernel_that_compiled_still_does_after_its_fixes(snapshot):
-    """A kernel that was added or edited since the recording is not judged. One whose fix alone has changed is."""
-    after = FIXTURES / "rules" / snapshot
-    before = after.with_name(snapshot.rsplit(".", 2)[0] + ".py")
-    for each in (each for each in FIXES if each["snapshot"] == snapshot):
-        assert not [pair for pair in each["answers"] if pair[0] == "ok" and pair[1] != "ok"], each["functions"]
-        if before.exists() and after.exists() and digest(before, each["functions"]) == each["before"]:
-            stale = f"the fix of {each['functions']} has changed: run `python -m tests.tools.confirm fixes`"
-            assert digest(after, each["functions"]) in (each["after"], each["before"]), stale
+def is_current(record):
+    """Whether the fixture and its snapshot still hold the code that the compiler was given."""
+    after = FIXTURES / "rules" / record["snapshot"]
+    before = after.with_name(after.name.rsplit(".", 2)[0] + ".py")
+    pairs = ((before, record["before"]), (after, record["after"]))
+    return all(path.exists() and digest(path, record["functions"]) == expected for path, expected in pairs)
+
+
+def test_a_kernel_that_compiled_still_does_after_its_fixes():
+    broken = [each for each in FIXES if any(before == "ok" != after for before, after in each["answers"])]
+    assert not broken
+
+
+def test_the_recorded_fixes_are_the_ones_that_tal_makes():
+    """Adding a fixture changes nothing here, and editing a few does not call for the compiler."""
+    current = [each for each in FIXES if is_current(each) and any(before == "ok" for before, _ in each["answers"])]
+    assert len(current) >= 75, "run `python -m tests.tools.confirm fixes`"

@@ -42,7 +42,8 @@ def angles(x_ptr, out_ptr, B: tl.constexpr):
 ## Fix safety
 
 The fix casts the arguments to fp32, so the result is fp32 too. It is safe unless that result reaches something that
-needs the narrow dtype, such as `tl.dot` or a loop-carried variable, or the call is inside a helper.
+needs the narrow dtype, such as `tl.dot` or a loop-carried variable, or the call is inside a helper. For a function
+of two arguments it may also widen them where they are made, which is unsafe.
 """
 
 from collections.abc import Iterator

@@ -11,7 +11,7 @@ from triton_ascend_lint.kernel.calls import Arguments
 from triton_ascend_lint.kernel.entry import from_host
 from triton_ascend_lint.kernel.expressions import Expressions
 from triton_ascend_lint.kernel.loops import run_loop
-from triton_ascend_lint.kernel.machine import Activation, Machine, under
+from triton_ascend_lint.kernel.machine import Activation, GaveUpError, Machine, under
 from triton_ascend_lint.kernel.merge import merge
 from triton_ascend_lint.kernel.ops.elementwise import promoted
 from triton_ascend_lint.kernel.retyping import Retyping
@@ -225,7 +225,8 @@ class Interpreter(Expressions):
         names = self._bind(helper, arguments)
         op = m.begin("call", node, dict(names))
         op.label, op.result = helper.node.name, unknown_value("a helper that calls itself")
-        if len(m.calls) >= _MAX_CALL_DEPTH or sum(each.node is node for each in m.calls) > 0:
+        earlier = next((each for each in reversed(m.calls) if each.node is node), None)
+        if len(m.calls) >= _MAX_CALL_DEPTH or (earlier and not _is_followed_again(earlier, op)):
             return op.result
         caller, calls_before, facts = m.frame, m.calls, m.facts
         m.frame, m.calls = Activation(helper, names), (*m.calls, op)
@@ -263,6 +264,22 @@ class Interpreter(Expressions):
             test = all_of(own) if own else opaque("return", len(self.m.trace.ops))
             result = merge(self.m, node, test, under(value, facts), result)
         return result
+
+
+def _is_followed_again(earlier: Op, call: Op) -> bool:
+    """A helper that calls itself is followed while tests of constants decide its way, as the compiler unrolls it."""
+    if call.args.keys() != earlier.args.keys() or call.facts.conditions.keys() != earlier.facts.conditions.keys():
+        return False
+    if all(_compiles_alike(earlier.args[name], value) for name, value in call.args.items()):
+        raise GaveUpError(f"`{call.label}` calls itself without end")
+    return True
+
+
+def _compiles_alike(a: Value, b: Value) -> bool:
+    """Whether two arguments give one specialisation of a helper."""
+    if (a.constexpr, a.types, a.shape) != (b.constexpr, b.types, b.shape):
+        return False
+    return not a.constexpr or (a.constant, a.expr, a.denotes, a.items) == (b.constant, b.expr, b.denotes, b.items)
 
 
 def _fails_to_compile(value: Value) -> bool:

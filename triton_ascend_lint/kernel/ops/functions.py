@@ -8,7 +8,7 @@ from triton_ascend_lint.kernel import padding, types
 from triton_ascend_lint.kernel.machine import Machine
 from triton_ascend_lint.kernel.ops.registry import operation
 from triton_ascend_lint.kernel.trace import Op
-from triton_ascend_lint.kernel.values import Shape, Value, broadcast, literal, tuple_of, types_of
+from triton_ascend_lint.kernel.values import Shape, Value, broadcast, constexpr_integer, literal, tuple_of, types_of
 from triton_ascend_lint.symbolic import arithmetic
 from triton_ascend_lint.target import promotion
 from triton_ascend_lint.target.dtypes import BITS, BOOL, FP32, INT32, NUMBER, UINT32, UINT64, DType
@@ -62,6 +62,11 @@ def _classify(m: Machine, op: Op) -> Value:
 @operation("softmax", "x")
 def _softmax(m: Machine, op: Op) -> Value:
     return Value(op.operand.types, op.operand.shape)
+
+
+@operation("next_power_of_2", "n")
+def _next_power_of_2(m: Machine, op: Op) -> Value:
+    return constexpr_integer(arithmetic.next_power_of_2(op.operand.as_expr()))
 
 
 def _random_bits(counter: DType) -> DType:
