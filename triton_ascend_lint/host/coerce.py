@@ -28,10 +28,11 @@ from triton_ascend_lint.symbolic.arithmetic import as_integer, product, select
 from triton_ascend_lint.symbolic.conditions import FALSE, TRUE, Cond, nonzero, opaque, truth
 from triton_ascend_lint.symbolic.expr import Expr, atom, symbol
 from triton_ascend_lint.symbolic.facts import Facts
-from triton_ascend_lint.target.dtypes import BOOL, BY_TORCH_NAME, FP64, INT64, DType
+from triton_ascend_lint.target.dtypes import BOOL, BY_TORCH_NAME, FP32, FP64, INT32, INT64, DType
 
 # Once tests have left a caller this few dtypes, the source has named them.
 _FEW_DTYPES = 6
+_ORDINARY = frozenset({FP32, INT32, INT64})
 _PYTHON_TYPES = {"builtins.bool": BOOL, "builtins.int": INT64, "builtins.float": FP64}
 
 
@@ -113,7 +114,10 @@ def as_element(value: HostValue, site: Site | None = None) -> Element:
 def either_element(a: Element, b: Element) -> Element:
     if a == b:
         return a
-    return Element(a.stated | b.stated, a.free | b.free, ("dtype", hash((a, b))), a.origin or b.origin)
+    free = a.free | b.free
+    # An ordinary dtype adds nothing to a caller's free choice, and would keep the kernel's tests on it from folding.
+    known = (a.stated | b.stated) - (_ORDINARY & free)
+    return Element(known, free, ("dtype", hash((a, b))), a.origin or b.origin)
 
 
 def narrowed(element: Element, facts: Facts) -> Element:
