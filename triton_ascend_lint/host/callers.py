@@ -85,7 +85,9 @@ class Callers:
         if key not in self._entries:
             found, is_open = self._calls_of(function, depth - 1) if depth else ([], True)
             if is_open or all(each.incidental for each in found):
-                found.insert(0, self._from_outside(function))
+                outside = self._from_outside(function)
+                # A script's `main()` takes nothing, so no other caller can make it do anything else.
+                found.insert(0, outside._replace(incidental=bool(found) and not is_open and not outside.arguments))
             self._entries[key] = varied(found, _features, _MAX_ENTRIES)
         return self._entries[key]
 
@@ -122,7 +124,7 @@ class Callers:
                 is_open |= not mention.followed_by.startswith(("(", ".apply("))
                 owners[owner] = None
         calls = [
-            call._replace(incidental=incidental or call.incidental)
+            call._replace(incidental=incidental or call.incidental or (owner.parent is None and name[0] != "_"))
             for owner in owners
             if owner.node is not function.node
             for frame, incidental in self.runs(owner, depth)
