@@ -27,6 +27,7 @@ class Held(Enum):
 
 
 Fill = float | Held
+EXPONENTIALS = ("exp", "exp2", "fast_expf")
 
 #: For each way of combining lanes, the fill that leaves the result alone.
 IDENTITIES: dict[str, float] = {

@@ -71,6 +71,8 @@ class IndexBounds:
         for cond, ops in witnesses.items():
             steps = (m for m, factor in cond.args[0].terms.items() if factor > 0 and len(m) == 2 and is_moving(m))
             self._tile_sizes.update(of_atom(each) for step in steps for each in step if _is_step(each, step))
+            wrapped = (each for each in cond.args[0].factors() if each.kind == "mod" and not each.axes)
+            self._tile_sizes.update(each.args[1] for each in wrapped if cond.args[0].terms.get((each,)) == 1)
             if self._is_wanted(cond):
                 self._add(cond, ops)
 

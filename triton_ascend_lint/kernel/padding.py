@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from triton_ascend_lint.kernel.fills import Fill, Held, combine, evaluate, is_huge, is_identity
+from triton_ascend_lint.kernel.fills import EXPONENTIALS, Fill, Held, combine, evaluate, is_huge, is_identity
 from triton_ascend_lint.kernel.values import Value
 from triton_ascend_lint.symbolic.axes import Moves, move_cond
 from triton_ascend_lint.symbolic.conditions import TRUE, Cond
@@ -116,6 +116,8 @@ def _with_data(operation: str, pad: Pad, other: Value, theirs: Fill) -> Fill:
         return (
             Held.STRAY if (fill != 0 and is_loaded) or (other.shape and _is_position(other, _MAX_STEPS)) else Held.DATA
         )
+    if operation == "mul" and source and source.name in EXPONENTIALS and not other.padding:
+        return Held.STRAY
     if operation in ("maximum", "minimum") and source and source.name == "carry":
         start = source.args["initial"].constant
         starts_empty = isinstance(start, int | float) and is_identity(start, operation)
@@ -189,21 +191,22 @@ def merged(test: Cond, a: Value, b: Value) -> tuple[Pad, ...]:
                 continue
             if any((each.mask, each.fill, each.when) == (pad.mask, pad.fill, pad.when) for each in other.padding):
                 pads.append(pad)
-            elif pad.fill is Held.UNDEFINED or not _is_cleaned(other, pad):
+            elif pad.fill is Held.UNDEFINED or not _is_cleaned(other, pad, ~taken):
                 pads.append(pad._replace(when=pad.when & taken) if len(pad.when.conjuncts) < _MAX_PATH else pad)
     # Of two fills under one mask, the one that no reduction can ignore matters more.
     return kept(sorted(pads, key=lambda pad: (pad.fill is not Held.STRAY, pad.fill == 0)))
 
 
-def _is_cleaned(other: Value, pad: Pad) -> bool:
+def _is_cleaned(other: Value, pad: Pad, branch: Cond) -> bool:
     """Whether the other branch deals with this padding. Its flag may then say that this branch has none."""
-    if other.op is not None and applies_mask(other.op):
-        return True
-    theirs = [each for each in other.padding if each.mask == pad.mask]
-    if theirs:
-        return is_huge(theirs[0].fill)
-    # With no padding on the other side, it was either never masked, or changed in a way that is not followed.
-    return pad.load is None or (other.op is not None and other.op.index > pad.load.index and other.op.name != "load")
+    source = other.op
+    if source is None or source.name == "load" or not source.facts.decide(branch):
+        return False
+    theirs = [each.fill for each in other.padding if each.mask == pad.mask]
+    if not theirs:
+        # It was either never masked there, or changed in a way that is not followed.
+        return pad.load is None or source.index > pad.load.index
+    return applies_mask(source) or (is_huge(theirs[0]) and source.name in ("add", "sub"))
 
 
 def applies_mask(op: Op) -> bool:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
-from triton_ascend_lint.kernel.fills import Held, is_identity
+from triton_ascend_lint.kernel.fills import EXPONENTIALS, Held, is_identity
 from triton_ascend_lint.kernel.ops.memory import WRITES
 from triton_ascend_lint.kernel.ops.reductions import REDUCTIONS, reduced_axes
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
@@ -20,9 +20,8 @@ from triton_ascend_lint.target.dtypes import INTEGERS, UNSIGNED
 
 _MAX_DEPTH = 7
 _MAX_WALK = 64
-_EXPONENTIALS = ("exp", "exp2", "fast_expf")
-_NOT_NEGATIVE = frozenset({"abs", "sqrt", "sqrt_rn", "rsqrt", "sigmoid", "relu", *_EXPONENTIALS})
-_RISING = frozenset({"cast", "sqrt", "sqrt_rn", "log", "log2", "floor", "ceil", "sigmoid", "tanh", *_EXPONENTIALS})
+_NOT_NEGATIVE = frozenset({"abs", "sqrt", "sqrt_rn", "rsqrt", "sigmoid", "relu", *EXPONENTIALS})
+_RISING = frozenset({"cast", "sqrt", "sqrt_rn", "log", "log2", "floor", "ceil", "sigmoid", "tanh", *EXPONENTIALS})
 _PASSING = REARRANGING | {"cast"}
 
 
@@ -71,6 +70,8 @@ def _floor(value: Value, sign: int, depth: int) -> float:
         return 0
     if value.expr is not None and (bound := sign * op.facts.bounds(value.expr)[sign < 0]) > -math.inf:
         return bound
+    if op.name in ("tanh", "fast_tanhf"):
+        return -1
     if op.name == "neg":
         return _floor(op.operand, -sign, depth - 1)
     if op.name in ("cast", "expand_dims", "trans", "max", "min"):
@@ -152,7 +153,7 @@ def _only_stabilises(maximum: Op) -> bool:
     """Whether a maximum is subtracted inside exponentials that lose their padding before they are summed."""
     shifting = _PASSING | {"maximum", "where", "mul", "div", "neg", "sub", "add"}
     near = list(islice(maximum.downstream(lambda op: op.name in shifting), _MAX_WALK))
-    exponentials = [op for op in near if op.name in _EXPONENTIALS]
+    exponentials = [op for op in near if op.name in EXPONENTIALS]
     stored = any(op.name in WRITES for op in islice(maximum.downstream(lambda op: op.name in _PASSING), _MAX_WALK))
     return bool(exponentials) and not stored and not any(map(_is_summed_unmasked, exponentials))
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.kernel.fills import Held, combine, is_identity
+from triton_ascend_lint.kernel.fills import EXPONENTIALS, Held, combine, is_identity
 from triton_ascend_lint.kernel.padding import Pad, across, fill_under, kept, undefined_in
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.kernel.values import Value
@@ -86,4 +86,6 @@ def _terms(head: Value, value: Value, steps: int) -> Terms | None:
     others = [each for each, made in zip(operands, found, strict=True) if made is None]
     if combiner:
         return terms + [(combiner, each.padding) for each in others]
-    return None if op.name == "mul" and any(each.axes == head.axes for each in others) else terms
+    # A factor that differs from lane to lane may be a mask, unless it is the rescaling of an online softmax.
+    factors = (each for each in others if each.axes == head.axes and not (each.op and each.op.name in EXPONENTIALS))
+    return None if op.name == "mul" and any(factors) else terms

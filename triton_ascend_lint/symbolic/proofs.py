@@ -44,12 +44,18 @@ def _in_every_case(expr: Expr, facts: Facts) -> bool:
 def at_most(expr: Expr, limit: int, facts: Facts) -> bool:
     pending, seen = [expr], {expr}
     for candidate in islice(pending, _MAX_ATTEMPTS):
-        if facts.bounds(candidate)[1] <= limit:
+        if facts.bounds(candidate)[1] <= limit or (candidate.offset <= limit and _takes_away_sizes(candidate)):
             return True
         found = [each for each in _no_smaller(candidate, facts) if each not in seen]
         seen.update(found)
         pending += found
     return False
+
+
+def _takes_away_sizes(expr: Expr) -> bool:
+    """An integer argument that bounds an index is a size, which is not negative."""
+    terms = expr.varying.terms.items()
+    return all(factor < 0 and all(each.kind == "symbol" for each in monomial) for monomial, factor in terms)
 
 
 def divides(divisor: Expr, expr: Expr, facts: Facts) -> bool:

@@ -7,11 +7,12 @@ from triton_ascend_lint.kernel.machine import Machine
 from triton_ascend_lint.kernel.ops.elementwise import promoted
 from triton_ascend_lint.kernel.ops.registry import operation
 from triton_ascend_lint.kernel.trace import Op
-from triton_ascend_lint.kernel.types import known
+from triton_ascend_lint.kernel.types import known, mapped
 from triton_ascend_lint.kernel.values import Shape, Value, broadcast, extents_of, tuple_of
 from triton_ascend_lint.symbolic.arithmetic import apply, product
 from triton_ascend_lint.symbolic.axes import Moves, move_cond, move_expr
 from triton_ascend_lint.symbolic.expr import ONE, ZERO, Expr, lane, number
+from triton_ascend_lint.target import promotion
 from triton_ascend_lint.target.dtypes import BOOL
 
 #: The operations whose result holds only values of their tensor operands, and a branch or a loop passing one on.
@@ -60,12 +61,20 @@ def _regrouping(before: tuple[int, ...], old: tuple[Expr, ...], after: tuple[int
         while len(sources) > 1 and len(targets) > 1 and old[sources[end]] == new[targets[end]]:
             source = sources.pop(end)
             moves[source] = targets.pop(end)
+    extents = {axis: old[axis] for axis in sources}
+    # `[rows, heads * D]` to `[rows * heads, D]` cuts each row into whole pieces, unless the numbers say otherwise.
+    piece = new[targets[-1]] if len(sources) > 1 and len(targets) > 1 else ONE
+    if piece != ONE and not apply("mod", old[sources[-1]], piece).constant:
+        within, extents[sources[-1]] = lane(targets.pop(), piece), apply("floordiv", old[sources[-1]], piece)
+    else:
+        within, piece = ZERO, ONE
     flat = ZERO
     for axis in targets:
         flat = flat * new[axis] + lane(axis, new[axis])
     for axis in reversed(sources):
-        moves[axis] = flat if axis == sources[0] else apply("mod", flat, old[axis])
-        flat = apply("floordiv", flat, old[axis])
+        position = flat if axis == sources[0] else apply("mod", flat, extents[axis])
+        moves[axis] = position * piece + within if axis == sources[-1] else position
+        flat = apply("floordiv", flat, extents[axis])
     return moves
 
 
@@ -172,5 +181,9 @@ def _gather(m: Machine, op: Op) -> Value:
 
 @operation("topk", "x", "k")
 def _topk(m: Machine, op: Op) -> Value:
-    shape = op.operand.shape
-    return _shuffled(shape and (*shape[:-1], op.args["k"].as_expr()), op.operand, all_kept=False)
+    shape, count = op.operand.shape, op.args["k"].as_expr()
+    result = _shuffled(shape and (*shape[:-1], count), op.operand, all_kept=False)
+    if shape and shape[-1] != count:
+        # Fewer lanes than there are come out of `tl.max`, which widens.
+        result.types = mapped(result.types, promotion.reduction, "max", m.release)
+    return result
