@@ -88,9 +88,20 @@ def enlarge_tile(call: Call) -> Edits:
         yield passed[name], _HUGE_TILE
 
 
+def change_step(call: Call) -> Edits:
+    assignments = (each for each in ast.walk(call.kernel) if isinstance(each, ast.Assign))
+    counts = {ast.unparse(each.targets[0]) for each in assignments if "num_programs" in ast.unparse(each.value)}
+    for loop in (each.iter for each in ast.walk(call.kernel) if isinstance(each, ast.For)):
+        if isinstance(loop, ast.Call) and len(loop.args) == 3:
+            _, stop, step = map(ast.unparse, loop.args)
+            if step in counts or "num_programs" in step:
+                yield loop.args[2], f"tl.cdiv({stop}, {step})"
+
+
 KINDS: dict[str, tuple[str, Callable[[Call], Edits]]] = {
     "remove-cap": ("TAL502", remove_cap),
     "enlarge-tile": ("TAL501", enlarge_tile),
+    "change-step": ("TAL505", change_step),
     "rename-argument": ("TAL503", rename_argument),
 }
 

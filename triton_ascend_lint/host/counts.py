@@ -16,6 +16,7 @@ _PER_MODEL = frozenset(
     """
     max stride per block tile chunk dim hidden head heads vocab expert experts channels features cols columns groups
     core cores programs width topk rank cache table weight weights bias gamma beta scale w spec speculative
+    cos sin
     """.split()  # noqa: SIM905
 )
 

@@ -14,9 +14,11 @@ from triton_ascend_lint.symbolic.examples import example, leaves
 from triton_ascend_lint.symbolic.expr import Atom, Expr, of_atom
 from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
 
-_SIZES_TRIED = tuple(1 << power for power in (8, 12, 16, 20, 24, 28, 32))
-# A block size that tal cannot compute must still fit in the UB.
-_LONGEST_TILE = 1 << 15
+_SIZES_TRIED = tuple(1 << power for power in (8, 12, 16, 20, 24, 28, 31))
+# No axis but the first is ever longer than this.
+_WIDEST = 1 << 24
+# A block size that tal cannot compute is taken to be one that fits in the UB with room to work.
+_LONGEST_TILE = 1 << 14
 
 
 class Excess(NamedTuple):
@@ -41,7 +43,7 @@ def excess_of(launch: Launch, limit: int, tile_lengths: Iterable[str]) -> Excess
     sizes = list(dict.fromkeys(each for axis in grid for each in _sizes_in(axis)))
     if launch.is_in_loop:
         # It may run on a slice of the rows, whose length tal does not follow.
-        sizes = [each for each in sizes if each.kind == "dim" and each.args[1] not in (0, None)]
+        sizes = [each for each in sizes if _is_inner(each)]
     if not sizes:
         return None
     passed = (as_expr(launch.arguments[name].value) for name in tile_lengths if name in launch.arguments)
@@ -52,6 +54,7 @@ def excess_of(launch: Launch, limit: int, tile_lengths: Iterable[str]) -> Excess
 
 def _when_large(grid: tuple[Expr, ...], sizes: list[Atom], facts: Facts, limit: int) -> Excess | None:
     ranges = {each: facts.bounds(of_atom(each)) for each in (*sizes, *(s for axis in grid for s in _factors(axis)))}
+    longest = {each: min(ranges[each][1], _WIDEST if _is_inner(each) else math.inf) for each in sizes}
     # Any other factor of an axis is a count too, and so at least 1.
     least = {each: int(max(low, 1)) for each, (low, _) in ranges.items()}
     # A number of workers that one axis has and another divides by cancels out, whatever it is.
@@ -61,13 +64,17 @@ def _when_large(grid: tuple[Expr, ...], sizes: list[Atom], facts: Facts, limit: 
     for groups in ([[each] for each in sizes], [sizes] if len(sizes) > 1 else []):
         for size in _SIZES_TRIED:
             for chosen in groups:
-                large = {each: int(max(min(size, ranges[each][1]), least[each])) for each in chosen}
+                large = {each: int(max(min(size, longest[each]), least[each])) for each in chosen}
                 values = {**least, **large}
                 extents = _least(grid, facts.pinned(values))
                 if math.prod(extents) > limit and example(facts, large) and example(comparisons, values):
                     most = math.prod(facts.bounds(each)[1] for each in grid)
                     return Excess(extents, tuple(chosen), int(most) if most < math.inf else None)
     return None
+
+
+def _is_inner(size: Atom) -> bool:
+    return size.kind == "dim" and size.args[1] not in (0, None)
 
 
 def _least(grid: tuple[Expr, ...], facts: Facts) -> tuple[int, ...]:

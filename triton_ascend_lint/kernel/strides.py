@@ -10,7 +10,7 @@ from triton_ascend_lint.kernel.ops.memory import ACCESSES
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.values import Value
 from triton_ascend_lint.symbolic.examples import example, leaves
-from triton_ascend_lint.symbolic.expr import ONE, ZERO, Atom, Expr
+from triton_ascend_lint.symbolic.expr import ONE, ZERO, Atom, Expr, of_atom
 from triton_ascend_lint.symbolic.facts import Facts
 
 _UNKNOWNS = ("dim", "symbol", "data")
@@ -103,7 +103,14 @@ def _judged(each: _Range, ids: list[Atom], uses: _Uses) -> Iterator[WrongStride]
     knows_grid = any(op.name == "num_programs" for op in sources)
     if not knows_grid and not _is_comparable(each, covered, unit):
         return
+    given = {atom for expr in (each.stop, *counts, *scales) for atom in leaves(expr, "data")}
+    if not given.issuperset(leaves(each.step, "data") + leaves(covered, "data")):
+        return
     facts = _example(each, covered, sum(scales, ZERO))
+    if facts and knows_grid:
+        # The step follows the grid, so any grid will do as an example, also where the launch's is unclear.
+        for exprs, value in ((scales, _BLOCK), (counts, _CORES), ([each.stop], _JOBS)):
+            facts = _settled(facts, exprs, value)
     stop, step, first = (facts.value(expr) if facts else None for expr in (each.stop, each.step, covered))
     if stop is None or step is None or first is None or step <= 0 or step == first or stop <= min(step, first):
         return
@@ -121,6 +128,12 @@ def _is_comparable(each: _Range, covered: Expr, unit: Expr) -> bool:
     known = set(leaves(each.stop, *_UNKNOWNS)) | set(leaves(unit, *_UNKNOWNS))
     ours, theirs = (set(leaves(expr, "symbol", "data", "programs", "cores")) - known for expr in (each.step, covered))
     return ours == theirs and set(leaves(each.step, "dim")) <= known | set(leaves(covered, "dim"))
+
+
+def _settled(facts: Facts, exprs: list[Expr], value: int) -> Facts:
+    """Fix what is still open in some expressions, as near to `value` as its range allows."""
+    ranges = {atom: facts.bounds(of_atom(atom)) for expr in exprs for atom in expr.factors()}
+    return facts.pinned({atom: int(max(low, min(value, high))) for atom, (low, high) in ranges.items()})
 
 
 def _example(each: _Range, covered: Expr, scales: Expr) -> Facts | None:

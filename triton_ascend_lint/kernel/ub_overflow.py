@@ -9,11 +9,12 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+from triton_ascend_lint.kernel.ops.memory import ACCESSES
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.ub import Model, shortest
 from triton_ascend_lint.kernel.ub_peak import Buffer, Measure, Peak, Schedule
 from triton_ascend_lint.kernel.ub_sizes import Ladder, Trial, longest, sizes_in
-from triton_ascend_lint.kernel.ub_tiles import Kind, Tile
+from triton_ascend_lint.kernel.ub_tiles import Tile
 from triton_ascend_lint.symbolic.examples import example
 from triton_ascend_lint.symbolic.expr import Atom, Expr
 from triton_ascend_lint.symbolic.facts import Facts
@@ -166,10 +167,10 @@ class _Search:
         return min(cases, key=_bytes)
 
     def _fits_as_bytes(self, case: Case) -> bool:
-        """A kernel that only moves the caller's data may be meant for int8."""
-        copies = all(each.kind in (Kind.LOAD, Kind.EFFECT) or not each.shape for each in case.schedule.tiles)
-        free = all(each.tile.op.result.types.callers for each in case.peak.buffers)
-        return copies and free and case.peak.bytes <= 2 * self._chip.ub_bytes
+        """A kernel that only moves or fills the caller's data may be meant for int8."""
+        copies = all(each.op.name in ACCESSES or not each.shape for each in case.schedule.tiles)
+        free = copies and all(each.tile.op.args["pointer"].types.callers for each in case.peak.buffers)
+        return free and case.peak.bytes <= 2 * self._chip.ub_bytes
 
     def _in_branch(self, configs: list[Facts]) -> Overflow | None:
         found = None
