@@ -5,10 +5,16 @@
 The last tile of an axis is usually partial. A store without a mask then overwrites the next row or another tensor,
 and a load reads them; tests whose sizes fill the block show neither.
 
-Many accesses rightly have no mask, so tal needs evidence from the kernel: the same index is bounded at another access,
-or it is the variable of a stepped loop plus a tile of one step. It stays quiet when the sizes are known to divide (from
-constants, a launch, an assertion or a branch), on an index that is wrapped with `%` or clamped, on the fast side of a
-branch whose other side has the mask, and on an access that TAL302 reports.
+Many accesses rightly have no mask, so tal needs evidence from the kernel, of one of three kinds:
+
+- The same index is bounded at another access, or by a mask that is computed and never used.
+- The access covers one step of a loop, and nothing shows that the step divides the range. This is a hint when the range
+  is a constant or a product that no launch shows, since such sizes are usually chosen to divide.
+- A store takes its addresses from a masked load, so that every padded lane writes to element 0.
+
+tal stays quiet when the sizes are known to divide (from constants, a launch, an assertion or a branch), on an index
+that is wrapped with `%` or clamped, on a buffer whose rows are padded to the tile, on the fast side of a branch whose
+other side has the mask, and on an access that TAL302 reports. A grid of `cdiv(n, B)` programs is not evidence.
 
 ## Example
 

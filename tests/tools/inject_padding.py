@@ -12,7 +12,8 @@ when it causes a new TAL301, TAL302, TAL303 or TAL307 error or warning in its ke
 | `where` | Replace `tl.where(mask, x, constant)` by `x`, where `mask` masks a load and the result is reduced |
 
 The places are chosen from the syntax alone, so a change may be harmless: the sizes divide, or another operand is still
-padded with zero. `tests/recorded/harmless_injections.json` lists those that were read and found so, with the reason.
+padded with zero. `tests/recorded/harmless_injections.json` holds the model-labelled ones, with the reason, for
+`--kind other --kind where --rounds 2`. Any other change that is not found counts as missed.
 """
 
 import argparse
