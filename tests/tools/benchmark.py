@@ -203,6 +203,9 @@ def main():
     parser.add_argument("--only", default=",".join(PARTS), help=", ".join(PARTS))
     options = parser.parse_args()
     corpus.download()
+    # An installed tal has its bytecode, so an editable one must get it too.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    run(*COLD, corpus.REPOSITORY / "examples")
     with tempfile.TemporaryDirectory() as folder:
         for package in corpus.WHEELS:
             shutil.copytree(corpus.DEFAULT_ROOT / package, Path(folder, package))

@@ -38,10 +38,13 @@ class Site(NamedTuple):
 
 
 class HostValue:
-    __slots__ = ()
+    """Never changed once made. Frozen dataclasses would enforce that, at twice the cost to define and to make."""
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({vars(self)})"
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, repr=False)
 class Opaque(HostValue):
     """Something that tal cannot follow. It is still the same thing wherever `key` is."""
 
@@ -49,31 +52,31 @@ class Opaque(HostValue):
     label: str = field(default="?", compare=False)
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, repr=False)
 class Const(HostValue):
     """None, a string or a float."""
 
     value: Any
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, repr=False)
 class Int(HostValue):
     expr: Expr
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, repr=False)
 class Bool(HostValue):
     cond: Cond
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, repr=False)
 class Float(HostValue):
     """A float of unknown value."""
 
     key: Hashable
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, repr=False)
 class Element(HostValue):
     """A torch dtype: one that the source states, or one that a caller is free to pick."""
 
@@ -88,7 +91,7 @@ class Element(HostValue):
         return self.stated | self.free
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, repr=False)
 class Tensor(HostValue):
     element: Element
     #: Tensors with one key have one shape.
@@ -97,14 +100,14 @@ class Tensor(HostValue):
     label: str = field(default="tensor", compare=False)
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, repr=False)
 class Shape(HostValue):
     """The shape of a tensor whose rank is not known."""
 
     tensor: Tensor
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, repr=False)
 class Items(HostValue):
     """A tuple, list or set."""
 
@@ -112,7 +115,7 @@ class Items(HostValue):
     weight: int = field(compare=False)
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, repr=False)
 class Table(HostValue):
     """A dict, or the attributes of an object. Unless `complete`, it may hold more."""
 
@@ -127,14 +130,14 @@ class Table(HostValue):
         return {key.value: value for key, value in self.pairs if isinstance(key, Const) and isinstance(key.value, str)}
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, repr=False)
 class Record(HostValue):
     """An object with known attributes, such as autograd's `ctx` or a `triton.Config`."""
 
     fields: Table
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, repr=False)
 class External(HostValue):
     """A dotted name outside the project. It is `guarded` when reached under `try`, `if` or `getattr`."""
 
@@ -142,12 +145,12 @@ class External(HostValue):
     guarded: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, repr=False)
 class ModuleRef(HostValue):
     path: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Function(HostValue):
     scope: Scope
     node: ast.FunctionDef | ast.Lambda
@@ -158,7 +161,7 @@ class Function(HostValue):
         return getattr(self.node, "name", "<lambda>")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Kernel(HostValue):
     """A `triton.jit` function."""
 
@@ -168,18 +171,18 @@ class Kernel(HostValue):
     wrappers: tuple[ast.expr | HostValue, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, repr=False)
 class Class(HostValue):
     #: The scope of its body.
     body: Scope
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, repr=False)
 class Instance(HostValue):
     body: Scope
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, repr=False)
 class Partial(HostValue):
     """A callable with some arguments already given: a bound method, `functools.partial`, a decorator factory."""
 
@@ -188,7 +191,7 @@ class Partial(HostValue):
     keywords: tuple[tuple[str, HostValue], ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, repr=False)
 class Launcher(HostValue):
     """`kernel[grid]`."""
 
@@ -197,7 +200,7 @@ class Launcher(HostValue):
     grid_site: Site = field(compare=False)
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, repr=False)
 class Either(HostValue):
     """`first` where `test` holds and `second` elsewhere, when the two are of different kinds."""
 
