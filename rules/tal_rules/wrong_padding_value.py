@@ -12,7 +12,8 @@ padding cannot win, as in `max(abs(x))` padded with 0; on `exp` of minus infinit
 maximum that only stabilises an `exp` which is masked afterwards; on a scan that meets the padding last; and when the
 mask is known to be all true. The finding is a hint where the padding may be a deliberate floor: 0 in the maximum of
 integers, which are often lengths, or of a ratio whose divisor is padded to give it; or a small negative `other=`.
-It is also a hint when a flat index is reduced in groups and the result is masked, since whole groups may be padding.
+It is also a hint where there may be no padding to speak of: in a loop over the blocks before the program's own, and
+when a flat index is reduced in groups and the result is masked.
 
 ## Example
 

@@ -127,11 +127,12 @@ def _applies(bound: Bound, access: Op, reach: _Reach) -> bool:
 
 
 def _is_optional(witness: Op, access: Op) -> bool:
-    """Whether a mask belongs to a slow path, which tells nothing about code that is not on that path."""
-    if witness.name not in ACCESSES or twin_path(witness) is None:
-        return False
-    own = (each for each in witness.facts.conditions if each not in access.facts.conditions)
-    return any("loop" not in kinds_in(each) for each in own)
+    """Whether a mask belongs to another branch or to a slow path, where the sizes may well be different."""
+    own = [each for each in witness.facts.conditions if each not in access.facts.conditions]
+    own = [each for each in own if "loop" not in kinds_in(each)]
+    if any(access.facts.decide(each) is False for each in own):
+        return True
+    return bool(own) and witness.name in ACCESSES and twin_path(witness) is not None
 
 
 def _is_made_from(mask: Value, limit: Expr, access: Op) -> bool:
@@ -165,7 +166,7 @@ def _partial_step(access: Op, reach: _Reach, bounds: IndexBounds) -> Overrun | N
             if holds(less(index, stop), access.facts):
                 return None
             length = stop if divides(extent, start * scale, access.facts) else stop - start * scale
-            may_divide = bounds.is_tile_size(length) or _may_divide(loop, length)
+            may_divide = bounds.is_tile_size(length) or _may_divide(loop, length, extent)
             return Overrun(access, loop, less(index, stop), may_divide)
     return None
 
@@ -193,7 +194,10 @@ def _position(value: Value, axis: int) -> Expr | None:
     return value.pointer.block.offsets[axis] if value.pointer and value.pointer.block else value.expr
 
 
-def _may_divide(loop: Op, length: Expr) -> bool:
+def _may_divide(loop: Op, length: Expr, extent: Expr) -> bool:
+    if any(each.kind in ("cdiv", "floordiv", "mod") and each.args[1] == extent for each in length.atoms()):
+        # It was rounded to the step, in a way that is not followed.
+        return True
     kinds = kinds_in(length)
     if not kinds or "dim" in kinds:
         return False

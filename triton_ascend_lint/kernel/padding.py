@@ -164,16 +164,15 @@ def selected(condition: Value, a: Value, b: Value, facts: Facts) -> tuple[Pad, .
             elif pad.fill is Held.UNDEFINED:
                 unrelated = taken is Held.DATA or (taken is Held.UNIFORM and not pad.mask.axes)
                 pads.append(pad._replace(screened=pad.screened or (unrelated and may_cover(guard, pad.mask, facts))))
-            elif not isinstance(taken, Held) or replacement == pad.fill or _spares(guard, pad.mask):
+            elif not isinstance(taken, Held) or replacement == pad.fill:
                 pads.append(pad)
+            elif guard.axes and guard.axes.isdisjoint(pad.mask.axes):
+                # The rows that it picks keep their padded columns. Unless it only drops padded rows, it may pick none.
+                drops_padding = all(any(each == other.mask for other in side.padding) for each in guard.conjuncts)
+                pads.append(pad._replace(screened=pad.screened or not drops_padding))
         if isinstance(other.constant, int | float):
             pads += (Pad(each, other.constant, None) for each in guard.conjuncts)
     return kept(pads)
-
-
-def _spares(guard: Cond, mask: Cond) -> bool:
-    """Whether `guard` picks rows while `mask` pads columns, so that the rows which it picks keep their padding."""
-    return bool(guard.axes) and guard.axes.isdisjoint(mask.axes)
 
 
 def may_cover(guard: Cond, mask: Cond, facts: Facts) -> bool:
@@ -206,6 +205,8 @@ def _is_cleaned(other: Value, pad: Pad, branch: Cond) -> bool:
     if not theirs:
         # It was either never masked there, or changed in a way that is not followed.
         return pad.load is None or source.index > pad.load.index
+    if source.name == "merge":
+        return any(each.op and applies_mask(each.op) for each in source.inputs)
     return applies_mask(source) or (is_huge(theirs[0]) and source.name in ("add", "sub"))
 
 

@@ -16,6 +16,7 @@ from triton_ascend_lint.kernel.padding_uses import Role, Use, uses_at
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.kernel.values import Value
 from triton_ascend_lint.symbolic.conditions import Cond
+from triton_ascend_lint.symbolic.expr import ZERO, Atom, Expr
 from triton_ascend_lint.target.dtypes import INTEGERS, UNSIGNED
 
 _MAX_DEPTH = 7
@@ -33,9 +34,9 @@ def harmful_uses(op: Op) -> Iterator[Use]:
 
 
 def may_be_meant(use: Use) -> bool:
-    """Whether the padding may be dropped later, or looks chosen for data whose sign its author knows."""
+    """Whether the padding may be absent or dropped later, or looks chosen for data whose sign its author knows."""
     fill, source = use.pad.fill, use.operand.op
-    if use.pad.screened:
+    if use.pad.screened or _stops_at_the_diagonal(use.pad.mask):
         return True
     if isinstance(fill, Held) or use.combiner not in ("maximum", "minimum"):
         return False
@@ -43,6 +44,25 @@ def may_be_meant(use: Use) -> bool:
         return fill < 0 if use.combiner == "maximum" else fill > 0
     has_padded_divisor = source and source.name == "div" and any(pad.load for pad in source.args["y"].padding)
     return use.combiner == "maximum" and (use.operand.types.within(INTEGERS) or bool(has_padded_divisor))
+
+
+def _stops_at_the_diagonal(mask: Cond) -> bool:
+    """Whether a loop covers only the blocks before this program's own, so that its mask is a precaution."""
+    excess = mask.args[0] if mask.kind == "lt" else ZERO
+    limits = {each for monomial, factor in excess.terms.items() if factor < 0 for each in monomial}
+    for loop in (each for each in excess.factors() if each.kind == "loop"):
+        ends = [set(_scalars(each)) for each in loop.args[1:3]]
+        if sum(any(each.kind == "pid" for each in end) for end in ends) == 1 and limits.isdisjoint(ends[0] | ends[1]):
+            return True
+    return False
+
+
+def _scalars(expr: Expr) -> Iterator[Atom]:
+    """The atoms of an expression, leaving out those that only size the grid."""
+    for each in expr.factors():
+        yield each
+        for part in each.args if each.kind != "pid" else ():
+            yield from _scalars(part) if isinstance(part, Expr) else ()
 
 
 def _is_harmful(use: Use) -> bool:
