@@ -1,7 +1,7 @@
 """Ask the real compiler whether what tal says of compiling is true, and record its answers.
 
 python -m tests.tools.confirm rules     what rules say does not compile, and its good twin; a few minutes
-python -m tests.tools.confirm fixes     every kernel that a fix snapshot changes, before and after; about 15 minutes
+python -m tests.tools.confirm fixes     every kernel that a fix snapshot changes, before and after; a few minutes
 
 It runs in the compiler's environment (see `lower.py`), with tal installed there too: tal works out the signatures.
 Kernels are compiled for A2 by release 3.2.0. `tests/test_confirmed.py` replays the recordings.
