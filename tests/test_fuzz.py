@@ -26,7 +26,7 @@ def mutate(tree, chance):
     ]
     node = chance.choice(nodes)
     fields = [(name, value) for name, value in ast.iter_fields(node) if value and isinstance(value, ast.expr | list)]
-    if not fields:
+    if not fields or not expressions:
         return
     name, value = chance.choice(fields)
     other = (

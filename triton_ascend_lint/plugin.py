@@ -8,6 +8,7 @@ from triton_ascend_lint.kernel.values import Value
 from triton_ascend_lint.lint import edits
 from triton_ascend_lint.lint.checked_file import CheckedFile
 from triton_ascend_lint.lint.findings import Severity
+from triton_ascend_lint.lint.notes import dtype_notes, launch_notes, listed
 from triton_ascend_lint.lint.rule import Note, Report, Rule, rule
 
 __all__ = [
@@ -22,6 +23,9 @@ __all__ = [
     "Trace",
     "Types",
     "Value",
+    "dtype_notes",
     "edits",
+    "launch_notes",
+    "listed",
     "rule",
 ]

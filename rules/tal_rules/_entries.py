@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tal_rules._origins import launch_notes, listed
 from triton_ascend_lint.kernel.attributes import TypeOfValue
 from triton_ascend_lint.kernel.certainty import follows_unknown_dtype
 from triton_ascend_lint.kernel.ops.memory import ACCESSES
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Trace
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Trace, launch_notes, listed
 from triton_ascend_lint.target.dtypes import FP8, UNSUPPORTED, DType, in_order
 
 

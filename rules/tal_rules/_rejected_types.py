@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tal_rules._origins import dtype_notes
 from triton_ascend_lint.kernel.certainty import differing_dtypes, differing_types, run_time_origin
 from triton_ascend_lint.kernel.ops.matmul import accumulator_of
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Value, edits
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Value, dtype_notes, edits
 from triton_ascend_lint.target.dtypes import BOOL, UNSUPPORTED
 from triton_ascend_lint.target.platforms import COMPILED_RELEASE
 

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
-from tal_rules._origins import origins
-from tal_rules._reach import leading_to
-from triton_ascend_lint.kernel.one_hot import is_one_hot
 from triton_ascend_lint.kernel.ops.memory import WRITES
 from triton_ascend_lint.kernel.ops.reductions import combined_operands, reduced_axes
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
 from triton_ascend_lint.plugin import CheckedFile, Op, Trace, Value
+from triton_ascend_lint.queries.memo import remembered
+from triton_ascend_lint.queries.one_hot import is_one_hot
+from triton_ascend_lint.queries.origins import origins
+from triton_ascend_lint.queries.reach import leading_to
 from triton_ascend_lint.target.dtypes import FP16, INT32, INT64, DType
 
 ADDING = ("sum", "cumsum", "cumprod", "reduce", "associative_scan")
@@ -59,7 +59,7 @@ def place_of(file: CheckedFile, op: Op) -> object:
     return next((each.node for each in (op, *reversed(op.calls)) if each.source.path == file.path), None)
 
 
-@lru_cache(maxsize=1)
+@remembered
 def counts_in(trace: Trace) -> set[Op]:
     """What ends up, unscaled, in an integer wide enough for a count."""
     whole = {INT32, INT64}

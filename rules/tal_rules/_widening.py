@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from functools import lru_cache
 
-from tal_rules._origins import carriers
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
 from triton_ascend_lint.plugin import CheckedFile, Op, Trace, Value, edits
+from triton_ascend_lint.queries.memo import remembered
+from triton_ascend_lint.queries.origins import carriers
 from triton_ascend_lint.symbolic.arithmetic import product
 from triton_ascend_lint.target.dtypes import BITS, FP8, FP32, HALVES, INT32, INTEGERS, TL_NAME, DType
 
@@ -99,7 +99,7 @@ class _Survey:
         return None if pending or not found else sorted(found, key=lambda op: op.index)
 
 
-_survey_of = lru_cache(maxsize=1)(_Survey)
+_survey_of = remembered(_Survey)
 
 
 class _Trial:

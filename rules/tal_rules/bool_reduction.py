@@ -34,15 +34,14 @@ and in the other cases that TAL101 lists.
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
 
-from tal_rules._origins import dtype_notes
-from tal_rules._reach import leading_to
 from tal_rules._sums import sums_of
 from tal_rules._widening import widen_operand
 from triton_ascend_lint.kernel.ops.memory import WRITES
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, rule
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, dtype_notes, rule
+from triton_ascend_lint.queries.memo import remembered
+from triton_ascend_lint.queries.reach import leading_to
 from triton_ascend_lint.target.dtypes import BOOL, INT32
 
 #: Operations whose result is zero exactly when the counts that they take are.
@@ -80,7 +79,7 @@ def _is_written_inside(op: Op, operand: Value) -> bool:
     return bool(written and operand.op and operand.op.node is written.node)
 
 
-@lru_cache(maxsize=1)
+@remembered
 def _counted(trace: Trace) -> set[Op]:
     """The operations whose result is used for more than whether it is zero, or is not used here at all."""
     used = [each for op in trace.ops if not _keeps_zero(op) for each in _magnitudes(op)]

@@ -40,10 +40,9 @@ Both are unsafe: the first is a guess, and with the second the rounding or clamp
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from tal_rules._origins import dtype_notes
 from triton_ascend_lint.kernel.attributes import TypeOfValue
 from triton_ascend_lint.kernel.certainty import stated_dtype
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, dtype_notes, edits, rule
 from triton_ascend_lint.target.dtypes import BITS, FLOATS, INTEGERS, NUMBER, DType, integer_range
 
 _VALUES = {"overflow_mode": ("trunc", "saturate"), "fp_downcast_rounding": ("rtne", "rtz")}

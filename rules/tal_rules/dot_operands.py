@@ -40,10 +40,10 @@ other operand is exact but slower.
 
 from collections.abc import Iterator
 
-from tal_rules._origins import dtype_notes, origins
 from triton_ascend_lint.kernel.certainty import differing_dtypes, stated_dtype
 from triton_ascend_lint.kernel.ops.matmul import OPERAND_DTYPES, accumulator_of
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Value, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Value, dtype_notes, edits, rule
+from triton_ascend_lint.queries.origins import origins
 from triton_ascend_lint.target.dtypes import FP8, FP16, FP32, HALVES, UNSUPPORTED, in_order
 
 

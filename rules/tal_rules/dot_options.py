@@ -47,10 +47,9 @@ a parameter gets no fix.
 
 from collections.abc import Iterator
 
-from tal_rules._origins import dtype_notes, launch_notes
 from triton_ascend_lint.kernel.attributes import TypeOfValue
 from triton_ascend_lint.kernel.values import types_of
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, dtype_notes, edits, launch_notes, rule
 from triton_ascend_lint.target.dtypes import BF16, FP16, FP32, INTEGERS
 from triton_ascend_lint.target.platforms import Release
 

@@ -35,8 +35,7 @@ def product(a_ptr, scale_ptr, out_ptr):
 from collections.abc import Iterator
 
 from tal_rules._fp8_support import lacking_fp8
-from tal_rules._origins import dtype_notes
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, rule
 from triton_ascend_lint.target.dtypes import UINT8
 
 

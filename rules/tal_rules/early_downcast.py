@@ -33,10 +33,9 @@ def scale(x_ptr, w_ptr, out_ptr, B: tl.constexpr):
 
 from collections.abc import Iterator
 
-from tal_rules._origins import listed
-from tal_rules._reach import following, leading_to
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, Value, rule
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, Value, listed, rule
+from triton_ascend_lint.queries.reach import following, leading_to
 from triton_ascend_lint.target.dtypes import BOOL, FP8, FP16, FP32, HALVES, INTEGERS, in_order
 
 #: Operations that lose nothing, whatever the dtype.

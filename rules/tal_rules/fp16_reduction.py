@@ -54,10 +54,9 @@ There is no fix when the value reaches a bitcast, or when another launch passes 
 
 from collections.abc import Iterator
 
-from tal_rules._origins import dtype_notes
 from tal_rules._sums import sums_of, widening_help
 from tal_rules._widening import widen_operand
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, rule
 from triton_ascend_lint.target.dtypes import FP16, FP32
 
 

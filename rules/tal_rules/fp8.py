@@ -41,9 +41,8 @@ from collections.abc import Iterator
 
 from tal_rules._entries import entries
 from tal_rules._fp8_support import lacking_fp8
-from tal_rules._origins import dtype_notes
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, dtype_notes, edits, rule
 from triton_ascend_lint.target.dtypes import BF16, FP8
 
 _MOVES = REARRANGING | {"param", "load", "cast", "zeros", "full", "zeros_like", "where", "call", "merge", "carry"}

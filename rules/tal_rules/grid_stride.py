@@ -36,8 +36,8 @@ changes which program does which job, and the start may be what is wrong.
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.kernel.strides import wrong_strides
 from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, edits, rule
+from triton_ascend_lint.queries.strides import wrong_strides
 
 
 @rule("TAL505", "grid-stride", Severity.WARNING)

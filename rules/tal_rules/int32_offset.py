@@ -35,8 +35,8 @@ same, and so does every value that did not wrap. A product that has a name of it
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.kernel.offsets import Offsets
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Value, edits, rule
+from triton_ascend_lint.queries.offsets import Offsets
 from triton_ascend_lint.target.dtypes import INT32, INT64
 
 

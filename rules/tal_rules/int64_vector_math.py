@@ -32,10 +32,9 @@ def pages(position_ptr, out_ptr, page_length, B: tl.constexpr):
 
 from collections.abc import Iterator
 
-from tal_rules._origins import dtype_notes
 from triton_ascend_lint.kernel.ops.memory import ACCESSES
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, rule
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, dtype_notes, rule
 from triton_ascend_lint.target.dtypes import FLOATS, INT64
 from triton_ascend_lint.target.promotion import COMPARISONS
 

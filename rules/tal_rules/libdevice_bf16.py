@@ -48,9 +48,8 @@ of two arguments it may also widen them where they are made, which is unsafe.
 
 from collections.abc import Iterator
 
-from tal_rules._origins import dtype_notes, listed
 from tal_rules._widening import widen_argument
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, dtype_notes, edits, listed, rule
 from triton_ascend_lint.target import api
 from triton_ascend_lint.target.dtypes import BF16, FP32
 

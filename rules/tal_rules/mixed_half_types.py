@@ -38,12 +38,12 @@ The warning's fix casts one operand to fp32. It is unsafe in the cases that TAL1
 
 from collections.abc import Iterator
 
-from tal_rules._origins import dtype_notes, listed, origins
-from tal_rules._reach import following, leading_to
 from tal_rules._widening import widen_argument
 from triton_ascend_lint.kernel.ops.memory import WRITES
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, Value, rule
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, Value, dtype_notes, listed, rule
+from triton_ascend_lint.queries.origins import origins
+from triton_ascend_lint.queries.reach import following, leading_to
 from triton_ascend_lint.target.dtypes import BF16, FP16, FP32, HALVES
 from triton_ascend_lint.target.promotion import COMPARISONS
 

@@ -41,12 +41,12 @@ always unsafe: it changes the dtype of a loop-carried variable and doubles the r
 
 from collections.abc import Iterator
 
-from tal_rules._origins import dtype_notes, listed, origins
-from tal_rules._reach import following, leading_to
 from tal_rules._sums import counts_in
 from tal_rules._widening import widen_from_the_start
-from triton_ascend_lint.kernel.one_hot import support
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, rule
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, dtype_notes, listed, rule
+from triton_ascend_lint.queries.one_hot import support
+from triton_ascend_lint.queries.origins import origins
+from triton_ascend_lint.queries.reach import following, leading_to
 from triton_ascend_lint.symbolic.proofs import at_most
 from triton_ascend_lint.target.dtypes import FP32, HALVES, INTEGERS, in_order
 

@@ -42,11 +42,10 @@ another launch passes a dtype that int32 cannot hold.
 
 from collections.abc import Iterator
 
-from tal_rules._origins import dtype_notes
 from tal_rules._sums import Sum, sums_of
 from tal_rules._widening import widen_operand
-from triton_ascend_lint.kernel.magnitudes import range_of
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, rule
+from triton_ascend_lint.queries.magnitudes import range_of
 from triton_ascend_lint.symbolic.arithmetic import product
 from triton_ascend_lint.target.dtypes import INT8, INT16, INT32, UINT8, DType, in_order, integer_range
 

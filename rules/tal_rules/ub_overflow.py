@@ -45,10 +45,10 @@ def run(n):
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.kernel.ub import in_kib
-from triton_ascend_lint.kernel.ub_overflow import Block, Overflow, When, block_of, largest_block, overflows
-from triton_ascend_lint.kernel.ub_peak import Buffer
 from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, Trace, rule
+from triton_ascend_lint.queries.ub.model import in_kib
+from triton_ascend_lint.queries.ub.overflow import Block, Overflow, When, block_of, largest_block, overflows
+from triton_ascend_lint.queries.ub.peak import Buffer
 from triton_ascend_lint.symbolic.examples import spelled
 from triton_ascend_lint.target.platforms import Chip
 

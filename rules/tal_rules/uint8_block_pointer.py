@@ -29,8 +29,7 @@ def copy_bytes(src, dst, n, B: tl.constexpr):
 
 from collections.abc import Iterator
 
-from tal_rules._origins import dtype_notes
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, rule
 from triton_ascend_lint.target.dtypes import UINT8
 
 

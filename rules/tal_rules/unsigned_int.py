@@ -47,8 +47,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from tal_rules._entries import Entry, entries
-from tal_rules._origins import dtype_notes
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, dtype_notes, edits, rule
 from triton_ascend_lint.target.dtypes import FLOATS, INT32, INT64, INTEGERS, UINT64, WIDE_UNSIGNED
 from triton_ascend_lint.target.promotion import BIT_OPERATIONS, COMPARISONS, DIVISIONS
 

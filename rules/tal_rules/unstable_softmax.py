@@ -33,10 +33,10 @@ def softmax(x_ptr, out_ptr, B: tl.constexpr):
 from collections.abc import Callable, Hashable, Iterator
 from typing import TypeVar
 
-from tal_rules._reach import following, leading_to
-from triton_ascend_lint.kernel.magnitudes import range_of
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, Value, rule
+from triton_ascend_lint.queries.magnitudes import range_of
+from triton_ascend_lint.queries.reach import following, leading_to
 from triton_ascend_lint.target.dtypes import INTEGERS
 
 Mark = TypeVar("Mark", bound=Hashable)

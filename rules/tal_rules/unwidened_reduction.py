@@ -38,10 +38,10 @@ instead of fixing it, since fp32 holds them exactly only up to 2**24.
 
 from collections.abc import Iterator
 
-from tal_rules._origins import dtype_notes, listed, origins, pointer_names
 from tal_rules._sums import counts_in, place_of, sums_of, widening_help
 from tal_rules._widening import widen_operand
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, listed, rule
+from triton_ascend_lint.queries.origins import origins, pointer_names
 from triton_ascend_lint.target.dtypes import FP16, FP32
 
 _FP16 = frozenset({FP16})

@@ -35,12 +35,12 @@ rely on the wrap.
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
 
-from tal_rules._reach import following
-from triton_ascend_lint.kernel.magnitudes import ROUNDING, range_of
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
 from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, edits, rule
+from triton_ascend_lint.queries.magnitudes import ROUNDING, range_of
+from triton_ascend_lint.queries.memo import remembered
+from triton_ascend_lint.queries.reach import following
 from triton_ascend_lint.target.dtypes import BITS, FLOATS, INT8, INT16, INTEGERS, DType, integer_range
 
 _KEEPING = REARRANGING | ROUNDING | {"cast", "where"}
@@ -71,7 +71,7 @@ def _is_same_width(value: Value, dtype: DType) -> bool:
     return value.types.within(INTEGERS) and all(BITS[each] <= BITS[dtype] for each in value.types.possible)
 
 
-@lru_cache(maxsize=1)
+@remembered
 def _kept_in_range(trace: Trace) -> set[Op]:
     """What is clamped to limits that only the launch knows, or scaled by the maximum of some data."""
     scales = following(trace.find("max"), lambda op: op.name != "load" and not op.result.pointer)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from triton_ascend_lint.plugin import Op, Value
+from triton_ascend_lint.kernel.trace import Op
+from triton_ascend_lint.kernel.values import Value
 
 
 def leading_to(values: Iterable[Value], through: Callable[[Op], Iterable[Value]]) -> set[Op]:

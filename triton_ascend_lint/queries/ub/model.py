@@ -13,8 +13,8 @@ from typing import NamedTuple
 from triton_ascend_lint.host.coerce import as_tensor
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.types import is_among
-from triton_ascend_lint.kernel.ub_peak import Measure, Peak, Schedule, measured
-from triton_ascend_lint.kernel.ub_tiles import Tile, tiles_of
+from triton_ascend_lint.queries.ub.peak import Measure, Peak, Schedule, measured
+from triton_ascend_lint.queries.ub.tiles import Tile, tiles_of
 from triton_ascend_lint.symbolic.conditions import Cond, among
 from triton_ascend_lint.symbolic.examples import leaves
 from triton_ascend_lint.symbolic.expr import Expr

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from triton_ascend_lint.kernel.ub import Model
+from triton_ascend_lint.queries.ub.model import Model
 from triton_ascend_lint.symbolic.examples import leaves
 from triton_ascend_lint.symbolic.expr import Atom, Expr, of_atom
 from triton_ascend_lint.symbolic.facts import Facts

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from triton_ascend_lint.kernel.ops.reductions import REDUCTIONS, reduced_axes
-from triton_ascend_lint.kernel.ub_tiles import Kind, Tile, Use
+from triton_ascend_lint.queries.ub.tiles import Kind, Tile, Use
 from triton_ascend_lint.symbolic.expr import Expr
 from triton_ascend_lint.target import ub_costs
 from triton_ascend_lint.target.dtypes import BITS, INT64

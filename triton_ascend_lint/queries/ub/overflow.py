@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from triton_ascend_lint.kernel.ops.memory import ACCESSES
 from triton_ascend_lint.kernel.trace import Op, Trace
-from triton_ascend_lint.kernel.ub import Model, shortest
-from triton_ascend_lint.kernel.ub_peak import Buffer, Measure, Peak, Schedule
-from triton_ascend_lint.kernel.ub_sizes import Ladder, Trial, longest, sizes_in
-from triton_ascend_lint.kernel.ub_tiles import Tile
+from triton_ascend_lint.queries.ub.model import Model, shortest
+from triton_ascend_lint.queries.ub.peak import Buffer, Measure, Peak, Schedule
+from triton_ascend_lint.queries.ub.sizes import Ladder, Trial, longest, sizes_in
+from triton_ascend_lint.queries.ub.tiles import Tile
 from triton_ascend_lint.symbolic.examples import example
 from triton_ascend_lint.symbolic.expr import Atom, Expr
 from triton_ascend_lint.symbolic.facts import Facts

@@ -1,0 +1,1 @@
+"""Where padded lanes go, and which accesses lack a mask."""

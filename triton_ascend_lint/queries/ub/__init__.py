@@ -1,0 +1,1 @@
+"""How much of the Unified Buffer a kernel needs."""
