@@ -167,12 +167,16 @@ def selected(condition: Value, a: Value, b: Value, facts: Facts) -> tuple[Pad, .
             elif not isinstance(taken, Held) or replacement == pad.fill:
                 pads.append(pad)
             elif guard.axes and guard.axes.isdisjoint(pad.mask.axes):
-                # The rows that it picks keep their padded columns. Unless it only drops padded rows, it may pick none.
-                drops_padding = all(any(each == other.mask for other in side.padding) for each in guard.conjuncts)
-                pads.append(pad._replace(screened=pad.screened or not drops_padding))
+                # The rows that it picks keep their padded columns, but only a bound on their end is sure to pick some.
+                pads.append(pad._replace(screened=pad.screened or not all(map(is_upper_bound, guard.conjuncts))))
         if isinstance(other.constant, int | float):
             pads += (Pad(each, other.constant, None) for each in guard.conjuncts)
     return kept(pads)
+
+
+def is_upper_bound(mask: Cond) -> bool:
+    terms = mask.args[0].terms.items() if mask.kind == "lt" else None
+    return terms is not None and all(factor > 0 for atoms, factor in terms if any(each.axes for each in atoms))
 
 
 def may_cover(guard: Cond, mask: Cond, facts: Facts) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from triton_ascend_lint.kernel.fills import IDENTITIES, Held, combine, is_identity
 from triton_ascend_lint.kernel.ops.memory import ACCESSES, mask_of
 from triton_ascend_lint.kernel.ops.reductions import REDUCTIONS, SCANS, combined_operands, reduced_axes
-from triton_ascend_lint.kernel.padding import Pad, covers, fill_under, may_cover
+from triton_ascend_lint.kernel.padding import Pad, covers, fill_under, is_upper_bound, may_cover
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.values import Value
 from triton_ascend_lint.symbolic.axes import move_cond
@@ -110,9 +110,7 @@ def _combined(op: Op) -> Iterator[Use]:
 
 def _may_pad_whole_groups(op: Op, mask: Cond, axes: tuple[int, ...]) -> bool:
     """Whether a flat index is cut into groups, and a later mask may drop the groups that hold all the padding."""
-    if mask.kind != "lt" or mask.axes <= set(axes):
-        return False
-    if any(factor < 0 for monomial, factor in mask.args[0].terms.items() if any(each.axes for each in monomial)):
+    if mask.axes <= set(axes) or not is_upper_bound(mask):
         return False
     later = islice(op.downstream(lambda each: each.name not in ACCESSES), _MAX_WALK)
     return any(each.name == "where" or (each.name in ACCESSES and mask_of(each).axes) for each in later)
