@@ -16,7 +16,7 @@ from triton_ascend_lint import check
 from triton_ascend_lint.lint.config import KEYS
 
 ROUNDS = int(os.environ.get("TAL_FUZZ_ROUNDS", 60))
-ODD = "None 0 -1 1e400 2**70 True 'a' b'' ... () [] {} (1,) tl tl.float16 tl.load f'{x}' x[None] x[::0] x.y lambda:0".split()  # noqa: SIM905
+ODD = "None 0 -1 1e400 2**70 True 'a' b'' ... () [] {} (1,) tl tl.float16 tl.load f'{x}' x[None] x[::0] x.y lambda:0"
 
 
 def mutate(tree, chance):
@@ -30,7 +30,7 @@ def mutate(tree, chance):
         return
     name, value = chance.choice(fields)
     other = (
-        ast.parse(chance.choice(ODD)).body[0].value
+        ast.parse(chance.choice(ODD.split())).body[0].value
         if chance.random() < 0.5
         else copy.deepcopy(chance.choice(expressions))
     )

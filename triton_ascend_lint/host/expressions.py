@@ -85,7 +85,7 @@ def _subscript_of(frame: Frame, value: HostValue, node: ast.Subscript) -> HostVa
         return Launcher(value, frame.value(node.slice), frame.site(node.slice))
     if isinstance(node.slice, ast.Slice) and isinstance(value, Items | Shape):
         parts = (node.slice.lower, node.slice.upper, node.slice.step)
-        bounds = [part and constant_of(frame.value(part)) for part in parts]
+        bounds: list[Any] = [part and constant_of(frame.value(part)) for part in parts]
         known = all(part is None or isinstance(bound, int) for part, bound in zip(parts, bounds, strict=True))
         if known and bounds[2] != 0 and isinstance(value, Items):
             return sequence(value.items[slice(*bounds)])
@@ -213,6 +213,10 @@ def _comprehension(frame: Frame, node: ast.ListComp | ast.GeneratorExp) -> HostV
         frame.names = saved
 
 
+def _lambda(frame: Frame, node: ast.Lambda) -> HostValue:
+    return Function(frame.scope, node, frame)
+
+
 def _named(frame: Frame, node: ast.NamedExpr) -> HostValue:
     frame.assign(node.target, value := frame.value(node.value))
     return value
@@ -235,6 +239,6 @@ EVALUATORS: dict[type, Callable[[Frame, Any], HostValue]] = {
     ast.Dict: _dictionary,
     ast.ListComp: _comprehension,
     ast.GeneratorExp: _comprehension,
-    ast.Lambda: lambda frame, node: Function(frame.scope, node, frame),
+    ast.Lambda: _lambda,
     ast.NamedExpr: _named,
 }

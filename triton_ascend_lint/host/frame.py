@@ -56,7 +56,7 @@ class Frame:
         function: Function | None = None,
         before: int = AT_THE_END,
     ) -> None:
-        self.scope = scope
+        self.scope: Scope = scope
         #: Local variables. An attribute that was assigned is held as `owner.attribute`.
         self.names = names
         self.facts = facts

@@ -60,7 +60,7 @@ class LaunchSearch:
         """A kernel's launches, and whether they are all that it has."""
         launches: list[Launch] = []
         complete = True
-        pending, names, owners = [(self._top, kernel.node.name)], set(), set()
+        pending, names, owners = [(self._top, kernel.node.name)], set[tuple[Scope, str]](), set[Scope]()
         while pending and len(names) < _MAX_ALIASES:
             name = pending.pop()
             if name in names:

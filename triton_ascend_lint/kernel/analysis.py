@@ -111,5 +111,5 @@ def _features(launch: Launch) -> frozenset[Hashable]:
             is_constexpr(arg) or not isinstance(passed.value, host.Int) or passed.value.expr.constant is not None
         ):
             features.add((arg.arg, outline(passed.value, launch.facts)))
-    features.add(("grid", launch.grid and tuple(each.constant for each in launch.grid)))
+    features.add(("grid", *(each.constant for each in launch.grid or ())))
     return frozenset(features)

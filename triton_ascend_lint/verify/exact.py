@@ -22,7 +22,8 @@ def _bits_differ(actual: Array, golden: Array) -> Mask:
     else:
         # A golden that was saved widened: the value and the sign of zero must match, but a NaN's payload is lost.
         a, g = actual.astype(np.float64), golden.astype(np.float64)
-        different = (_further_than(0, actual, golden) | (np.signbit(a) != np.signbit(g))) & ~(np.isnan(a) & np.isnan(g))
+        different = np.logical_or(_further_than(0, actual, golden), np.signbit(a) != np.signbit(g))
+        different &= ~(np.isnan(a) & np.isnan(g))
     return different
 
 
