@@ -22,8 +22,8 @@ FOUND = {
     + "@entry()\n@triton.autotune(configs=get(), key=[])\n@triton.heuristics({})\n@triton.jit\n"
     + BODY,
     "if": STANDARD + "if available():\n  @triton.jit\n  " + BODY,
-    "try": "try:\n  import triton\n  import triton.language as tl\nexcept ImportError:\n  triton = tl = None\n@triton.jit\n"
-    + BODY,
+    "try": "try:\n  import triton\n  import triton.language as tl\n"
+    "except ImportError:\n  triton = tl = None\n@triton.jit\n" + BODY,
     "class": STANDARD + "class Op:\n  @staticmethod\n  @triton.jit\n  " + BODY,
     "function": "def make():\n  import triton\n  import triton.language as tl\n  @triton.jit\n  "
     + BODY

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterable, Iterator
 
 from triton_ascend_lint.kernel.fills import IDENTITIES, Held, is_identity
-from triton_ascend_lint.kernel.layout import can_repeat
 from triton_ascend_lint.kernel.ops.memory import mask_of
 from triton_ascend_lint.kernel.padding import fill_under
-from triton_ascend_lint.kernel.padding_harm import harmful_uses
-from triton_ascend_lint.kernel.padding_replay import replay
-from triton_ascend_lint.kernel.padding_uses import Role, Use, undefined_uses
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Value, edits
+from triton_ascend_lint.queries.layout import can_repeat
+from triton_ascend_lint.queries.padding.harm import harmful_uses
+from triton_ascend_lint.queries.padding.replay import replay
+from triton_ascend_lint.queries.padding.uses import Role, Use, undefined_uses
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.target.dtypes import INTEGERS, integer_range
 

@@ -45,9 +45,9 @@ on purpose, and its tail would no longer be written.
 from collections.abc import Iterator
 
 from tal_rules._padding import called, copy_mask, skips_padding
-from triton_ascend_lint.kernel.overruns import overruns
-from triton_ascend_lint.kernel.padding_uses import undefined_uses
 from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, edits, rule
+from triton_ascend_lint.queries.padding.overruns import overruns
+from triton_ascend_lint.queries.padding.uses import undefined_uses
 
 
 @rule("TAL307", "missing-mask", Severity.WARNING)

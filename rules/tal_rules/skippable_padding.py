@@ -38,8 +38,8 @@ padding, and other Triton back ends reject the keyword.
 from collections.abc import Iterator
 
 from tal_rules._padding import skips_padding
-from triton_ascend_lint.kernel.padding_replay import is_never_used
 from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, edits, rule
+from triton_ascend_lint.queries.padding.replay import is_never_used
 
 
 @rule("TAL305", "skippable-padding", Severity.HINT, default=False)

@@ -25,7 +25,12 @@ from triton_ascend_lint.lsp.server import DEBOUNCE_SECONDS
 TAL = [str(Path(sys.executable).with_name("tal"))]
 COLD = [*TAL, "check", "--no-cache", "--jobs", "1"]
 LIGER = Path("liger_kernel/ops/backends/_ascend")
-_PARSE = "import gc, sys; gc.disable(); import libcst\nfor each in sys.argv[1:]: libcst.parse_module(open(each, 'rb').read())"
+_PARSE = """import gc, sys
+gc.disable()
+import libcst
+for each in sys.argv[1:]:
+    libcst.parse_module(open(each, 'rb').read())
+"""
 _WHOLE_ARRAYS = """import numpy as np
 a, g, b = (np.load(name + '.npy', mmap_mode='r').astype(np.float64) for name in 'agb')
 for x in (a, b):

@@ -16,7 +16,6 @@ import random
 import shutil
 import subprocess
 import sys
-import tarfile
 import tempfile
 import zipfile
 from collections import Counter
@@ -106,8 +105,10 @@ def findings_at(revision, files):
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder) if revision else REPOSITORY
         if revision:
-            archive = subprocess.run(["git", "archive", revision], cwd=REPOSITORY, stdout=subprocess.PIPE, check=True)
-            tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(folder)
+            archive = subprocess.run(
+                ["git", "archive", "--format=zip", revision], cwd=REPOSITORY, stdout=subprocess.PIPE, check=True
+            )
+            zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
         env = {**os.environ, "PYTHONPATH": os.pathsep.join([str(source), str(source / "rules")])}
         command = [sys.executable, "-m", "triton_ascend_lint", "check", "--no-cache", "--format", "json", *files]
         found = json.loads(subprocess.run(command, cwd=DEFAULT_ROOT, env=env, stdout=subprocess.PIPE).stdout)

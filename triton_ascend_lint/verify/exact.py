@@ -14,17 +14,14 @@ _FLOAT_SLACK = 1 << 13
 
 
 def _bits_differ(actual: Array, golden: Array) -> Mask:
-    different: Mask
     if actual.dtype.name == golden.dtype.name:
         # The same bytes in another order.
         golden = golden.byteswap() if actual.dtype.isnative != golden.dtype.isnative else golden
-        different = actual.view(f"u{actual.itemsize}") != golden.view(f"u{golden.itemsize}")
-    else:
-        # A golden that was saved widened: the value and the sign of zero must match, but a NaN's payload is lost.
-        a, g = actual.astype(np.float64), golden.astype(np.float64)
-        different = np.logical_or(_further_than(0, actual, golden), np.signbit(a) != np.signbit(g))
-        different &= ~(np.isnan(a) & np.isnan(g))
-    return different
+        return np.asarray(actual.view(f"u{actual.itemsize}") != golden.view(f"u{golden.itemsize}"), np.bool_)
+    # A golden that was saved widened: the value and the sign of zero must match, but a NaN's payload is lost.
+    a, g = actual.astype(np.float64), golden.astype(np.float64)
+    different = _further_than(0, actual, golden) | (np.signbit(a) != np.signbit(g))
+    return np.asarray(different & ~(np.isnan(a) & np.isnan(g)), np.bool_)
 
 
 def _further_than(limit: int, actual: Array, golden: Array) -> Mask:

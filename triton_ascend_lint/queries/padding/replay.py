@@ -14,9 +14,9 @@ from triton_ascend_lint.kernel.ops import elementwise, shapes
 from triton_ascend_lint.kernel.ops.memory import WRITES, mask_of
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.padding_loops import after_loop
-from triton_ascend_lint.kernel.padding_uses import COMBINING, uses_at
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.values import Value, tuple_of
+from triton_ascend_lint.queries.padding.uses import COMBINING, uses_at
 from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES
 from triton_ascend_lint.symbolic.conditions import Cond
 
