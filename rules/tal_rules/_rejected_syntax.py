@@ -40,6 +40,8 @@ def _rejected_in_first_release(file: CheckedFile) -> Iterator[Report]:
     releases = [COMPILED_RELEASE]
     for op in file.ops("assign_chain"):
         yield Report(op, "`a = b = ...` does not compile", "write one assignment for each name", releases=releases)
+    for op in file.ops("called_dtype"):
+        yield Report(op, "a dtype cannot be called", "write `tl.cast(x, dtype)`", releases=releases)
     for op in file.ops("static_test"):
         if op.label in ("in", "not_in"):
             yield Report(op, "`in` does not compile", "compare with each value, and join the tests", releases=releases)

@@ -58,7 +58,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 yield Report(
                     op,
                     f"fp32 is narrowed to {target} and then {_described(use)}",
-                    help="stay in fp32, and narrow only for the store or `tl.dot`",
+                    help="stay in fp32, and narrow only for the store or `tl.dot`, unless this matches a reference",
                     notes=[Note(use, f"{_described(use)} here")],
                 )
 
@@ -88,7 +88,9 @@ def _first_uses(trace: Trace) -> dict[Op, Op]:
         if _described(use) and not (use in for_dot and _stays_narrow(use)):
             found = leading_to(use.inputs, lambda op: () if op in uses else _exact_operands(op))
             uses.update({op: use for op in found if op not in uses})
-    return uses
+    # What is narrowed for a `tl.dot` may as well serve elsewhere too.
+    operands = leading_to(factors, _exact_operands)
+    return {op: use for op, use in uses.items() if op not in operands}
 
 
 def _stays_narrow(op: Op) -> bool:

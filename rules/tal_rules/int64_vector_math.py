@@ -59,10 +59,12 @@ def check(file: CheckedFile) -> Iterator[Report]:
         by_line = {(op.source, op.node.lineno): op for op in reversed(wide) if op in computed}
         for op in by_line.values():
             operand = next(each for each in op.inputs if INT64 in each.types.stated)
+            # TAL401 advises fp32 for a compare, which is as good here.
+            narrower = "`tl.int32` or `tl.float32`" if op.name in COMPARISONS else "`tl.int32`"
             yield Report(
                 op,
                 f"this int64 {_KINDS[op.name]} runs one lane at a time",
-                help="cast to `tl.int32` first if the values fit, and keep int64 for scalars and addresses",
+                help=f"cast to {narrower} first if the values fit, and keep int64 for scalars and addresses",
                 notes=dtype_notes(operand, {INT64}),
                 chips=chips,
             )

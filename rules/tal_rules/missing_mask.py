@@ -15,6 +15,7 @@ Many accesses rightly have no mask, so tal needs evidence from the kernel, of on
 tal stays quiet when the sizes are known to divide (from constants, a launch, an assertion or a branch), on an index
 that is wrapped with `%` or clamped, on a buffer whose rows are padded to the tile, on the fast side of a branch whose
 other side has the mask, and on an access that TAL302 reports. A grid of `cdiv(n, B)` programs is not evidence.
+In a kernel whose autotune configs are pruned it gives only hints, since the pruning may keep the blocks that divide.
 
 ## Example
 

@@ -83,10 +83,11 @@ def _report(trace: Trace, overflow: Overflow, block: Block, chips: list[Chip]) -
         site = passed.site if passed else None
         notes.append(Note(site, f"{name} is set here") if site else Note(trace.launch.site, "launched here"))
     advice = f"make {name} {1 << largest.bit_length() - 1} or less" if largest else "use smaller tiles"
+    advice += ", and loop over the rest of the axis" + ", or `assert` that it is never so long" * bool(overflow.sizes)
     return Report(
         block.op,
         message,
-        help=f"{advice}, and loop over the rest of the axis; the compiler's own buffers and double buffering want more",
+        help=f"{advice}; the compiler's own buffers and double buffering want more",
         notes=notes,
         severity=_SEVERITY.get(overflow.when, Severity.WARNING),
         chips=chips,

@@ -18,9 +18,10 @@ device. Each of these fails in release 3.2.0:
 | `tl.arange` or `tl.static_range` with a bound that is no `constexpr` | A `constexpr` block size and a mask |
 | `x ** y` on a run-time value | `x * x`, or libdevice's `pow` |
 | A store through a block pointer of a value of another dtype | A cast of the value |
+| A dtype that is called, as in `tl.float32(0)` | `tl.cast` or `tl.full` |
 | `a = b = 0`; `a in (b, c)`; methods such as `x.sum(0)` and `x.max(0)` | Two assignments; `==`; `tl.sum(x, 0)` |
 
-The last two rows are reported only for 3.2.0, as later releases were not checked. The rule is quiet in a branch that
+The last three rows are reported only for 3.2.0, as later releases were not checked. The rule is quiet in a branch that
 `constexpr` values rule out, on tuples and shapes, and on a type change that depends on what a caller picks.
 
 ## Example

@@ -121,6 +121,7 @@ CASES = [
     Case("TAL601", _X + "tl.store(out + tl.arange(0, 8), {})", "x[0:8]", "tl.extract_slice(x, (0,), (8,), (1,))"),
     Case("TAL601", _X + "{}; tl.store(out + at, x)", "x[0] = 1.0", "x = tl.where(at == 0, 1.0, x)"),
     Case("TAL601", _X + _ROW, "x**2", "x * B**2"),
+    Case("TAL601", "tl.store(out, {})", "tl.float32(1.0)", "tl.cast(1.0, tl.float32)"),
     Case("TAL601", "{}; tl.store(out, a + b)", "a = b = 1.0", "a, b = 1.0, 1.0"),
     Case("TAL601", _CARRY, "tl.zeros((B,), tl.float16)", "tl.zeros((B,), tl.float32)"),
     Case("TAL601", _CARRY, "0.0", "tl.zeros((B,), tl.float32)"),

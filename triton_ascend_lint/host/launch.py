@@ -136,7 +136,7 @@ def tuning_of(kernel: Kernel) -> Tuning:
         name, args, keywords = _decorator_call(kernel, wrapper)
         if name.endswith("autotune") or "configs" in keywords:
             configs = _configs(keywords.get("configs") or (args[0] if args else NONE))
-            pruning = keywords.get("prune_configs_by", NONE)
+            pruning = keywords.get("prune_configs_by") or (args[2] if len(args) > 2 else NONE)
             configs = None if _rewrites_configs(pruning) else configs
             tuning.configs, tuning.pruned = configs or [], pruning != NONE
             tuning.opaque |= not configs

@@ -262,6 +262,7 @@ class Expressions:
             )
         elif isinstance(target, TypeRef) and len(arguments.positional) == 1:
             arguments.positional.append((denoting(target), node.func))
+            m.record("called_dtype", node, {}, literal(None))
             return calls.apply(m, calls.bind(m, "cast", "", arguments, node))
         given = tuple_of([*arguments.values(), *(value for value, _ in arguments.keywords.values())])
         return m.record("unknown", node, {"args": given}, unknown_value("a call to a function that is not found"))

@@ -62,7 +62,8 @@ class Offsets:
                     if value.op:
                         addressing.add(value.op)
                         scales = op.name == "mul" and _magnitude(other, op.facts) >= _ROW_LENGTH
-                        if product := op if scales else scalings.get(op):
+                        # The last scaling makes the largest value.
+                        if product := scalings.get(op) or (op if scales else None):
                             scalings[value.op] = product
         return scalings
 

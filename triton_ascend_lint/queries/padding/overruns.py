@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from triton_ascend_lint.host.coerce import present
+from triton_ascend_lint.host.values import Tensor
 from triton_ascend_lint.kernel.ops.memory import ACCESSES, mask_of
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.values import Value
@@ -28,7 +30,7 @@ class Overrun(NamedTuple):
     evidence: Op
     #: The mask that is missing.
     bound: Cond
-    #: Whether the range and the step are both constants that no launch shows, and so may be chosen to divide.
+    #: Whether the sizes may be chosen to divide, in a way that no launch shows.
     may_divide: bool = False
 
 
@@ -46,13 +48,30 @@ def overruns(trace: Trace) -> Iterator[Overrun]:
     if not bare:
         return
     bounds, origins = IndexBounds(trace, (each.pivot for _, reaches in bare for each in reaches)), LaneOrigins(trace)
-    for access, reaches in bare:
+    # A hook that prunes autotune configs often keeps just those that divide the sizes.
+    is_pruned = trace.kernel.scope.program.tuning(trace.kernel).pruned
+    for access, every_reach in bare:
+        reaches = [each for each in every_reach if not _is_padded_to_tile(access, each)]
         found = [each for reach in reaches if (each := _unbounded(access, reach, bounds, origins))]
         if not found and twin_path(access) is None:
             found = [each for reach in reaches if (each := _partial_step(access, reach, bounds))]
-            found = found or list(_scattered_padding(access, reaches))
+            found = found or list(_scattered_padding(access, reaches) if reaches else ())
         if found:
-            yield min(found, key=lambda each: (each.may_divide, each.evidence.index, sorted(each.bound.axes)))
+            first = min(found, key=lambda each: (each.may_divide, each.evidence.index, sorted(each.bound.axes)))
+            yield first._replace(may_divide=first.may_divide or is_pruned)
+
+
+def _is_padded_to_tile(access: Op, reach: _Reach) -> bool:
+    """Whether the launch makes the buffer with rows that hold a whole number of tiles."""
+    launch, pointer = access.trace.launch, access.args["pointer"].pointer
+    if not launch or not pointer or reach.pivot.kind != "lane" or reach.address.coefficient(reach.pivot) != ONE:
+        return False
+    passed = [present(each.value) for name in pointer.bases if (each := launch.arguments.get(name))]
+    rows = [each.shape[-1] for each in passed if isinstance(each, Tensor) and each.shape]
+    extent = reach.pivot.args[1]
+    is_sized_by_tile = all(each.constant is None or each == extent for each in rows)
+    whole = is_sized_by_tile and all(divides(extent, each, access.facts) for each in rows)
+    return not pointer.block and len(rows) == len(pointer.bases) > 0 and whole
 
 
 def _unmasked_reaches(access: Op) -> list[_Reach]:

@@ -1,0 +1,45 @@
+"""The manual's generated parts are current, and what it promises exists."""
+
+import re
+
+import pytest
+
+import triton_ascend_lint
+from tests.tools.reference import GENERATED, REPOSITORY
+from triton_ascend_lint import plugin, verify
+from triton_ascend_lint.lint.config import KEYS
+
+PAGES = sorted([*REPOSITORY.glob("README*.md"), *REPOSITORY.glob("docs/*.md")])
+
+
+def page(name):
+    return (REPOSITORY / "docs" / name).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("path", GENERATED, ids=lambda path: path.name)
+def test_generated_files_are_current(path):
+    assert path.read_text(encoding="utf-8") == GENERATED[path](), "run `python -m tests.tools.reference`"
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("api.md", triton_ascend_lint.__all__),
+        ("api.md", verify.__all__),
+        ("writing-a-rule.md", plugin.__all__),
+        ("configuration.md", KEYS),
+    ],
+)
+def test_every_public_name_is_listed(name, words):
+    text = page(name) + page("verification.md")
+    assert not [word for word in words if f"`{word}" not in text]
+
+
+def test_the_example_rule_is_the_one_that_is_tested():
+    assert (REPOSITORY / "examples" / "plugin" / "tal_example.py").read_text() in page("writing-a-rule.md")
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links(path):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", path.read_text(encoding="utf-8"), flags=re.DOTALL)
+    assert all((path.parent / target).exists() for target in re.findall(r"\]\(([\w./-]+)[#)]", prose))
