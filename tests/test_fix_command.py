@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.command import SAFELY_FIXABLE, WRONG, codes
+from tests.command import SAFELY_FIXABLE, WARNED, WRONG, codes
 from triton_ascend_lint.cli import fixes
 
 ALL = ("check", "--fix", "--unsafe-fixes")
@@ -89,3 +89,9 @@ def test_a_file_that_changes_meanwhile_is_left_alone(tal, project, monkeypatch):
     monkeypatch.setattr(fixes, "fix_files", edit_meanwhile)
     ran = tal(*ALL)
     assert ran.status == 2 and "changed" in ran.err and path.read_text() == WRONG + "# mine\n"
+
+
+def test_widening_is_safe_only_for_what_the_kernel_treats_as_floats(tal, project):
+    for other, safety in (("0.0", "safe"), ("0", "unsafe")):
+        project("k.py", WARNED.replace("other=0.0", f"other={other}"))
+        assert tal("check", "--format", "json").json[0]["fix"]["safety"] == safety

@@ -61,7 +61,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
         closest = min(reversed(selected), key=lambda release: sum(release in gap.releases for gap in gaps))
         yield from (_report(file, gap, (closest,)) for gap in gaps if closest in gap.releases)
     for op in file.ops("sum"):
-        if "dtype" in op.keywords and (operand := op.site_of("input")) and (dtype := op.site_of("dtype")):
+        if (operand := op.site_of("input")) and (dtype := op.site_of("dtype")):
             before, after = ("", "") if operand.text.isidentifier() else ("(", ")")
             cast = edits.wrap(operand, before, f"{after}.to({dtype.text})") if op.given("dtype") else []
             yield Report(

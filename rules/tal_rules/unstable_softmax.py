@@ -71,9 +71,9 @@ def _divides_by_exponentials(trace: Trace) -> bool:
 def _unshifted(trace: Trace) -> set[Op]:
     """The exponentials whose input nothing holds down."""
     maxima = following(trace.find("maximum", "where"), lambda op: op.name in REARRANGING or op.name == "cast")
-    means = [op for op in trace.find("div") if op.operand.op and op.operand.op.name == "sum"]
-    too_low = following([*means, *trace.find("min")], lambda op: op.name == "expand_dims")
-    shifts = [op for op in trace.find("sub") if op.inputs[1].op not in too_low and _is_shift(op, maxima)]
+    sums, minima = (following(trace.find(name), lambda op: op.name == "expand_dims") for name in ("sum", "min"))
+    means = following([op for op in trace.find("div") if op.operand.op in sums], lambda op: op.name == "expand_dims")
+    shifts = [op for op in trace.find("sub") if _holds_down(op, maxima, means, minima)]
     shifts += [user for op in trace.find("neg") for user in op.users if user.name == "add" and _is_per_row(op, user)]
     held = following(filter(_is_data, (*shifts, *trace.find(*_CAPPING))), lambda op: op.name != "load" and _is_data(op))
     return {
@@ -85,9 +85,17 @@ def _unshifted(trace: Trace) -> set[Op]:
     }
 
 
-def _is_shift(sub: Op, maxima: set[Op]) -> bool:
+def _holds_down(sub: Op, maxima: set[Op], means: set[Op], minima: set[Op]) -> bool:
     amount = sub.inputs[1].op
-    return amount is None or amount in maxima or _is_per_row(amount, sub)
+    # The minimum of `x` is the maximum of `-x`, as in `exp(min - x)` and `exp(-(x - min))`.
+    if sub.operand.op in minima or amount in minima:
+        return sub.operand.op in minima or any(map(_may_negate, sub.users))
+    return amount is None or (amount not in means and (amount in maxima or _is_per_row(amount, sub)))
+
+
+def _may_negate(op: Op) -> bool:
+    scales = [each for each in op.inputs if not each.is_tensor] if op.name in ("mul", "div") else []
+    return op.name == "neg" or any(range_of(each, op.facts)[0] < 0 for each in scales)
 
 
 def _is_per_row(amount: Op, shifted: Op) -> bool:

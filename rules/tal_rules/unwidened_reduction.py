@@ -32,19 +32,22 @@ If the pointer never holds fp16, say so above the kernel: `# tal: dtype[x_ptr=fp
 
 ## Fix safety
 
-As for TAL101. The fix takes the pointer to hold floats, which is what its uses suggest. Declare a pointer to integers
-instead of fixing it, since fp32 holds them exactly only up to 2**24.
+As for TAL101. It is also unsafe unless the kernel treats the data as floats, by `other=0.0`, a division or the like,
+since fp32 holds integers exactly only up to 2**24. Declare a pointer to integers instead of fixing it.
 """
 
 from collections.abc import Iterator
+from itertools import chain, islice
 
-from tal_rules._sums import counts_in, place_of, sums_of, widening_help
+from tal_rules._sums import Sum, counts_in, place_of, sums_of, widening_help
 from tal_rules._widening import widen_operand
 from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, listed, rule
 from triton_ascend_lint.queries.origins import origins, pointer_names
-from triton_ascend_lint.target.dtypes import FP16, FP32
+from triton_ascend_lint.target.dtypes import FLOATS, FP16, FP32
 
 _FP16 = frozenset({FP16})
+_FLOAT_WORK = frozenset({"div", "sqrt", "rsqrt", "exp", "exp2", "log", "log2", "sigmoid", "dot"})
+_NEARBY = 32
 
 
 @rule("TAL102", "unwidened-reduction", Severity.WARNING)
@@ -57,10 +60,21 @@ def check(file: CheckedFile) -> Iterator[Report]:
         callers = found.operand.types.callers
         loaded = {name for op in origins(found.operand, _FP16) for name in pointer_names(op)}
         names = sorted(loaded & callers or callers)
+        fix = widen_operand(file, found.op, found.operand, FP32)
         yield Report(
             found.op,
             f"{found.noun} overflows above 65504 on Ascend if {listed(names)} holds fp16",
             help=f"{widening_help(found)}; or rule fp16 out with `# tal: dtype[{names[0]}=...]`",
             notes=dtype_notes(found.operand, _FP16),
-            fix=widen_operand(file, found.op, found.operand, FP32),
+            fix=fix and fix._replace(safe=fix.safe and _shows_floats(found)),
         )
+
+
+def _shows_floats(found: Sum) -> bool:
+    """Whether the kernel treats the summed data, or the sum, as floats."""
+    sources = origins(found.operand, _FP16)
+    nearby = (op for source in sources for op in islice(source.downstream(lambda each: True), _NEARBY))
+    return any(
+        op.name in _FLOAT_WORK or any(each.types.within(FLOATS) and not each.types.callers for each in op.inputs)
+        for op in chain(sources, nearby)
+    )

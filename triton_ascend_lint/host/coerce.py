@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from triton_ascend_lint.host.values import (
+    CALLERS_DTYPES,
     NONE,
     Bool,
     Const,
@@ -28,10 +29,16 @@ from triton_ascend_lint.symbolic.arithmetic import as_integer, product, select
 from triton_ascend_lint.symbolic.conditions import FALSE, TRUE, Cond, nonzero, opaque, truth
 from triton_ascend_lint.symbolic.expr import Expr, atom, symbol
 from triton_ascend_lint.symbolic.facts import Facts
-from triton_ascend_lint.target.dtypes import BOOL, BY_TORCH_NAME, FP32, FP64, INT32, INT64, DType
+from triton_ascend_lint.target.dtypes import BITS, BOOL, BY_TORCH_NAME, FP32, FP64, INT32, INT64, INTEGERS, DType
 
 # Once tests have left a caller this few dtypes, the source has named them.
 _FEW_DTYPES = 6
+# What a test of the kind or the width leaves names no dtype, however few they are.
+_FAMILIES = {
+    CALLERS_DTYPES & INTEGERS,
+    CALLERS_DTYPES & INTEGERS - {BOOL},
+    *(frozenset(each for each in CALLERS_DTYPES if BITS[each] == bits) for bits in (16, 32)),
+}
 _ORDINARY = frozenset({FP32, INT32, INT64})
 _PYTHON_TYPES = {"builtins.bool": BOOL, "builtins.int": INT64, "builtins.float": FP64}
 
@@ -126,7 +133,7 @@ def narrowed(element: Element, facts: Facts) -> Element:
     if domain is None or not domain & element.options:
         return element
     known, free = element.stated & domain, element.free & domain
-    if len(free) <= _FEW_DTYPES:
+    if len(free) <= _FEW_DTYPES and free not in _FAMILIES:
         known, free = known | free, frozenset()
     return replace(element, stated=known, free=free)
 

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 Names = dict[str, HostValue]
 _NO_STATEMENTS: frozenset[ast.stmt] = frozenset()
 _MAX_CHECKED_ITEMS = 16
+_MAX_UNROLLED = 256
 
 
 def _only_checks(statement: ast.stmt) -> bool:
@@ -72,6 +73,7 @@ class Frame:
         self.skipped: frozenset[ast.stmt] = _NO_STATEMENTS
         #: Whether some call lay too deep to follow.
         self.was_cut_short = False
+        self._iterations_left = _MAX_UNROLLED
         self._seed = seed
         self._function = function
         self._before = before
@@ -259,9 +261,23 @@ class Frame:
             unknown, old = Opaque(hash((self.key(node), name)), name), self.names.get(name)
             self.names[name] = Int(as_expr(unknown)) if isinstance(old, Int) else unknown
 
+    def _unrolled(self, node: ast.For) -> bool:
+        """Run a loop once for each item. That pays only where it builds autotune configs."""
+        source, facts = self.value(node.iter), self.facts
+        if not isinstance(source, Items) or len(source.items) > self._iterations_left:
+            return False
+        self._iterations_left -= len(source.items)
+        for item in source.items:
+            self.assign(node.target, item)
+            self.run(node.body)
+            self.facts = facts
+        return True
+
     def _loop(self, node: ast.For | ast.While) -> None:
         """Numbers and containers that the body changes are unknown in it and after it. Tensors are joined."""
         code = self.scope.module.code_of(node)
+        if isinstance(node, ast.For) and "Config(" in code and "break" not in code and self._unrolled(node):
+            return
         changed = [name for name in walk.assigned_names(node.body) if name in self.names]
         changed += [
             name

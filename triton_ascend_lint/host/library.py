@@ -178,6 +178,10 @@ def _builtin(
         return root if name == "sqrt" else _rounded("floor", root)
     if name in ("sqrt", "log", "log2", "exp"):
         return Const(getattr(math, name)(known)) if isinstance(known, int | float) and 0 < known < 700 else Float(key)
+    if name == "gcd":
+        numbers = [constant_of(each) for each in args]
+        is_known = all(isinstance(each, int) for each in numbers)
+        return literal(math.gcd(*numbers)) if is_known else Int(atom("apply", name, *map(as_expr, args)))
     if name == "abs" and isinstance(first, Tensor):
         return first
     if name == "bool":

@@ -163,7 +163,7 @@ def selected(condition: Value, a: Value, b: Value, facts: Facts) -> tuple[Pad, .
                     pads.append(pad._replace(fill=replacement, screened=False))
             elif pad.fill is Held.UNDEFINED:
                 unrelated = taken is Held.DATA or (taken is Held.UNIFORM and not pad.mask.axes)
-                pads.append(pad._replace(screened=pad.screened or (unrelated and may_cover(guard, pad.mask, facts))))
+                pads.append(pad._replace(screened=pad.screened or (unrelated and may_cover(guard, pad, facts))))
             elif not isinstance(taken, Held) or replacement == pad.fill:
                 pads.append(pad)
             elif guard.axes and guard.axes.isdisjoint(pad.mask.axes):
@@ -179,10 +179,14 @@ def is_upper_bound(mask: Cond) -> bool:
     return terms is not None and all(factor > 0 for atoms, factor in terms if any(each.axes for each in atoms))
 
 
-def may_cover(guard: Cond, mask: Cond, facts: Facts) -> bool:
-    """Whether a guard that is not shown to exclude the padding of `mask` still might."""
+def may_cover(guard: Cond, pad: Pad, facts: Facts) -> bool:
+    """Whether a guard that is not shown to exclude some padding still might."""
+    mask, whole = pad.mask, pad.load and pad.load.given("mask")
+    # The rest of the load's own mask is weaker than all of it, and its opposite picks just the padding.
+    own = whole.as_cond().conjuncts if whole else ()
+    related = {~mask, *(own if mask in own else ())}
     rivals = [each for each in guard.conjuncts if not mask.axes or not each.axes.isdisjoint(mask.axes)]
-    return not all(covers(mask, each, facts) for each in rivals)
+    return not all(each in related or covers(mask, each, facts) for each in rivals)
 
 
 def merged(test: Cond, a: Value, b: Value) -> tuple[Pad, ...]:

@@ -47,10 +47,14 @@ class _Uses:
     def addressing(self) -> set[Atom]:
         """The atoms that addresses are made of. A program with data of its own may loop over something else."""
         found: set[Atom] = set()
+        carried = (op.result for op in self._trace.find("carry") if op.loops[-1].label == "while")
+        counters = [set(each.expr.factors()) for each in carried if each.expr and not each.pointer]
         for op in self._trace.find(*ACCESSES):
             address = op.args["pointer"]
             offsets = address.pointer.block.offsets if address.pointer and address.pointer.block else ()
-            found.update(each for expr in (address.expr or ZERO, *offsets) for each in expr.factors())
+            atoms = {each for expr in (address.expr or ZERO, *offsets) for each in expr.factors()}
+            # The counter of a `while` loop holds its start, where that of a `for` loop is one atom.
+            found |= atoms.difference(*(counter for counter in counters if counter <= atoms))
         return found
 
     def fills_gaps(self, step_sources: set[Op], counts: list[Expr]) -> bool:

@@ -157,6 +157,11 @@ def _against_zero(kind: str, expr: Expr) -> Cond:
             if_a = _against_zero(kind, expr.substitute(lambda _: a))
             if_b = _against_zero(kind, expr.substitute(lambda _: b))
             return if_a if if_a == if_b else test if if_a.constant else ~test
+        if test.kind == "in" and a.constant is not None:
+            # A chain of choices by dtype, such as `x.element_size()`, compares as a test of that dtype.
+            if_a, if_b = (_against_zero(kind, expr.substitute({factors[0]: side}.get)) for side in (a, b))
+            if if_b.kind == "in" or if_b.constant is not None:
+                return any_of([test, if_b]) if if_a.constant else all_of([~test, if_b])
     if kind != "lt" and expr.terms[min(filter(None, expr.terms), key=hash)] < 0:
         expr = -expr
     return Cond(kind, (expr,))

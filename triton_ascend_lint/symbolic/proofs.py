@@ -62,6 +62,12 @@ def divides(divisor: Expr, expr: Expr, facts: Facts) -> bool:
     """Whether `expr` is a multiple of `divisor`."""
     if facts.value(apply("mod", expr, divisor)) == 0:
         return True
+    if (made := divisor.atom) and made.kind == "select":
+        sides = ((made.args[0], made.args[1]), (~made.args[0], made.args[2]))
+        if all(divides(side, expr, facts.assume(test)) for test, side in sides):
+            return True
+    elif made and made.kind == "apply" and made.args[0] == "gcd" and expr in made.args[1:]:
+        return True
     for each in expr.factors():
         # `n - n % b` is a multiple of `b`.
         if each.kind == "mod" and expr.terms.get((each,)) == -1 and divides(divisor, each.args[1], facts):

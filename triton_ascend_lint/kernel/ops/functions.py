@@ -10,6 +10,8 @@ from triton_ascend_lint.kernel.ops.registry import operation
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.kernel.values import Shape, Value, broadcast, constexpr_integer, literal, tuple_of, types_of
 from triton_ascend_lint.symbolic import arithmetic
+from triton_ascend_lint.symbolic.conditions import equal
+from triton_ascend_lint.symbolic.expr import ZERO
 from triton_ascend_lint.target import promotion
 from triton_ascend_lint.target.dtypes import BITS, BOOL, FP32, INT32, NUMBER, UINT32, UINT64, DType
 
@@ -105,6 +107,8 @@ def _inline_assembly(m: Machine, op: Op) -> Value:
 def _unchanged(m: Machine, op: Op) -> Value:
     value = op.operand.copy()
     value.gate = None
+    if op.name == "multiple_of" and value.shape == () and value.expr and (step := op.inputs[-1].expr):
+        m.facts = m.facts.assume(equal(arithmetic.apply("mod", value.expr, step), ZERO))
     if value.items is not None:
         value.items = tuple(each.copy() for each in value.items)
     return value

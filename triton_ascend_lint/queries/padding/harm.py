@@ -76,6 +76,9 @@ def _is_harmful(use: Use) -> bool:
         return False
     if not isinstance(fill, Held) and _is_clamped(use.op, use.combiner, fill, sign):
         return False
+    users = [each for user in use.op.users for each in (user.users if user.name == "neg" else [user])]
+    if fill == 0 and users and all(map(_is_magnitude, users)):
+        return False
     return not (use.op.name == "max" and _only_stabilises(use.op))
 
 
@@ -86,7 +89,7 @@ def _floor(value: Value, sign: int, depth: int) -> float:
         return sign * value.constant
     if op is None or not depth:
         return -math.inf
-    if sign > 0 and (op.name in _NOT_NEGATIVE or value.types.within(UNSIGNED) or _is_square(op)):
+    if sign > 0 and (op.name in _NOT_NEGATIVE or value.types.within(UNSIGNED) or _is_square(op) or _is_magnitude(op)):
         return 0
     if value.expr is not None and (bound := sign * op.facts.bounds(value.expr)[sign < 0]) > -math.inf:
         return bound
@@ -128,6 +131,17 @@ def _is_square(op: Op) -> bool:
     return (
         b.constant == 2 if op.name == "pow" else a is b or (a.op is not None and a.op is b.op and not a.op.result.items)
     )
+
+
+def _is_magnitude(op: Op) -> bool:
+    """`tl.maximum(x, -x)`, or `tl.maximum(tl.max(x), -tl.min(x))`."""
+    for plain, negated in (op.inputs[:2], op.inputs[1::-1]) if op.name == "maximum" else ():
+        inner = negated.op.operand if negated.op and negated.op.name == "neg" else None
+        if inner and inner.op and plain.op and (plain.op.name, inner.op.name) == ("max", "min"):
+            return plain.op.operand is inner.op.operand
+        if inner is plain:
+            return True
+    return False
 
 
 def _never_wins(value: Value, mask: Cond, sign: int, depth: int) -> bool:

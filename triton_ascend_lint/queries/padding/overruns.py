@@ -75,8 +75,9 @@ def _is_padded_to_tile(access: Op, reach: _Reach) -> bool:
 
 
 def _unmasked_reaches(access: Op) -> list[_Reach]:
-    mask = access.args.get("mask")
-    if mask is not None and mask.absent.constant is not False:
+    mask, written = access.args.get("mask"), access.site_of("mask")
+    # A mask that a flag turns off is off because the sizes divide.
+    if mask is not None and mask.absent.constant is not False and not (written and written.text == "None"):
         return []
     guard = mask_of(access)
     indices = [each for each in indices_of(access) if each.axes - guard.axes and guard.constant is not False]
@@ -167,6 +168,8 @@ def _partial_step(access: Op, reach: _Reach, bounds: IndexBounds) -> Overrun | N
         if variable is None or variable.kind != "loop":
             continue
         extent, (_, start, stop, step) = reach.pivot.args[1], variable.args
+        if step.constant == -1:
+            start, stop = stop + 1, start + 1
         tiles = stop.atom
         if tiles and tiles.kind == "cdiv" and tiles.args[1] == extent:
             # Rows that are as long as the rounded-up size have room for the last tile.

@@ -83,7 +83,7 @@ def _accessed(op: Op) -> Iterator[Use]:
             if covers(guard, pad.mask, op.facts) or (mask and fill_under(mask, pad.mask) == 0):
                 continue
             if name != "mask":
-                unrelated = guard.constant is None and may_cover(guard, pad.mask, op.facts)
+                unrelated = guard.constant is None and may_cover(guard, pad, op.facts)
                 yield Use(op, operand, pad._replace(screened=pad.screened or unrelated), role)
             elif pad.fill is Held.UNDEFINED:
                 yield Use(op, operand, pad, role)

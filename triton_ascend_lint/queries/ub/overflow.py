@@ -196,6 +196,9 @@ class _Search:
 
     def _at_size(self, when: When, ladder: Ladder, blamed: set[Atom]) -> Overflow | None:
         step = next((each for each in ladder.rungs if self._tried(ladder[each])), None)
+        if step is None and when is When.CAP:
+            # An `assert` may cap the size between two rungs.
+            step = next((each for each in ladder.rungs if not self._is_possible(ladder[each])), None)
         for trial in () if step is None else ladder.up_to(step):
             if case := self._tried(trial):
                 axes = (axis for buffer in case.peak.buffers for axis in _longest_first(buffer))
@@ -204,10 +207,13 @@ class _Search:
                 return Overflow(when, case, (), named, max(trial.values[each] for each in named)) if named else None
         return None
 
+    def _is_possible(self, trial: Trial) -> bool:
+        return bool(example(self._space.configs[0], trial.values, self._space.guards))
+
     def _tried(self, trial: Trial) -> Case | None:
         """The smallest case at these sizes, if they are possible and it overflows."""
         configs = self._space.configs
-        if not self._might_overflow(trial.lengths) or not example(configs[0], trial.values, self._space.guards):
+        if not self._might_overflow(trial.lengths) or not self._is_possible(trial):
             return None
         case = self._least([trial.facts, *(each.pinned(trial.values) for each in configs[1:])])
         return case if self._overflows(case) else None
