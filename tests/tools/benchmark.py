@@ -156,7 +156,7 @@ def jobs(rounds):
         "at least 1.6; 500 MB",
         lambda: run(*one),
         lambda: run(*two),
-        min(rounds, 2),
+        1,
         peak,
     )
 

@@ -33,7 +33,7 @@ from triton_ascend_lint.report.summary import statistics_table
 from triton_ascend_lint.report.text import full
 
 REPOSITORY = Path(__file__).parent.parent.parent
-DEFAULT_ROOT = REPOSITORY / ".corpus"
+DEFAULT_ROOT = (REPOSITORY / ".corpus").resolve()
 WHEELS = {
     "fla": "fla-core==0.6.2",
     "flag_gems": "flag-gems==5.0.2",
@@ -111,7 +111,7 @@ def findings_at(revision, files):
             zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
         env = {**os.environ, "PYTHONPATH": os.pathsep.join([str(source), str(source / "rules")])}
         command = [sys.executable, "-m", "triton_ascend_lint", "check", "--no-cache", "--format", "json", *files]
-        found = json.loads(subprocess.run(command, cwd=DEFAULT_ROOT, env=env, stdout=subprocess.PIPE).stdout)
+        found = json.loads(subprocess.run(command, cwd=DEFAULT_ROOT, env=env, capture_output=True).stdout)
     return {"{path}:{line}:{column}: {severity}[{code}]".format(**each): each["message"] for each in found}
 
 

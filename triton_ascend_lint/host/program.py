@@ -56,6 +56,14 @@ class Program:
         self._tunings: dict[Kernel, Tuning] = {}
         self._attributes: dict[Hashable, HostValue | None] = {}
 
+    def release(self) -> None:
+        """Cut the cycles, so that the syntax trees are freed at once. Nothing of it can be used afterwards."""
+        scopes = [each for each in self._scopes.values() if each]
+        for scope in scopes:
+            scopes += scope.children.values()
+        for each in (*scopes, *self._runs.values(), self):
+            vars(each).clear()
+
     def _ask(self, *question: str) -> Any:
         if question not in self.consulted:
             self.consulted[question] = self._project.answer(*question)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 
@@ -42,6 +42,7 @@ class Project:
         self._known = known or {}
         self._resolved: dict[tuple[str, str], str | None] = {}
         self._texts: dict[str, str] = {}
+        self._qualifiers: dict[str, list[tuple[str, str]]] = {}
 
     def read(self, path: str) -> bytes:
         return self._overlays[path] if path in self._overlays else read_bytes(path)
@@ -152,17 +153,21 @@ class Project:
     def _importing_module(self, path: str, name: str) -> list[str]:
         """Files that import the module, or a package above it, and write `module.name`."""
         stem = os.path.dirname(path) if os.path.basename(path) == "__init__.py" else os.path.splitext(path)[0]
-        found = []
+        if stem not in self._qualifiers:
+            self._qualifiers[stem] = list(self._qualifying(stem))
+        return [user for user, word in self._qualifiers[stem] if f"{word}.{name}" in self._text(user)]
+
+    def _qualifying(self, stem: str) -> Iterator[tuple[str, str]]:
+        """Each file that takes any attribute from a module, with its word for that module."""
         for level in (each for each in ancestors(stem) if is_within(each, self.root)):
             for user, line in self._importers.get(os.path.basename(level), []):
                 imported, module, alias = line.split(" ")
                 dotted = (
                     imported if module == "-" else module + imported if module[-1] == "." else f"{module}.{imported}"
                 )
-                spelling = f"{alias if level == stem else os.path.basename(stem)}.{name}"
-                if spelling in self._text(user) and self.resolve(user, dotted) == self._module_at(level):
-                    found.append(user)
-        return found
+                word = alias if level == stem else os.path.basename(stem)
+                if f"{word}." in self._text(user) and self.resolve(user, dotted) == self._module_at(level):
+                    yield user, word
 
     def _text(self, path: str) -> str:
         if path not in self._texts:

@@ -66,15 +66,15 @@ class Scope:
         self.module = module
         self.node = node
         self.parent = parent
-        self._children: dict[walk.Definition, Scope] = {}
+        self.children: dict[walk.Definition, Scope] = {}
         self._definitions: dict[ast.stmt, HostValue] = {}
         self._assigned: dict[ast.stmt, dict[str, HostValue]] = {}
         self._final: dict[str, HostValue | None] = {}
 
     def child(self, node: walk.Definition) -> Scope:
-        if node not in self._children:
-            self._children[node] = Scope(self.program, self.module, node, self)
-        return self._children[node]
+        if node not in self.children:
+            self.children[node] = Scope(self.program, self.module, node, self)
+        return self.children[node]
 
     def descend(self, chain: tuple[ast.stmt, ...]) -> Scope:
         """The scope inside the last definition of a chain of statements."""

@@ -152,6 +152,13 @@ class Trace:
         #: Why analysis stopped before the end; empty when it did not.
         self.gave_up = ""
 
+    def release(self) -> None:
+        """Cut the cycles, so that the operations are freed at once. Nothing of it can be used afterwards."""
+        for op in self.ops:
+            op.args = {}
+            del op.result
+        vars(self).clear()
+
     def find(self, *names: str) -> list[Op]:
         """The operations with any of these names, in order."""
         found = [op for name in names for op in self._by_name.get(name, ())]

@@ -85,7 +85,12 @@ def check_file(path: str, data: bytes, settings: Settings, project: Project) -> 
     findings.sort(key=lambda each: (each.span, each.code, each.message))
     kernels = len(file.kernels) if isinstance(file, AnalysedFile) else 0
     completed = () if file.unreadable else tuple(rule.code for rule, _ in rules)
-    return FileResult(tuple(findings), kernels, tuple(faults), tuple(program.consulted.items()), completed)
+    result = FileResult(tuple(findings), kernels, tuple(faults), tuple(program.consulted.items()), completed)
+    # Leaving this to the garbage collector takes a third of a large run's time, and twice the memory.
+    for trace in file.traces:
+        trace.release()
+    program.release()
+    return result
 
 
 def _describe(error: BaseException) -> str:

@@ -14,8 +14,8 @@ from triton_ascend_lint.lint.settings import Settings
 
 _BYTES_WORTH_A_WORKER = 100_000
 _MAX_DEFAULT_WORKERS = 8
-# About 200 MB.
-_OBJECTS_BETWEEN_COLLECTIONS = 1_200_000
+# About 150 MB.
+_OBJECTS_BETWEEN_COLLECTIONS = 800_000
 
 
 class Job(NamedTuple):
