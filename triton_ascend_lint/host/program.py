@@ -86,6 +86,9 @@ class Program:
 
     def users(self, path: str, name: str) -> list[tuple[Scope, str]]:
         """The other files that can reach a module's `name`, each with its own word for it."""
+        stem, suffix = os.path.splitext(os.path.basename(path))
+        if suffix != ".py" or not stem.isidentifier():
+            return []  # No statement can import it, so the project need not be indexed.
         found = (each.split(" ", 1) for each in self._ask("users", path, name))
         return [(scope, word) for word, user in found if (scope := self.scope(user))]
 

@@ -75,4 +75,4 @@ def _quoted(text: str) -> str:
 
 
 def _is_inside(inner: Site, outer: Site) -> bool:
-    return inner.source is outer.source and outer.span[:2] <= inner.span[:2] and inner.span[2:] <= outer.span[2:]
+    return inner.source is outer.source and outer.span.contains(inner.span)

@@ -7,6 +7,7 @@ import re
 
 from triton_ascend_lint.host.files import ancestors
 from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
+from triton_ascend_lint.target.platforms import release_of_version
 
 # A requirement such as `triton-ascend==3.2.1`, or Poetry's `triton-ascend = "3.2.1"`.
 _PIN = re.compile(
@@ -19,7 +20,7 @@ _PIN = re.compile(
 def pinned_release(folder: str) -> str | None:
     """From the nearest folder, up to the repository's top, that pins one release."""
     for each in ancestors(folder):
-        if pinned := {_release(*pin) for path in _requirement_files(each) for pin in _pins(path)}:
+        if pinned := {release_of_version(*pin) for path in _requirement_files(each) for pin in _pins(path)}:
             return pinned.pop() if len(pinned) == 1 else None
         if os.path.exists(os.path.join(each, ".git")):
             break
@@ -50,9 +51,3 @@ def _pins(path: str) -> list[tuple[str, str, str]]:
         return _PIN.findall(re.sub(r"#[^\r\n]*", "", decode_leniently(read_bytes(path))))
     except OSError:
         return []
-
-
-def _release(major: str, minor: str, patch: str) -> str | None:
-    if (int(major), int(minor)) == (3, 2) and patch != "*":
-        return "3.2.1" if int(patch or 0) else "3.2.0"
-    return "3.5" if (int(major), int(minor)) == (3, 5) else None

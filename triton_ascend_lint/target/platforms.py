@@ -72,6 +72,13 @@ COMPILED_RELEASE = _FIRST
 DEFAULT_RELEASES = ("3.2.0", "3.2.1", "3.5")
 
 
+def release_of_version(major: str, minor: str, patch: str) -> str | None:
+    """The release that a version of the package counts as. `patch` may be empty or `*`."""
+    if (int(major), int(minor)) == (3, 2) and patch != "*":
+        return "3.2.1" if int(patch or 0) else "3.2.0"
+    return "3.5" if (int(major), int(minor)) == (3, 5) else None
+
+
 class Target(NamedTuple):
     """What the user builds for."""
 
