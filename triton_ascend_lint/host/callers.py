@@ -118,7 +118,7 @@ class Callers:
         owners: dict[Scope, None] = {}
         for user, mention in mentions:
             statement, owner = mention.chain[-1], owner_of(user, mention.chain)
-            if isinstance(statement, ast.Import | ast.ImportFrom):
+            if isinstance(statement, (ast.Import, ast.ImportFrom)):
                 is_open |= os.path.basename(user.module.path) == "__init__.py"
             elif getattr(statement, "name", None) != name and not self._is_test(owner):
                 is_open |= not mention.followed_by.startswith(("(", ".apply("))

@@ -114,11 +114,11 @@ def _method(frame: Frame, receiver: HostValue, name: str, arguments: Arguments, 
         passed = {key: each for key, each in arguments.keywords.items() if key not in ("grid", "warmup")}
         launcher = Launcher(receiver, arguments.keywords["grid"].value, frame.site(node))
         return call(frame, launcher, arguments._replace(keywords=passed), node)
-    if not isinstance(receiver, Tensor | Opaque | Items | Table | Shape | Int | Bool):
+    if not isinstance(receiver, (Tensor, Opaque, Items, Table, Shape, Int, Bool)):
         return call(frame, frame.attribute(receiver, name), arguments, node)
     args, keywords = arguments.values()
     result = library.container_method(receiver, name, args)
-    if result is None and not isinstance(receiver, Items | Table | Shape):
+    if result is None and not isinstance(receiver, (Items, Table, Shape)):
         tensor = library.tensor_behind(receiver, frame.site(node))
         sizes = args if arguments.all_positional else [frame.unknown(node)]
         result = library.tensor_method(name, [tensor, *sizes], keywords, frame.key(node), frame.site(node))
@@ -147,7 +147,7 @@ def call(frame: Frame, callee: HostValue, arguments: Arguments, node: ast.Call) 
     if isinstance(callee, Function):
         return _call_function(frame, callee, arguments, node)
     args, keywords_given = arguments.values()
-    if len(args) == 1 and isinstance(args[0], Kernel) and not isinstance(callee, External | Class):
+    if len(args) == 1 and isinstance(args[0], Kernel) and not isinstance(callee, (External, Class)):
         return replace(args[0], wrappers=(callee, *args[0].wrappers))
     if isinstance(callee, External):
         if callee.name in ("torch._check", "torch._assert") and args:
@@ -204,6 +204,9 @@ def _call_function(frame: Frame, function: Function, arguments: Arguments, node:
     owns_launches = bool(given) or function.closure is not None
     facts = frame.facts if owns_launches else NO_FACTS
     program = frame.scope.program
+    if not owns_launches and (blank := program.blank_result(function, bound, max(frame.depth - 1, 0))):
+        frame.was_cut_short = True
+        return blank
     callee = program.run(function, bound, facts, frame.depth - 1, not owns_launches) if frame.depth > 0 else None
     frame.was_cut_short |= callee is None or callee.was_cut_short
     if callee is None:

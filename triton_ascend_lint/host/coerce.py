@@ -80,7 +80,7 @@ def as_cond(value: HostValue) -> Cond:
 def is_none(value: HostValue) -> Cond:
     if isinstance(value, Either):
         return (value.test & is_none(value.first)) | (~value.test & is_none(value.second))
-    if isinstance(value, Opaque | External):
+    if isinstance(value, (Opaque, External)):
         return opaque("is None", hash(value))
     return TRUE if value == NONE else FALSE
 

@@ -24,7 +24,7 @@ _PER_MODEL = frozenset(
 def varies_by_call(launch: Launch, parameter: str) -> bool:
     passed = launch.arguments.get(parameter)
     value = present(passed.value) if passed else None
-    if not isinstance(value, Int | Opaque) or not _PER_MODEL.isdisjoint(_words(parameter)):
+    if not isinstance(value, (Int, Opaque)) or not _PER_MODEL.isdisjoint(_words(parameter)):
         return False
     is_named = not _PER_CALL.isdisjoint(_words(parameter))
     if isinstance(value, Opaque):

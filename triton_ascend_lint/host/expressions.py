@@ -61,7 +61,7 @@ def attribute_of(frame: Frame, value: HostValue, name: str) -> HostValue:
         return join(value.test, attribute_of(frame, value.first, name), attribute_of(frame, value.second, name))
     if isinstance(value, Record):
         found = value.fields.get(Const(name))
-    elif isinstance(value, Class | Instance):
+    elif isinstance(value, (Class, Instance)):
         found = program.instance_attribute(value.body, name) if isinstance(value, Instance) else None
         if found is None and (member := program.class_member(value.body, name)):
             found = program.bound(member, value)
@@ -83,7 +83,7 @@ def _subscript_of(frame: Frame, value: HostValue, node: ast.Subscript) -> HostVa
         return join(value.test, _subscript_of(frame, value.first, node), _subscript_of(frame, value.second, node))
     if isinstance(value, Kernel):
         return Launcher(value, frame.value(node.slice), frame.site(node.slice))
-    if isinstance(node.slice, ast.Slice) and isinstance(value, Items | Shape):
+    if isinstance(node.slice, ast.Slice) and isinstance(value, (Items, Shape)):
         parts = (node.slice.lower, node.slice.upper, node.slice.step)
         bounds: list[Any] = [part and constant_of(frame.value(part)) for part in parts]
         known = all(part is None or isinstance(bound, int) for part, bound in zip(parts, bounds, strict=True))
@@ -92,7 +92,7 @@ def _subscript_of(frame: Frame, value: HostValue, node: ast.Subscript) -> HostVa
         if known and isinstance(value, Shape) and bounds[2] is None:
             return _part_of_shape(value, bounds[0] or 0, bounds[1]) or frame.unknown(node)
         return frame.unknown(node)
-    if isinstance(value, Tensor) or (isinstance(value, Opaque) and isinstance(node.slice, ast.Slice | ast.Tuple)):
+    if isinstance(value, Tensor) or (isinstance(value, Opaque) and isinstance(node.slice, (ast.Slice, ast.Tuple))):
         tensor = as_tensor(value)
         return Tensor(tensor.element, frame.key(node), label=tensor.label)
     index = frame.value(node.slice)
@@ -115,7 +115,7 @@ def _unary(frame: Frame, node: ast.UnaryOp) -> HostValue:
     value = frame.value(node.operand)
     if isinstance(node.op, ast.Not):
         return Bool(~as_cond(value))
-    if isinstance(value, Tensor | Opaque) or isinstance(node.op, ast.UAdd):
+    if isinstance(value, (Tensor, Opaque)) or isinstance(node.op, ast.UAdd):
         return frame.unknown(node) if isinstance(value, Opaque) else value
     if isinstance(node.op, ast.Invert):
         if isinstance(value, Bool):

@@ -140,7 +140,7 @@ class Frame:
         return all(self._statement(each) for each in body if each not in self.skipped)
 
     def _statement(self, node: ast.stmt) -> bool:
-        if isinstance(node, ast.Assign | ast.AnnAssign):
+        if isinstance(node, (ast.Assign, ast.AnnAssign)):
             value = self.value(node.value) if node.value else NONE
             for target in walk.targets(node):
                 self.assign(target, value)
@@ -161,16 +161,16 @@ class Frame:
             test = self.condition(node.test)
             self.facts = self.facts.assume(test)
             return test.constant is not False
-        elif isinstance(node, ast.For | ast.While):
+        elif isinstance(node, (ast.For, ast.While)):
             self._loop(node)
         elif isinstance(node, ast.With):
             self._forget(bound_names(node), node)
             return self.run(node.body)
-        elif isinstance(node, walk.Definition | ast.Import | ast.ImportFrom):
+        elif isinstance(node, (walk.Definition, ast.Import, ast.ImportFrom)):
             self._define(node)
         elif blocks := walk.blocks(node):
             return self._any_of(node, blocks)
-        return not isinstance(node, ast.Raise | ast.Break | ast.Continue)
+        return not isinstance(node, (ast.Raise, ast.Break, ast.Continue))
 
     def _define(self, node: walk.Definition | ast.Import | ast.ImportFrom) -> None:
         if self._function is None or isinstance(self._function.node, ast.Lambda):
@@ -179,7 +179,7 @@ class Frame:
                 self.names[node.name] = self.scope.definition(node)
             return
         inner = self._function.scope.child(self._function.node)
-        if isinstance(node, ast.Import | ast.ImportFrom):
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
             for name in bound_names(node):
                 self.names[name] = self.scope.program.imported(self.scope.module, node, name, guarded=True)
         else:
@@ -189,7 +189,7 @@ class Frame:
     def assign(self, target: ast.expr, value: HostValue) -> None:
         if isinstance(target, ast.Name):
             self.names[target.id] = Opaque(value.key, target.id) if isinstance(value, Opaque) else value
-        elif isinstance(target, ast.Tuple | ast.List):
+        elif isinstance(target, (ast.Tuple, ast.List)):
             self._unpack(target.elts, present(value))
         elif isinstance(target, ast.Attribute) and isinstance(target.value, ast.Name):
             self.names[f"{target.value.id}.{target.attr}"] = value
@@ -282,7 +282,7 @@ class Frame:
         changed += [
             name
             for name, value in self.names.items()
-            if isinstance(value, Items | Table) and (f"{name}.append" in code or f"{name}.update" in code)
+            if isinstance(value, (Items, Table)) and (f"{name}.append" in code or f"{name}.update" in code)
         ]
         varying = [name for name in changed if not isinstance(self.names[name], Tensor)]
         self._forget(varying, node)
@@ -293,7 +293,9 @@ class Frame:
             for item in items[:_MAX_CHECKED_ITEMS] if all(map(_only_checks, node.body)) else ():
                 self.assign(node.target, item)
                 self.run(node.body)
-            element = operators.item_of(source, self.unknown(node.iter)) if isinstance(source, Shape | Tensor) else None
+            element = (
+                operators.item_of(source, self.unknown(node.iter)) if isinstance(source, (Shape, Tensor)) else None
+            )
             self.assign(node.target, element or join_all(items, self.key(node)))
         self._branch(opaque("loop", self.key(node)), node.body, [ast.Pass()])
         self.names.update(forgotten)

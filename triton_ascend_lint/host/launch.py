@@ -173,7 +173,7 @@ def _rewrites_configs(pruning: HostValue) -> bool:
     for node in ast.walk(function.node) if isinstance(function, Function) else ():
         if isinstance(node, ast.Call) and walk.last_name(node) in ("Config", "update", "pop"):
             return True
-        if isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store):
+        if isinstance(node, (ast.Subscript, ast.Attribute)) and isinstance(node.ctx, ast.Store):
             return True
     return False
 
@@ -211,7 +211,7 @@ def bind(frame: Frame, launcher: Launcher, written: Arguments, site: Site) -> La
     for name, heuristic in tuning.heuristics.items():
         arguments[name] = Passed(frame.call_with(heuristic, meta(), site), None)
     grid = launcher.grid
-    if isinstance(grid, Function | Partial) or (isinstance(grid, Either) and isinstance(grid.first, Function)):
+    if isinstance(grid, (Function, Partial)) or (isinstance(grid, Either) and isinstance(grid.first, Function)):
         grid = frame.call_with(grid, meta(), site)
     return Launch(
         kernel, site, written, arguments, tuning, _extents(grid), launcher.grid_site, frame.facts, frame.in_script

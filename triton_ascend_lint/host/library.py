@@ -173,11 +173,11 @@ def _builtin(
             return Const(float(known))
         except (TypeError, ValueError, OverflowError):
             return Float(key)
-    if name in ("sqrt", "isqrt") and isinstance(first, Int | Opaque) and known is None:
+    if name in ("sqrt", "isqrt") and isinstance(first, (Int, Opaque)) and known is None:
         root = Float(_Root(as_expr(first)))
         return root if name == "sqrt" else _rounded("floor", root)
     if name in ("sqrt", "log", "log2", "exp"):
-        return Const(getattr(math, name)(known)) if isinstance(known, int | float) and 0 < known < 700 else Float(key)
+        return Const(getattr(math, name)(known)) if isinstance(known, (int, float)) and 0 < known < 700 else Float(key)
     if name == "gcd":
         numbers = [constant_of(each) for each in args]
         is_known = all(isinstance(each, int) for each in numbers)
@@ -196,7 +196,7 @@ def _builtin(
             if items is None
             else literal(len(items))
         )
-    if name in ("tuple", "list", "set", "frozenset") and isinstance(first, Items | Shape):
+    if name in ("tuple", "list", "set", "frozenset") and isinstance(first, (Items, Shape)):
         return first
     if name == "dict" and isinstance(first, Table):
         return operators.binary("or", first, _empty_container(name, keywords) or NONE, site)
@@ -240,7 +240,7 @@ def attribute(value: HostValue, name: str) -> HostValue | None:
         return value.items[name == "indices"]
     if name == "is_floating_point" and isinstance(value, Element):
         return Bool(operators.has_dtype(as_element(value), dtypes.FLOATS))
-    if not isinstance(value, Tensor | Opaque | Int):
+    if not isinstance(value, (Tensor, Opaque, Int)):
         return None
     tensor = as_tensor(value)
     if name in ("dtype", "shape"):
@@ -264,12 +264,12 @@ def container_method(receiver: HostValue, name: str, args: list[HostValue]) -> H
         return Int(atom("apply", name, receiver.expr)) if known is None else literal(known.bit_length())
     if isinstance(receiver, Shape) and name == "numel":
         return Int(element_count(receiver.tensor))
-    return receiver if name == "copy" and isinstance(receiver, Table | Items) else None
+    return receiver if name == "copy" and isinstance(receiver, (Table, Items)) else None
 
 
 def mutated(receiver: HostValue, name: str, args: list[HostValue], keywords: dict[str, HostValue]) -> HostValue | None:
     """A list or dict after one of its methods has run; None when that changes nothing."""
-    if not isinstance(receiver, Items | Table) or name in ("get", "keys", "values", "items", "copy", "index", "count"):
+    if not isinstance(receiver, (Items, Table)) or name in ("get", "keys", "values", "items", "copy", "index", "count"):
         return None
     if isinstance(receiver, Items) and name == "append":
         return sequence((*receiver.items, *args))

@@ -35,7 +35,7 @@ def under(value: HostValue, facts: Facts) -> HostValue:
     if facts.domains:
         if isinstance(value, Element):
             return narrowed(value, facts)
-        if isinstance(value, Tensor | Opaque):
+        if isinstance(value, (Tensor, Opaque)):
             tensor = as_tensor(value)
             element = narrowed(tensor.element, facts)
             return value if element is tensor.element else replace(tensor, element=element)

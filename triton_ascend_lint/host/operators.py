@@ -43,7 +43,7 @@ def binary(operation: str, a: HostValue, b: HostValue, site: Site) -> HostValue:
     if kinds & {Items, Table, Shape}:
         return _on_containers(operation, a, b)
     x, y = constant_of(a), constant_of(b)
-    if isinstance(x, int | float) and isinstance(y, int | float):
+    if isinstance(x, (int, float)) and isinstance(y, (int, float)):
         folded = arithmetic.fold(operation, x, y)
         return Opaque(hash((operation, a, b))) if folded is None else literal(folded)
     if kinds <= {Int, Bool, Opaque, Either} and operation not in ("div", "pow", "matmul"):
@@ -127,7 +127,7 @@ def item_of(container: HostValue, index: HostValue) -> HostValue:
     position, key = constant_of(index), hash((container, index))
     if isinstance(container, Either):
         return join(container.test, item_of(container.first, index), item_of(container.second, index))
-    if isinstance(container, Tensor | Bool):
+    if isinstance(container, (Tensor, Bool)):
         return Tensor(as_tensor(container).element, key, label=as_tensor(container).label)
     if isinstance(container, Record) and container.fields.complete and isinstance(position, int):
         return item_of(sequence(value for _, value in container.fields.pairs), index)

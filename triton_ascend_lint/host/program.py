@@ -30,7 +30,9 @@ from triton_ascend_lint.host.values import (
     ModuleRef,
     Opaque,
     Partial,
+    alternatives,
 )
+from triton_ascend_lint.host.variety import outline
 from triton_ascend_lint.symbolic.conditions import nonzero
 from triton_ascend_lint.symbolic.expr import symbol
 from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
@@ -52,6 +54,8 @@ class Program:
         self._scopes: dict[str, Scope | None] = {}
         self._runs: dict[Hashable, Frame] = {}
         self._run_count = 0
+        #: For each function, the kinds of arguments for which it showed nothing, and how deep it was followed.
+        self._blanks: dict[Function, dict[tuple[object, ...], int]] = {}
         self._irrelevant: dict[ast.FunctionDef, frozenset[ast.stmt]] = {}
         self._tunings: dict[Kernel, Tuning] = {}
         self._attributes: dict[Hashable, HostValue | None] = {}
@@ -158,7 +162,7 @@ class Program:
         known = self._runs.get(key)
         if known and (known.depth >= depth or not known.was_cut_short):
             return known
-        self._run_count += 1
+        self._run_count = count = self._run_count + 1
         if self._run_count > _MAX_CALLS:
             return None
         frame = Frame(function.scope, dict(arguments), facts, depth, hash((module.path, node.lineno, values)), function)
@@ -168,7 +172,15 @@ class Program:
             frame.skipped = self._irrelevant[node]
         frame.run_function(node)
         self._runs[key] = frame
+        if only_result and self._run_count > count and _shows_nothing(frame, values):
+            self._blanks.setdefault(function, {})[_outlines(arguments)] = depth if frame.was_cut_short else CALL_DEPTH
         return frame
+
+    def blank_result(self, function: Function, arguments: dict[str, HostValue], depth: int) -> HostValue | None:
+        """An unknown, if a function that calls others has already shown nothing for arguments like these."""
+        if function in self._blanks and self._blanks[function].get(_outlines(arguments), -1) >= depth:
+            return Opaque(hash((function, *arguments.values())), f"{function.name}(...)")
+        return None
 
     def tuning(self, kernel: Kernel) -> Tuning:
         if kernel not in self._tunings:
@@ -232,6 +244,18 @@ class Program:
             return Opaque(hash((receiver, member.name)), member.name)
         unbound = "staticmethod" in decorators or (isinstance(receiver, Class) and "classmethod" not in decorators)
         return member if unbound else Partial(member, (receiver,))
+
+
+def _outlines(arguments: dict[str, HostValue]) -> tuple[object, ...]:
+    return tuple((type(each), outline(each, NO_FACTS)) for each in arguments.values())
+
+
+def _shows_nothing(frame: Frame, arguments: tuple[HostValue, ...]) -> bool:
+    """Whether a run asserted nothing, and returned a new unknown or None."""
+    given = {each.key for each in arguments if isinstance(each, Opaque)}
+    results = [each for each in alternatives(frame.result) if each != NONE]
+    is_new = all(isinstance(each, Opaque) and each.key not in given for each in results)
+    return bool(results) and is_new and not frame.facts.conditions
 
 
 def _assigns_attribute(method: ast.FunctionDef, name: str) -> bool:

@@ -46,7 +46,7 @@ class Binding(NamedTuple):
 def bound_names(statement: ast.stmt) -> list[str]:
     if isinstance(statement, walk.Definition):
         return [statement.name]
-    if isinstance(statement, ast.Import | ast.ImportFrom):
+    if isinstance(statement, (ast.Import, ast.ImportFrom)):
         return [each.asname or each.name.partition(".")[0] for each in statement.names]
     return [name.id for target in walk.targets(statement) for name in walk.target_names(target)]
 
@@ -94,7 +94,7 @@ class Scope:
     @cached_property
     def _unknowable(self) -> set[str]:
         """Parameters, and names that a function rebinds with `global`."""
-        if isinstance(self.node, ast.FunctionDef | ast.AsyncFunctionDef):
+        if isinstance(self.node, (ast.FunctionDef, ast.AsyncFunctionDef)):
             return {arg.arg for arg, _ in walk.parameters(self.node.args)}
         if self.parent or "global " not in self.module.source.text:
             return set()
@@ -132,7 +132,7 @@ class Scope:
             if test.constant is not False:
                 bound = self._value(binding, name) or unknown
                 value = bound if value is None else join(test, bound, value)
-        if isinstance(value, Items | Table) and self._is_mutated(name):
+        if isinstance(value, (Items, Table)) and self._is_mutated(name):
             return unknown
         return self._through_stars(name) if value is None else value
 
@@ -154,10 +154,10 @@ class Scope:
         statement = binding.statement
         if isinstance(statement, walk.Definition):
             return self.definition(statement)
-        if isinstance(statement, ast.Import | ast.ImportFrom):
+        if isinstance(statement, (ast.Import, ast.ImportFrom)):
             return self.program.imported(self.module, statement, name, guarded=bool(binding.guards))
-        if not isinstance(statement, ast.Assign | ast.AnnAssign) or any(
-            isinstance(guard, ast.For | ast.While) for guard, _ in binding.guards
+        if not isinstance(statement, (ast.Assign, ast.AnnAssign)) or any(
+            isinstance(guard, (ast.For, ast.While)) for guard, _ in binding.guards
         ):
             return None
         if statement not in self._assigned:

@@ -26,7 +26,7 @@ def find_kernels(top: Scope) -> list[Kernel]:
                     found[made.node] = made
                 else:
                     pending.append(scope.child(statement))
-            elif isinstance(statement, ast.Assign | ast.Return | ast.Expr) and _may_wrap(scope, statement.value):
+            elif isinstance(statement, (ast.Assign, ast.Return, ast.Expr)) and _may_wrap(scope, statement.value):
                 assert statement.value
                 for kernel in kernels_in(scope.program.frame_at(scope, statement.lineno).value(statement.value)):
                     if kernel.scope.module is top.module:
@@ -68,9 +68,9 @@ class LaunchSearch:
             names.add(name)
             for top, mention in mentions_of(*name):
                 statement, owner = mention.chain[-1], owner_of(top, mention.chain)
-                if isinstance(statement, ast.Import | ast.ImportFrom) or statement is kernel.node:
+                if isinstance(statement, (ast.Import, ast.ImportFrom)) or statement is kernel.node:
                     continue
-                if owner is top and isinstance(statement, ast.Assign | ast.AnnAssign):
+                if owner is top and isinstance(statement, (ast.Assign, ast.AnnAssign)):
                     pending += [(top, alias) for alias in bound_names(statement)]
                 if owner not in owners:
                     owners.add(owner)

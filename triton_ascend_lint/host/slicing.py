@@ -49,19 +49,19 @@ def irrelevant_to_caller(module: Module, function: ast.FunctionDef) -> frozenset
 
 
 def _matters(statement: ast.stmt, needed: set[str], parameters: set[str]) -> bool:
-    if isinstance(statement, ast.Return | ast.Raise | ast.Assert | ast.Break | ast.Continue):
+    if isinstance(statement, (ast.Return, ast.Raise, ast.Assert, ast.Break, ast.Continue)):
         return True
     if isinstance(statement, ast.Expr):
         call = statement.value
         if not isinstance(call, ast.Call) or isinstance(call.func, ast.Subscript):
             return False
         # A method may change its object, and a function of the parameters may assert something of them.
-        checks = all(_root(each) in parameters or isinstance(each, ast.Compare | ast.Constant) for each in call.args)
+        checks = all(_root(each) in parameters or isinstance(each, (ast.Compare, ast.Constant)) for each in call.args)
         return (isinstance(call.func, ast.Attribute) and _root(call.func) in needed) or (checks and bool(call.args))
     return not needed.isdisjoint([*bound_names(statement), *map(_root, walk.targets(statement))])
 
 
 def _root(node: ast.expr) -> str:
-    while isinstance(node, ast.Attribute | ast.Subscript):
+    while isinstance(node, (ast.Attribute, ast.Subscript)):
         node = node.value
     return node.id if isinstance(node, ast.Name) else ""

@@ -119,7 +119,7 @@ def _is_float(value: HostValue) -> bool:
 
 def arithmetic(operation: str, a: HostValue, b: HostValue, site: Site) -> Tensor:
     a, b = present(a), present(b)
-    tensors = [each for each in (a, b) if not isinstance(each, Int | Bool | Float | Const)]
+    tensors = [each for each in (a, b) if not isinstance(each, (Int, Bool, Float, Const))]
     operands = [as_tensor(each) for each in tensors or [a]]
     tensor = operands[0]
     if len({(each.key, each.shape) for each in operands}) > 1:
@@ -142,7 +142,7 @@ def _dtype_of_data(value: HostValue, site: Site) -> Element:
     value = present(value)
     if isinstance(value, Items) and value.items:
         return reduce(lambda a, b: _promoted(a, b, site), (_dtype_of_data(each, site) for each in value.items))
-    if isinstance(value, Int | Bool | Shape) or _is_float(value):
+    if isinstance(value, (Int, Bool, Shape)) or _is_float(value):
         return _default_float(site) if _is_float(value) else stated(BOOL if isinstance(value, Bool) else INT64, site)
     return as_tensor(value).element
 
@@ -203,7 +203,7 @@ def _factory(name: str, args: list[HostValue], keywords: dict[str, HostValue], k
         is_float = any(map(_is_float, (*args, *keywords.values())))
         return Tensor(_default_float(site) if is_float else stated(INT64, site), key, shape)
     if name in ("tensor", "as_tensor", "asarray", "scalar_tensor") and args:
-        return Tensor(_dtype_of_data(args[0], site), key, () if isinstance(args[0], Int | Float | Const) else None)
+        return Tensor(_dtype_of_data(args[0], site), key, () if isinstance(args[0], (Int, Float, Const)) else None)
     if name in _JOINING and args:
         return Tensor(_dtype_of_data(args[0], site), key)
     if name == "einsum" or (name == "embedding" and len(args) > 1):
@@ -219,7 +219,7 @@ def _of_tensor_class(name: str) -> DType | None:
 def _where(args: list[HostValue], key: int, site: Site) -> Tensor | None:
     if len(args) != 3:
         return Tensor(stated(INT64, site), key) if len(args) == 1 else None
-    if all(isinstance(each, Int | Float | Const) for each in args[1:]):
+    if all(isinstance(each, (Int, Float, Const)) for each in args[1:]):
         return Tensor(_dtype_of_data(sequence(args[1:]), site), key)
     # The method is `x.where(condition, y)`.
     is_method = isinstance(site.node, ast.Call) and len(site.node.args) == 2
@@ -283,7 +283,7 @@ def _reduction(
 
 def _converted(tensor: Tensor, args: list[HostValue], may_be_device: bool, site: Site) -> Element:
     for each in map(present, args):
-        if isinstance(each, Element | Tensor):
+        if isinstance(each, (Element, Tensor)):
             return as_element(each, site) if isinstance(each, Element) else each.element
     first = present(args[0]) if args else NONE
     if not may_be_device:
@@ -298,7 +298,7 @@ def _is_device(value: HostValue, site: Site) -> bool:
     """`.to` takes a device or a dtype. Where tal cannot follow the argument, only its spelling tells which."""
     for each in alternatives(value):
         name = each.name if isinstance(each, External) else each.label if isinstance(each, Opaque) else ""
-        if isinstance(each, Const | Int) or (_DEVICE_NAME.search(name.rpartition(".")[2]) and "type" not in name):
+        if isinstance(each, (Const, Int)) or (_DEVICE_NAME.search(name.rpartition(".")[2]) and "type" not in name):
             return True
     return isinstance(site.node, ast.Call) and any(isinstance(each, ast.JoinedStr) for each in site.node.args)
 

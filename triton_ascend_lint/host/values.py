@@ -266,7 +266,7 @@ def alternatives(value: HostValue) -> list[HostValue]:
 
 def kernels_in(value: HostValue) -> list[Kernel]:
     """The kernels that a value is or holds."""
-    if isinstance(value, Kernel | Launcher):
+    if isinstance(value, (Kernel, Launcher)):
         return [value if isinstance(value, Kernel) else value.kernel]
     parts: Iterable[HostValue] = ()
     if isinstance(value, Either):

@@ -16,7 +16,7 @@ _NOVELTY_ALLOWANCE = 6
 
 def outline(value: HostValue, facts: Facts) -> Hashable:
     """What analysis can tell of a value, without its identity. None when that is nothing."""
-    if isinstance(value, Tensor | Element):
+    if isinstance(value, (Tensor, Element)):
         element = narrowed(value.element if isinstance(value, Tensor) else value, facts)
         return _DTypes((element.stated, bool(element.free))) if element.stated else None
     if isinstance(value, Int):

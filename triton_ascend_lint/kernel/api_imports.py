@@ -26,7 +26,7 @@ def triton_imports(module: Module) -> Iterator[ApiUse]:
     """
     unguarded = set(module.tree.body)
     for statement in walk.statements(module.tree.body, into_definitions=True):
-        if isinstance(statement, ast.Import | ast.ImportFrom) and not getattr(statement, "level", 0):
+        if isinstance(statement, (ast.Import, ast.ImportFrom)) and not getattr(statement, "level", 0):
             package, guarded = getattr(statement, "module", None) or "", statement not in unguarded
             if package.startswith("triton."):
                 yield ApiUse(package, _package_site(Site(module.source, statement), package), guarded)

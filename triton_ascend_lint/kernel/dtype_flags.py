@@ -48,14 +48,14 @@ def _test_in(value: host.HostValue) -> Term | Expr | None:
 def _subjects(term: object) -> Iterator[Hashable]:
     if isinstance(term, Term) and term.kind == "in":
         yield term.args[0]
-    elif isinstance(term, Term | Expr):
+    elif isinstance(term, (Term, Expr)):
         for each in term.args if isinstance(term, Term) else term.factors():
             yield from _subjects(each)
 
 
 def _settled(value: host.HostValue, facts: Facts) -> host.HostValue | None:
     value = under(value, facts)
-    if isinstance(value, host.Bool | host.Int):
+    if isinstance(value, (host.Bool, host.Int)):
         known = facts.decide(value.cond) if isinstance(value, host.Bool) else facts.value(value.expr)
         return None if known is None else host.literal(known)
     return None if isinstance(value, host.Either) else value

@@ -51,7 +51,7 @@ def from_host(value: host.HostValue, is_integer: bool = False) -> Value:
     if isinstance(value, host.External) and value.name.startswith("triton."):
         dtype = dtypes.BY_TL_NAME.get(value.name.rpartition(".")[2])
         return denoting(TypeRef(types.known(dtype)) if dtype else value)
-    if isinstance(value, host.Opaque | host.Int):
+    if isinstance(value, (host.Opaque, host.Int)):
         kind = types.known(INT32 if is_integer else NUMBER)
         return Value(kind, expr=coerce.as_expr(value), constexpr=True, absent=coerce.is_none(value))
     return denoting(value)

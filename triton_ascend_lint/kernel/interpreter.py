@@ -70,7 +70,7 @@ class Interpreter(Expressions):
         elif isinstance(node, ast.Assert):
             test = self.value(node.test).as_cond()
             m.facts = m.facts if test.axes else m.facts.assume(test)
-        elif isinstance(node, ast.Return | ast.Break | ast.Continue):
+        elif isinstance(node, (ast.Return, ast.Break, ast.Continue)):
             self._jump(node)
             return False
         # A `raise` stops the compile, so it marks a branch that is not meant to be taken.
@@ -90,7 +90,7 @@ class Interpreter(Expressions):
         if isinstance(target, ast.Name):
             self.m.frame.names[target.id] = value
             self.m.note_name(target.id, target, value, is_assignment=True)
-        elif isinstance(target, ast.Tuple | ast.List):
+        elif isinstance(target, (ast.Tuple, ast.List)):
             fits = value.items is not None and len(value.items) == len(target.elts)
             reason = value.types.reason if value.items is None and value.types.reason else "a tuple of another length"
             for index, each in enumerate(target.elts):

@@ -49,7 +49,7 @@ def _advanced(body: list[ast.stmt]) -> set[str]:
     other: set[str] = set()
     for statement in walk.statements(body):
         value = statement if isinstance(statement, ast.AugAssign) else getattr(statement, "value", None)
-        adds = isinstance(getattr(value, "op", None), ast.Add | ast.Sub)
+        adds = isinstance(getattr(value, "op", None), (ast.Add, ast.Sub))
         (added if adds else other).update(
             name.id for each in walk.targets(statement) for name in walk.target_names(each)
         )

@@ -50,7 +50,7 @@ def covers(guard: Cond, mask: Cond, facts: Facts) -> bool:
 
 def fill_under(value: Value, mask: Cond) -> Fill:
     """What a value holds in the lanes where `mask` is false."""
-    if isinstance(value.constant, int | float):
+    if isinstance(value.constant, (int, float)):
         return value.constant
     if value.cond is not None and value.cond.axes:
         if value.cond.implies(mask):
@@ -120,7 +120,7 @@ def _with_data(operation: str, pad: Pad, other: Value, theirs: Fill) -> Fill:
         return Held.STRAY
     if operation in ("maximum", "minimum") and source and source.name == "carry":
         start = source.args["initial"].constant
-        starts_empty = isinstance(start, int | float) and is_identity(start, operation)
+        starts_empty = isinstance(start, (int, float)) and is_identity(start, operation)
         return fill if starts_empty and not is_identity(fill, operation) else Held.DATA
     if operation == "eq" and theirs is Held.UNIFORM and other.expr is not None and not isinstance(fill, Held):
         # Padded ids are counted by the one program, iteration or lane whose number they hold.
@@ -169,7 +169,7 @@ def selected(condition: Value, a: Value, b: Value, facts: Facts) -> tuple[Pad, .
             elif guard.axes and guard.axes.isdisjoint(pad.mask.axes):
                 # The rows that it picks keep their padded columns, but only a bound on their end is sure to pick some.
                 pads.append(pad._replace(screened=pad.screened or not all(map(is_upper_bound, guard.conjuncts))))
-        if isinstance(other.constant, int | float):
+        if isinstance(other.constant, (int, float)):
             pads += (Pad(each, other.constant, None) for each in guard.conjuncts)
     return kept(pads)
 

@@ -118,7 +118,7 @@ class _Scan:
 
     def _track_counter(self, target: ast.Name, value: ast.expr) -> None:
         """A loop cannot change the dtype of a variable, so what it adds to an integer is one."""
-        adds = isinstance(value, ast.BinOp) and isinstance(value.op, ast.Add | ast.Sub)
+        adds = isinstance(value, ast.BinOp) and isinstance(value.op, (ast.Add, ast.Sub))
         sides = (value.left, value.right) if isinstance(value, ast.BinOp) and adds else ()
         if target.lineno <= self._last_looped_line and any(_is_named(each, target) for each in sides):
             self._counts += [each for each in sides if target.id in self._counters and not _is_named(each, target)]
@@ -135,14 +135,14 @@ class _Scan:
                 pending += (node.left, node.right)
                 if isinstance(node.op, _INTEGER_OPERATORS) or (isinstance(node.op, ast.Mod) and _is_whole(node.right)):
                     self._counts += (node.left, node.right)
-                if not isinstance(node.op, ast.Add | ast.Sub):
+                if not isinstance(node.op, (ast.Add, ast.Sub)):
                     self._not_pointers(node.left, node.right)
                 elif isinstance(node.left, ast.Name) and _names_an_integer_dtype(node.right):
                     self._incremented.append(node.left)
             elif isinstance(node, ast.Call):
                 self._call(node)
                 pending += (node.func, *node.args, *(each.value for each in node.keywords))
-            elif isinstance(node, ast.Attribute | ast.Subscript):
+            elif isinstance(node, (ast.Attribute, ast.Subscript)):
                 pending.append(node.value)
                 if (
                     isinstance(node, ast.Attribute)
@@ -153,9 +153,9 @@ class _Scan:
             elif isinstance(node, ast.Compare):
                 pending += (node.left, *node.comparators)
                 self._comparisons.append((node.left, node.comparators[0]))
-                if isinstance(node.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE):
+                if isinstance(node.ops[0], (ast.Lt, ast.LtE, ast.Gt, ast.GtE)):
                     self._not_pointers(node.left, node.comparators[0])
-            elif not isinstance(node, ast.Name | ast.Constant):
+            elif not isinstance(node, (ast.Name, ast.Constant)):
                 pending += (each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr))
 
     def _not_pointers(self, *nodes: ast.expr) -> None:
@@ -202,7 +202,7 @@ class _Scan:
                 for definition in self._definitions.get(node.id, ()):
                     self._bases_of[node.id] = found = found | self._bases(definition)
             return self._bases_of[node.id]
-        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
+        if isinstance(node, ast.BinOp) and isinstance(node.op, (ast.Add, ast.Sub)):
             for base, offset in ((node.left, node.right), (node.right, node.left)):
                 if found := self._bases(base):
                     self._counts.append(offset)
@@ -236,7 +236,7 @@ class _Scan:
                 self._counts += self._newly_reached(node)
             elif isinstance(node, ast.BinOp):
                 self._counts += () if isinstance(node.op, ast.Div) else (node.left, node.right)
-            elif isinstance(node, ast.UnaryOp | ast.Tuple | ast.List):
+            elif isinstance(node, (ast.UnaryOp, ast.Tuple, ast.List)):
                 self._counts += [node.operand] if isinstance(node, ast.UnaryOp) else node.elts
             else:
                 self._counts += self._passed_on(node)

@@ -139,7 +139,7 @@ class Value:
 def literal(value: object) -> Value:
     if isinstance(value, bool):
         return Value(known(BOOL), cond=truth(value), constexpr=True, constant=value)
-    if isinstance(value, int | float) and (dtype := promotion.of_literal(value)):
+    if isinstance(value, (int, float)) and (dtype := promotion.of_literal(value)):
         return Value(
             known(dtype), expr=number(value) if isinstance(value, int) else None, constexpr=True, constant=value
         )

@@ -100,7 +100,7 @@ class _Layout:
             return False
         apart = set(self.paths[first]) ^ set(self.paths[second])
         later = self.paths[places[before]] if before < len(places) else ()
-        return not any(isinstance(block.owner, ast.For | ast.While) and block in apart for block in later)
+        return not any(isinstance(block.owner, (ast.For, ast.While)) and block in apart for block in later)
 
 
 _layout = lru_cache(maxsize=16)(_Layout)

@@ -23,7 +23,7 @@ _FIXED: dict[str, Range] = {
 
 def range_of(value: Value, facts: Facts, depth: int = _MAX_DEPTH) -> Range:
     """Both ends are included. Only the last few operations are looked at, so it may be wider than the truth."""
-    if isinstance(value.constant, int | float):
+    if isinstance(value.constant, (int, float)):
         return UNBOUNDED if math.isnan(value.constant) else (value.constant, value.constant)
     low, high = _computed(value.op, facts, depth - 1) if value.op and depth and not value.op.result.items else UNBOUNDED
     if value.expr is not None or value.cond is not None:
@@ -72,7 +72,7 @@ def _chosen(where: Op, facts: Facts, depth: int, limits: Mapping[Value, Range] |
     test, sides, ranges = where.inputs[0].op, where.inputs[1:3], []
     for holds, side in zip((True, False), sides, strict=False):
         known = dict(limits or {})
-        if test and test.name in _ORDERS and isinstance(bound := test.inputs[1].constant, int | float):
+        if test and test.name in _ORDERS and isinstance(bound := test.inputs[1].constant, (int, float)):
             low, high = known.get(test.operand, UNBOUNDED)
             is_below = holds == (test.name in ("lt", "le"))
             known[test.operand] = (low, min(high, bound)) if is_below else (max(low, bound), high)
@@ -94,7 +94,7 @@ def _unscaled(value: Value) -> tuple[float, Value]:
     if op and op.name == "neg":
         return -1, op.operand
     for factor, other in (op.inputs, op.inputs[::-1]) if op and op.name == "mul" else ():
-        if isinstance(factor.constant, int | float):
+        if isinstance(factor.constant, (int, float)):
             return factor.constant, other
     return 1, value
 

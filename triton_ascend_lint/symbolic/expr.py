@@ -6,7 +6,8 @@ expression mean the same after broadcasting.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable
+from functools import lru_cache
 from typing import Any
 
 NO_AXES: frozenset[int] = frozenset()
@@ -23,14 +24,15 @@ _MAX_BITS = 256
 class Term:
     """An immutable node that compares by structure."""
 
-    __slots__ = ("_hash", "args", "axes", "kind", "size")
+    __slots__ = ("_atoms", "_hash", "args", "axes", "kind", "size")
 
     def __init__(self, kind: str, args: tuple[Any, ...], axes: frozenset[int] = NO_AXES) -> None:
         self.kind = kind
         self.args = args
+        self._atoms: dict[Atom, None] | None = None
         size = 1
         for arg in args:
-            if isinstance(arg, Term | Expr):
+            if isinstance(arg, (Term, Expr)):
                 size += arg.size
                 if arg.axes:
                     axes = axes | arg.axes
@@ -38,7 +40,7 @@ class Term:
         #: The tensor axes along which the value varies.
         self.axes: frozenset[int] = axes
         # CPython hashes -1 and -2 alike, and those are the commonest axes.
-        self._hash = hash((kind, args, sum(1 << -axis for axis in axes)))
+        self._hash = hash((kind, args, sum([1 << -axis for axis in axes]) if axes else 0))
 
     def __hash__(self) -> int:
         return self._hash
@@ -48,11 +50,14 @@ class Term:
             isinstance(other, Term) and self._hash == other._hash and (self.kind, self.args) == (other.kind, other.args)
         )
 
-    def atoms(self) -> Iterator[Atom]:
+    def atoms(self) -> Collection[Atom]:
         """Every atom inside, at any depth."""
-        for arg in self.args:
-            if isinstance(arg, Term | Expr):
-                yield from arg.atoms()
+        if self._atoms is None:
+            self._atoms = {}
+            for arg in self.args:
+                if isinstance(arg, (Term, Expr)):
+                    self._atoms.update(dict.fromkeys(arg.atoms()))
+        return self._atoms
 
 
 class Atom(Term):
@@ -175,11 +180,14 @@ class Expr:
         """The atoms of the polynomial itself."""
         return list(dict.fromkeys(each for monomial in self.terms for each in monomial))
 
-    def atoms(self) -> Iterator[Atom]:
-        """Every atom inside, at any depth."""
-        for each in self.factors():
-            yield each
-            yield from each.atoms()
+    def atoms(self) -> list[Atom]:
+        """Every atom inside, at any depth. One may come more than once."""
+        found: list[Atom] = []
+        for monomial in self.terms:
+            for each in monomial:
+                found.append(each)
+                found += each.atoms()
+        return found
 
     def substitute(self, replace: Callable[[Atom], Expr | None]) -> Expr:
         """Replace the polynomial's own atoms; `None` keeps one."""
@@ -233,6 +241,7 @@ def _collapsed(expr: Expr) -> Expr:
     return data(hash(expr), tuple(sorted(expr.axes)))
 
 
+@lru_cache(maxsize=1024)
 def number(value: int) -> Expr:
     return Expr({(): int(value)} if value else {})
 

@@ -104,7 +104,7 @@ class ExpressionLowering:
         lowered = lower(self, node)
         for index, _ in enumerate(node.rpar):
             self.take(")")
-            if index == 0 and isinstance(lowered, ast.Tuple | ast.GeneratorExp):
+            if index == 0 and isinstance(lowered, (ast.Tuple, ast.GeneratorExp)):
                 self.placed(lowered, opened[-1])
         self._start = opened[0]
         return lowered

@@ -31,9 +31,9 @@ class StatementLowering(ExpressionLowering):
             return self.placed(ast.Assign(targets, self.expression(node.value)), start)
         if isinstance(node, cst.Expr):
             return self.placed(ast.Expr(self.expression(node.value)), self._start)
-        if isinstance(node, cst.AugAssign | cst.AnnAssign):
+        if isinstance(node, (cst.AugAssign, cst.AnnAssign)):
             target, start = self.expression(node.target), self._start
-            assert isinstance(target, ast.Name | ast.Attribute | ast.Subscript)
+            assert isinstance(target, (ast.Name, ast.Attribute, ast.Subscript))
             if isinstance(node, cst.AugAssign):
                 operator = self.operator(node.operator)
                 return self.placed(ast.AugAssign(target, operator, self.expression(node.value)), start)
@@ -46,7 +46,7 @@ class StatementLowering(ExpressionLowering):
         if isinstance(node, cst.Assert):
             start = self.take("assert")
             return self.placed(ast.Assert(self.expression(node.test), self.optional(node.msg)), start)
-        if isinstance(node, cst.Import | cst.ImportFrom):
+        if isinstance(node, (cst.Import, cst.ImportFrom)):
             return self._import(node)
         start = self.skip(node)
         if isinstance(node, cst.Global):
@@ -93,9 +93,9 @@ class StatementLowering(ExpressionLowering):
                 for each in node.items
             ]
             return self.placed(ast.With(managers, self.block(node.body.body)), start)
-        if isinstance(node, cst.Try | cst.TryStar):
+        if isinstance(node, (cst.Try, cst.TryStar)):
             return self._try(node)
-        if isinstance(node, cst.FunctionDef | cst.ClassDef):
+        if isinstance(node, (cst.FunctionDef, cst.ClassDef)):
             return self._definition(node)
         return self.placed(ast.Pass(), self.skip(node.with_changes(leading_lines=())))
 

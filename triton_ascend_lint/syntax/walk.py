@@ -34,7 +34,7 @@ def target_names(target: ast.expr) -> list[ast.Name]:
         return [target]
     if isinstance(target, ast.Starred):
         return target_names(target.value)
-    if isinstance(target, ast.Tuple | ast.List):
+    if isinstance(target, (ast.Tuple, ast.List)):
         return [name for item in target.elts for name in target_names(item)]
     return []
 
@@ -43,7 +43,7 @@ def targets(statement: ast.stmt) -> list[ast.expr]:
     """What a statement assigns to."""
     if isinstance(statement, ast.Assign):
         return statement.targets
-    if isinstance(statement, ast.AugAssign | ast.For) or (isinstance(statement, ast.AnnAssign) and statement.value):
+    if isinstance(statement, (ast.AugAssign, ast.For)) or (isinstance(statement, ast.AnnAssign) and statement.value):
         return [statement.target]
     if isinstance(statement, ast.With):
         return [item.optional_vars for item in statement.items if item.optional_vars]

@@ -31,7 +31,7 @@ def _cast(m: Machine, op: Op) -> Value:
         return result
     to_integer = result.types.within(INTEGERS)
     result.padding = padding.unary("to_integer", value) if to_integer and value.padding else value.padding
-    if isinstance(value.constant, int | float):
+    if isinstance(value.constant, (int, float)):
         result.constant = padding.evaluate("to_integer", value.constant) if to_integer else value.constant
     if value.is_integral:
         result.expr, result.cond = value.as_expr(), value.cond

@@ -29,7 +29,7 @@ def promoted(name: str, a: Value, b: Value) -> Types:
 def binary(name: str, a: Value, b: Value) -> Value:
     constexpr = a.constexpr and b.constexpr
     folded = None
-    if isinstance(a.constant, int | float) and isinstance(b.constant, int | float):
+    if isinstance(a.constant, (int, float)) and isinstance(b.constant, (int, float)):
         folded = arithmetic.fold(name, a.constant, b.constant)
         if constexpr and folded is not None:
             return literal(folded)
@@ -86,7 +86,7 @@ def logical(name: str, a: Value, b: Value) -> Value:
 
 def unary(name: str, value: Value) -> Value:
     """`neg`, `invert` and `not`."""
-    if value.constexpr and isinstance(value.constant, int | float):
+    if value.constexpr and isinstance(value.constant, (int, float)):
         known = value.constant
         return literal(not known if name == "not" else -known if name == "neg" else ~int(known))
     result = Value(value.types, value.shape, constexpr=value.constexpr)

@@ -39,7 +39,7 @@ def _as_float(name: str, dtype: DType) -> DType:
 def _of_one(m: Machine, op: Op) -> Value:
     value = op.operand
     result = Value(types.mapped(value.types, _as_float, op.name), value.shape, padding=padding.unary(op.name, value))
-    if isinstance(value.constant, int | float):
+    if isinstance(value.constant, (int, float)):
         result.constant = padding.evaluate(op.name, value.constant)
     if op.name == "abs" and value.expr is not None:
         result.types, result.expr = value.types, arithmetic.apply("maximum", value.expr, -value.expr)

@@ -85,7 +85,7 @@ def _is_harmful(use: Use) -> bool:
 def _floor(value: Value, sign: int, depth: int) -> float:
     """A lower bound on `sign * value`."""
     op = value.op
-    if isinstance(value.constant, int | float):
+    if isinstance(value.constant, (int, float)):
         return sign * value.constant
     if op is None or not depth:
         return -math.inf
@@ -121,7 +121,7 @@ def _tested(where: Op, arm: str, sign: int) -> float:
     if test is None or test.name not in ("lt", "le", "gt", "ge") or test.args["x"] is not value:
         return -math.inf
     limit, is_above = test.args["y"].constant, (test.name[0] == "g") == (arm == "x")
-    return sign * limit if isinstance(limit, int | float) and is_above == (sign > 0) else -math.inf
+    return sign * limit if isinstance(limit, (int, float)) and is_above == (sign > 0) else -math.inf
 
 
 def _is_square(op: Op) -> bool:

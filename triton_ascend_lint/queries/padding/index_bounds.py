@@ -45,7 +45,7 @@ def is_moving(monomial: Iterable[Atom]) -> bool:
 @lru_cache(maxsize=4096)
 def kinds_in(term: Term | Expr) -> frozenset[str]:
     """The kinds of atom in something, at any depth."""
-    parts = term.factors() if isinstance(term, Expr) else [each for each in term.args if isinstance(each, Term | Expr)]
+    parts = term.factors() if isinstance(term, Expr) else [each for each in term.args if isinstance(each, (Term, Expr))]
     return frozenset([term.kind] if isinstance(term, Atom) else []).union(*map(kinds_in, parts))
 
 
