@@ -143,6 +143,7 @@ def test_gitignore(project):
         (["--config", "gone.toml"], "", "gone.toml"),
         ([], "selct = []", "did you mean `select`"),
         ([], "select = [", "not valid TOML"),
+        ([], 'select = ["TAL1"，"TAL2"]', "U+FF0C"),
         ([], "select = [1]", "list of strings"),
         ([], 'ignore = ["TAL9"]', "tal.toml: unknown rule"),
     ],

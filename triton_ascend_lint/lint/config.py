@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -50,8 +51,15 @@ def parse_toml(text: str, path: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except (ValueError, RecursionError) as error:
-        advice = "; in a glob write `/`, or use single quotes" if "\\" in str(error) or "hex" in str(error) else ""
-        raise UsageError(f"{path}: not valid TOML: {error}{advice}") from None
+        raise UsageError(f"{path}: not valid TOML: {error}{_toml_advice(text, str(error))}") from None
+
+
+def _toml_advice(text: str, error: str) -> str:
+    place = re.search(r"line (\d+), column (\d+)", error)
+    line = "".join(re.split(r"\r\n|\r|\n", text)[int(place[1]) - 1 :][:1]) if place else ""
+    if place and not (character := line[int(place[2]) - 1 :][:1]).isascii():
+        return f"; `{character}` (U+{ord(character):04X}) only looks like the ASCII character that belongs there"
+    return "; in a glob write `/`, or use single quotes" if "\\" in error or "hex" in error else ""
 
 
 def read_table(path: str) -> dict[str, Any] | None:
