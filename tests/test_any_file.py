@@ -10,7 +10,6 @@ import sys
 import pytest
 
 from tests.command import WRONG, codes
-from tests.marked import HEADER
 from tests.tools.generated import kernel, long_kernel, many_launches
 from triton_ascend_lint import check
 
@@ -134,8 +133,8 @@ def test_a_file_that_vanishes(project):
 
 
 def started(project, **options):
-    for number in range(40):
-        project(f"k{number}.py", long_kernel(300) + HEADER)
+    for number in range(12):
+        project(f"k{number}.py", long_kernel(200) + "#" * 20_000)
     command = [sys.executable, "-m", "triton_ascend_lint", "check", "--no-cache", "--jobs", "2"]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True, **options)
 
@@ -163,5 +162,5 @@ def test_ctrl_c_and_a_dead_worker(project, event, status, words):
     else:
         os.killpg(process.pid, signal.SIGINT)
     # The pipes close only when every process that holds them has ended.
-    _, errors = process.communicate(timeout=120)
+    _, errors = process.communicate(timeout=60)
     assert process.returncode == status and words in errors and b"Traceback" not in errors

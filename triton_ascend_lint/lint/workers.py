@@ -6,11 +6,15 @@ import gc
 import os
 import signal
 from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from triton_ascend_lint.host.project import IndexEntries, Project
 from triton_ascend_lint.lint.findings import FileResult
 from triton_ascend_lint.lint.settings import Settings
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 _BYTES_WORTH_A_WORKER = 100_000
 _MAX_DEFAULT_WORKERS = 8
@@ -45,17 +49,19 @@ def worker_count(jobs: list[Job], asked: int | None) -> int:
     return max(1, min(asked or min(cores, _MAX_DEFAULT_WORKERS), worthwhile, len(jobs)))
 
 
-_checker: Checker
-
-
-def _start_worker(overlays: Mapping[str, bytes], indexes: dict[str, IndexEntries]) -> None:
+def _work(
+    pipe: Connection, batches: list[list[Job]], overlays: Mapping[str, bytes], indexes: dict[str, IndexEntries]
+) -> None:
+    """Check each batch whose number arrives, until the parent ends this process."""
     import threading
 
-    global _checker
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     gc.disable()
-    _checker = Checker({root: Project(root, overlays, index) for root, index in indexes.items()}.__getitem__)
+    checker = Checker({root: Project(root, overlays, index) for root, index in indexes.items()}.__getitem__)
+    with suppress(EOFError, OSError, MemoryError):
+        while True:
+            pipe.send([checker(job) for job in batches[pipe.recv()]])
 
 
 def _exit_with_parent() -> None:
@@ -66,32 +72,67 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _check_batch(batch: list[Job]) -> list[FileResult]:
-    return [_checker(job) for job in batch]
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """A new worker must not be interrupted before it has chosen to ignore that."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT}) if os.name == "posix" else None
+    try:
+        yield
+    finally:
+        if before is not None:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def in_workers(
     jobs: list[Job], count: int, overlays: Mapping[str, bytes], projects: Mapping[str, Project]
 ) -> Iterator[tuple[Job, FileResult]]:
-    """Neighbouring files go to one worker together, since they parse the same modules."""
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-    from multiprocessing import active_children
+    """Neighbouring files go to one worker together, since they parse the same modules.
+
+    `ProcessPoolExecutor` is not used, because before Python 3.12 it can hang for good when a worker dies.
+    """
+    from multiprocessing import Pipe, Process
 
     size = max(1, min(16, len(jobs) // (count * 6)))
     batches = [jobs[start : start + size] for start in range(0, len(jobs), size)]
     indexes = {root: projects[root].entries for root in {job.root for job in jobs}}
-    others, done = set(active_children()), 0
-    pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(dict(overlays), indexes))
+    workers, pipes = [], []
     try:
-        for results in pool.map(_check_batch, batches):
-            yield from zip(batches[done], results, strict=True)
-            done += 1
-    except BrokenExecutor:
-        left = [job for batch in batches[done:] for job in batch]
-        fault = f"a worker process died, so {len(left)} files from {left[0].path} on were not checked; try `--jobs 1`"
-        yield left[0], FileResult(faults=(fault,))
+        with _ctrl_c_deferred():
+            for _ in range(count):
+                ours, theirs = Pipe()
+                worker = Process(target=_work, args=(theirs, batches, dict(overlays), indexes), daemon=True)
+                worker.start()
+                theirs.close()
+                workers.append(worker)
+                pipes.append(ours)
+        yield from _dealt_out(batches, pipes)
     finally:
-        if done < len(batches):
-            for worker in set(active_children()) - others:
-                worker.kill()
-        pool.shutdown(cancel_futures=True)
+        for worker in workers:
+            worker.kill()
+            worker.join()
+
+
+def _dealt_out(batches: list[list[Job]], idle: list[Connection]) -> Iterator[tuple[Job, FileResult]]:
+    from multiprocessing.connection import wait
+
+    waiting, busy, lost = list(reversed(range(len(batches)))), dict[Any, int](), list[Job]()
+    while busy or (idle and waiting):
+        while idle and waiting:
+            pipe = idle.pop()
+            busy[pipe] = waiting.pop()
+            # A worker that has died shows when its pipe is read.
+            with suppress(OSError):
+                pipe.send(busy[pipe])
+        ready = wait(list(busy))
+        for pipe in [each for each in busy if each in ready]:
+            batch = batches[busy.pop(pipe)]
+            try:
+                results = pipe.recv()
+            except (EOFError, OSError):
+                lost += batch
+            else:
+                idle.append(pipe)
+                yield from zip(batch, results, strict=True)
+    if lost := lost + [job for number in waiting for job in batches[number]]:
+        fault = f"a worker process died, so {len(lost)} files from {lost[0].path} on were not checked; try `--jobs 1`"
+        yield from ((job, FileResult(faults=(fault,))) for job in lost)
