@@ -68,7 +68,7 @@ def _may_be_loaded_int64(value: Value) -> bool:
 
 
 def _widen_factor(product: Op, cast: Op) -> list[edits.Change] | None:
-    inside = product.source is cast.source and cast.site.span.contains(product.site.span)
+    inside = cast.site.contains(product.site)
     name = min(("x", "y"), key=lambda each: (product.args[each].constexpr, product.args[each].is_tensor))
     site, function, dtype = product.site_of(name), edits.spell(product, "cast"), edits.spell(product, "int64")
     return edits.wrap(site, f"{function}(", f", {dtype})") if inside and site and function and dtype else None

@@ -33,6 +33,7 @@ def softmax(x_ptr, out_ptr, B: tl.constexpr):
 from collections.abc import Callable, Hashable, Iterator
 from typing import TypeVar
 
+from triton_ascend_lint.kernel.fills import EXPONENTIALS
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, Value, rule
 from triton_ascend_lint.queries.magnitudes import range_of
@@ -41,9 +42,8 @@ from triton_ascend_lint.target.dtypes import INTEGERS
 
 Mark = TypeVar("Mark", bound=Hashable)
 
-_EXPONENTIALS = ("exp", "exp2", "fast_expf")
 _DIVISIONS = ("div", "fdiv", "div_rn", "div_rz", "fast_dividef")
-_CAPPING = ("minimum", "clamp", "tanh", "sigmoid", "log", "log2", "max", "reduce", "unknown", *_EXPONENTIALS)
+_CAPPING = ("minimum", "clamp", "tanh", "sigmoid", "log", "log2", "max", "reduce", "unknown", *EXPONENTIALS)
 _SCALING = REARRANGING | {"cast", "where", "mul", "add", "sum", "dot", "maximum", "fma"}
 _MAX_MARKS = 4
 _SMALL_EXPONENT = 80
@@ -64,8 +64,8 @@ def check(file: CheckedFile) -> Iterator[Report]:
 
 def _divides_by_exponentials(trace: Trace) -> bool:
     """A quick test that most kernels fail."""
-    divisors = [op.inputs[1] for op in trace.find(*_DIVISIONS)] if trace.find(*_EXPONENTIALS) else []
-    return any(op.name in _EXPONENTIALS for op in leading_to(divisors, lambda op: op.inputs if _scales(op) else ()))
+    divisors = [op.inputs[1] for op in trace.find(*_DIVISIONS)] if trace.find(*EXPONENTIALS) else []
+    return any(op.name in EXPONENTIALS for op in leading_to(divisors, lambda op: op.inputs if _scales(op) else ()))
 
 
 def _unshifted(trace: Trace) -> set[Op]:
@@ -78,7 +78,7 @@ def _unshifted(trace: Trace) -> set[Op]:
     held = following(filter(_is_data, (*shifts, *trace.find(*_CAPPING))), lambda op: op.name != "load" and _is_data(op))
     return {
         op
-        for op in trace.find(*_EXPONENTIALS)
+        for op in trace.find(*EXPONENTIALS)
         if op.operand.op not in held
         and not op.operand.types.reason
         and range_of(op.operand, op.facts)[1] > _SMALL_EXPONENT

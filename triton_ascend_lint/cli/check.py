@@ -80,7 +80,7 @@ def command(**given: Any) -> int:
         raise UsageError("`--write-baseline` cannot be combined with `--fix` or `--diff`; fix first, then write it")
     invocation = Invocation(flags)
     if flags.write_baseline:
-        return write_baseline(invocation, Baseline(flags.write_baseline, missing_ok=True))
+        return write_baseline(Baseline(flags.write_baseline, missing_ok=True), invocation.check(), flags.write_baseline)
     triage = Triage(invocation.configs, flags.baseline, Severity(flags.min_severity), flags.fail_on)
     result = invocation.check()
     if flags.fix or flags.diff:
@@ -105,13 +105,11 @@ def status_of(faults: list[str], failed: bool) -> int:
     return 2 if faults else int(failed)
 
 
-def write_baseline(invocation: Invocation, baseline: Baseline) -> int:
-    result = invocation.check()
+def write_baseline(baseline: Baseline, result: CheckResult, name: str) -> int:
     if result.faults:
         return status_of([*result.faults, "the baseline was not written"], True)
     baseline.rewrite(result)
-    name = visible(invocation.flags.write_baseline or "")
-    terminal.tell(f"Wrote {counted(baseline.entries.total(), 'finding')} to {name}.")
+    terminal.tell(f"Wrote {counted(baseline.entries.total(), 'finding')} to {visible(name)}.")
     return 0
 
 

@@ -8,7 +8,7 @@ import sys
 import click
 
 from triton_ascend_lint.cli import terminal
-from triton_ascend_lint.cli.check import status_of
+from triton_ascend_lint.cli.check import write_baseline
 from triton_ascend_lint.lint.baseline import Baseline
 from triton_ascend_lint.lint.config import Configs, Overrides, read_table
 from triton_ascend_lint.lint.config_writing import ConfigChange, Values, existing_config, new_config, with_new_keys
@@ -100,10 +100,8 @@ def _start_baseline(root: str, config: str, is_named: bool) -> int:
     else:
         with terminal.progress_bar("files") as progress:
             result = check(root, jobs=None, cache=True, progress=progress)
-        if result.faults:
-            return status_of([*result.faults, "the baseline was not written"], failed=True)
-        Baseline(path, missing_ok=True).rewrite(result)
-        terminal.tell(f"Wrote {counted(len(result), 'finding')} to {name}.")
+        if status := write_baseline(Baseline(path, missing_ok=True), result, name):
+            return status
     if change:
         _write(change, dry_run=False)
     return 0

@@ -36,6 +36,9 @@ class Site(NamedTuple):
     def text(self) -> str:
         return self.source.text_at(self.span)
 
+    def contains(self, other: Site) -> bool:
+        return self.source is other.source and self.span.contains(other.span)
+
 
 class HostValue:
     """Never changed once made. Frozen dataclasses would enforce that, at twice the cost to define and to make."""

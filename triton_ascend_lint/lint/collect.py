@@ -69,8 +69,7 @@ def _place(rule: Rule, file: CheckedFile, report: Report) -> _Placed | None:
 
 
 def _related(note: Note) -> Related:
-    site = note.at.site if isinstance(note.at, Op) else note.at
-    return Related(site.source.path, site.span, note.message)
+    return Related(note.site.source.path, note.site.span, note.message)
 
 
 def _canonical(site: Site) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from triton_ascend_lint.host import coerce
-from triton_ascend_lint.host.values import Site, Tensor
+from triton_ascend_lint.host.values import Tensor
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.values import Value
 from triton_ascend_lint.lint.rule import Note
@@ -38,7 +38,7 @@ def launch_notes(trace: Trace, parameter: str) -> list[Note]:
     notes = [Note(site, f"passes {what}")]
     tensor = coerce.present(passed.value)
     element = tensor.element if isinstance(tensor, Tensor) else None
-    if element and element.stated and element.origin and not _is_inside(element.origin, site):
+    if element and element.stated and element.origin and not site.contains(element.origin):
         notes.append(Note(element.origin, f"{' or '.join(in_order(element.stated))} is chosen here"))
     return notes
 
@@ -72,7 +72,3 @@ def _explained(op: Op, dtypes: frozenset[DType]) -> Iterator[Note]:
 def _quoted(text: str) -> str:
     line = " ".join(text.split())
     return line if len(line) <= _MAX_QUOTED else line[: _MAX_QUOTED - 3] + "..."
-
-
-def _is_inside(inner: Site, outer: Site) -> bool:
-    return inner.source is outer.source and outer.span.contains(inner.span)

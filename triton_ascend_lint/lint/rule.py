@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from triton_ascend_lint.host.values import Site
 from triton_ascend_lint.lint.findings import Severity
 from triton_ascend_lint.syntax.source import Span
 from triton_ascend_lint.target.platforms import Chip, Release
 
 if TYPE_CHECKING:
-    from triton_ascend_lint.host.values import Site
     from triton_ascend_lint.kernel.trace import Op
     from triton_ascend_lint.lint.checked_file import CheckedFile
     from triton_ascend_lint.lint.edits import Remedy
@@ -24,6 +24,10 @@ class Note(NamedTuple):
 
     at: Op | Site
     message: str
+
+    @property
+    def site(self) -> Site:
+        return self.at if isinstance(self.at, Site) else self.at.site
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from triton_ascend_lint.host.files import python_files
+from triton_ascend_lint.host.files import is_within, python_files
 from triton_ascend_lint.host.project import Project, default_root
 from triton_ascend_lint.lint.cache import Cache, Store
 from triton_ascend_lint.lint.config import Configs, Overrides, Words
@@ -112,7 +112,7 @@ class Run:
         """Raises `OSError`."""
         settings, folder = self.configs.for_file(path), os.path.dirname(path)
         if folder not in self._roots:
-            inside = settings.root is not None and path.startswith(os.path.join(settings.root, ""))
+            inside = settings.root is not None and is_within(path, settings.root)
             self._roots[folder] = settings.root if settings.root and inside else default_root(path)
         data = self._overlays[path] if path in self._overlays else read_bytes(path)
         return Job(path, data, settings, self._roots[folder])

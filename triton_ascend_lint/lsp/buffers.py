@@ -26,6 +26,7 @@ class Buffers:
         self.texts: dict[str, str] = {}
         # The cache knows which files an edit affects, so checking the others again costs little.
         self._store: dict[str, Any] = {}
+        self._configs = Configs(Overrides())
         self._outcomes: dict[str, Outcome] = {}
         self._inspections: dict[str, Inspection | None] = {}
 
@@ -38,6 +39,7 @@ class Buffers:
         self.forget()
 
     def forget(self) -> None:
+        self._configs = Configs(Overrides())
         self._outcomes.clear()
         self._inspections.clear()
 
@@ -48,14 +50,13 @@ class Buffers:
             return ""
 
     def _run(self, sources: dict[str, bytes] | None = None) -> Run:
-        return Run(Configs(Overrides()), {**self.texts, **(sources or {})}, lambda _: self._store)
+        return Run(self._configs, {**self.texts, **(sources or {})}, lambda _: self._store)
 
     def _check(self, sources: dict[str, bytes], paths: list[str]) -> CheckResult:
         return self._run(sources).check(paths, force_exclude=True, jobs=1, progress=None)
 
-    @staticmethod
-    def _shown(result: CheckResult) -> list[Finding]:
-        return Triage(Configs(Overrides()))(result).shown
+    def _shown(self, result: CheckResult) -> list[Finding]:
+        return Triage(self._configs)(result).shown
 
     def outcome(self, path: str) -> Outcome:
         if path not in self._outcomes:

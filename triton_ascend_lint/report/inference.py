@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from triton_ascend_lint.kernel.trace import Op, Trace
+from triton_ascend_lint.kernel.trace import Trace
 from triton_ascend_lint.lint.inspection import Inferred, Inspection
 from triton_ascend_lint.lint.notes import dtype_notes
 from triton_ascend_lint.queries.padding.words import describe_padding
@@ -49,8 +49,7 @@ def padding_words(name: Inferred) -> str:
 
 def origin_words(name: Inferred) -> list[str]:
     notes = (note for each in name.visits if not name.why_unknown for note in dtype_notes(each.value))
-    sites = ((note.at.site if isinstance(note.at, Op) else note.at, note.message) for note in notes)
-    lines = (f"{relative(site.source.path)}:{site.span.line} {message}" for site, message in sites)
+    lines = (f"{relative(note.site.source.path)}:{note.site.span.line} {note.message}" for note in notes)
     return list(dict.fromkeys(lines))[:_MAX_ORIGINS]
 
 

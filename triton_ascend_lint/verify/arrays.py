@@ -17,7 +17,7 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 #: Small enough that a chunk and its temporaries stay in the processor's cache.
 CHUNK_ELEMENTS = 1 << 15
-_ROLES = ("output", "golden", "benchmark")
+ROLES = ("output", "golden", "benchmark")
 
 
 def as_array(values: Any, role: str = "input") -> Array:
@@ -56,8 +56,8 @@ def to_torch(array: Array, device: str) -> Any:
 
 def aligned(*given: Any, allow_empty: bool = True) -> list[Array]:
     """The output, the golden and perhaps the benchmark, which must have one shape."""
-    arrays = [as_array(each, role) for each, role in zip(given, _ROLES, strict=False)]
-    for array, role in zip(arrays[1:], _ROLES[1:], strict=False):
+    arrays = [as_array(each, role) for each, role in zip(given, ROLES, strict=False)]
+    for array, role in zip(arrays[1:], ROLES[1:], strict=False):
         if array.shape != arrays[0].shape:
             raise VerifyError(f"the shapes differ: the output is {arrays[0].shape} and the {role} is {array.shape}")
     if not arrays[0].size and not allow_empty:

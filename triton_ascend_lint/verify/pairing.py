@@ -7,18 +7,16 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from triton_ascend_lint.verify.arrays import Array
+from triton_ascend_lint.verify.arrays import ROLES, Array
 from triton_ascend_lint.verify.batch import CaseResult
 from triton_ascend_lint.verify.errors import VerifyError, unknown
 from triton_ascend_lint.verify.files import SUFFIXES, Layout, Tensors, open_tensors, suffix_of
 from triton_ascend_lint.verify.report import Verdict, worst
 from triton_ascend_lint.verify.verdict import judge
 
-_ROLES = ("output", "golden", "benchmark")
-
 
 def _lacking(found: Sequence[object]) -> str:
-    return " or ".join(role for role, each in zip(_ROLES, found, strict=False) if each is None)
+    return " or ".join(role for role, each in zip(ROLES, found, strict=False) if each is None)
 
 
 @dataclass(frozen=True)
