@@ -1,9 +1,9 @@
 """Ask what dtype a piece of host code passes to a kernel."""
 
 from tests.marked import HEADER
-from triton_ascend_lint.lint.config import Configs, Overrides
-from triton_ascend_lint.lint.inspection import inspect
-from triton_ascend_lint.lint.runner import Run
+from triton_ascend_lint.config.reading import Configs, Overrides
+from triton_ascend_lint.run.inspection import inspect
+from triton_ascend_lint.run.runner import Run
 from triton_ascend_lint.target.dtypes import in_order
 
 KERNEL = (

@@ -7,7 +7,7 @@ import pytest
 
 from tests.command import CLEAN, LAUNCH, SUM, WRONG, codes
 from triton_ascend_lint import check
-from triton_ascend_lint.lint import analyse, workers
+from triton_ascend_lint.run import analyse, workers
 
 WIDE = LAUNCH.replace("half", "float")
 CHOICES = {

@@ -7,7 +7,7 @@ import pytest
 
 from tests.marked import FIXTURES, findings_of, marks_of, options_of
 from triton_ascend_lint import check
-from triton_ascend_lint.lint.fixing import fix_files
+from triton_ascend_lint.fixes.applying import fix_files
 
 MARKED = sorted(path for folder in ("rules", "guide", "projects") for path in (FIXTURES / folder).rglob("*.py"))
 FIELD = sorted((FIXTURES / "field").glob("*_bad.py"))

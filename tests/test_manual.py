@@ -7,7 +7,7 @@ import pytest
 import triton_ascend_lint
 from tests.tools.reference import GENERATED, REPOSITORY
 from triton_ascend_lint import plugin, verify
-from triton_ascend_lint.lint.config import KEYS
+from triton_ascend_lint.config.reading import KEYS
 
 PAGES = sorted([*REPOSITORY.glob("README*.md"), *REPOSITORY.glob("docs/*.md")])
 

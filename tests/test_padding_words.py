@@ -3,10 +3,10 @@
 import pytest
 
 from tests.marked import HEADER
-from triton_ascend_lint.lint.config import Configs, Overrides
-from triton_ascend_lint.lint.inspection import inspect
-from triton_ascend_lint.lint.runner import Run
-from triton_ascend_lint.queries.padding.words import describe_padding
+from triton_ascend_lint.config.reading import Configs, Overrides
+from triton_ascend_lint.padding.words import describe_padding
+from triton_ascend_lint.run.inspection import inspect
+from triton_ascend_lint.run.runner import Run
 
 KERNEL = """@triton.jit
 def kernel(src, m, n, B: tl.constexpr, FLAG: tl.constexpr):

@@ -3,10 +3,10 @@
 import pytest
 
 from tests.marked import HEADER, check_text
-from triton_ascend_lint.lint.config import Configs, Overrides
-from triton_ascend_lint.lint.inspection import inspect
-from triton_ascend_lint.lint.runner import Run
+from triton_ascend_lint.config.reading import Configs, Overrides
 from triton_ascend_lint.queries.ub import model as ub
+from triton_ascend_lint.run.inspection import inspect
+from triton_ascend_lint.run.runner import Run
 from triton_ascend_lint.target.platforms import CHIPS
 
 ADD = """@triton.jit

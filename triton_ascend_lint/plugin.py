@@ -1,15 +1,15 @@
 """The API for writing rules. `docs/writing-a-rule.md` explains it."""
 
+from triton_ascend_lint.fixes import edits
 from triton_ascend_lint.host.launch import Launch
-from triton_ascend_lint.host.values import Site
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.types import Types
 from triton_ascend_lint.kernel.values import Value
-from triton_ascend_lint.lint import edits
 from triton_ascend_lint.lint.checked_file import CheckedFile
 from triton_ascend_lint.lint.findings import Severity
 from triton_ascend_lint.lint.notes import dtype_notes, launch_notes, listed
 from triton_ascend_lint.lint.rule import Note, Report, Rule, rule
+from triton_ascend_lint.syntax.site import Site
 
 __all__ = [
     "CheckedFile",

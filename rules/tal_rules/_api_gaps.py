@@ -59,16 +59,16 @@ def gaps_in(file: CheckedFile) -> list[Gap]:
         for use in (module, *names):
             missing = {release: part for release in selected if (part := api.missing_part(use.name, release))}
             if releases := tuple(each for each, part in missing.items() if use is module or part == use.name):
-                gaps[use.site.node] = Gap(use.site, use.name, releases)
+                gaps[use.site] = Gap(use.site, use.name, releases)
             failed.update((part, release) for release, part in missing.items())
     for trace in file.traces:
         for use in (each for each in trace.api_uses if not each.guarded and each.site.source.path == file.path):
             releases = tuple(release for release in selected if _is_lacking(use, release, failed))
             if releases and not is_patched(use):
-                gaps.setdefault(use.site.node, Gap(use.site, use.name, releases, trace))
+                gaps.setdefault(use.site, Gap(use.site, use.name, releases, trace))
         for gap in _in_calls(trace, selected):
             if gap.op and not is_probed(gap.op.facts):
-                gaps.setdefault((gap.site.node, gap.keyword), gap)
+                gaps.setdefault((gap.site, gap.keyword), gap)
     return list(gaps.values())
 
 

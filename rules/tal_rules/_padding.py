@@ -6,15 +6,16 @@ from collections.abc import Iterable, Iterator
 from triton_ascend_lint.kernel.fills import IDENTITIES, Held, is_identity
 from triton_ascend_lint.kernel.ops.memory import mask_of
 from triton_ascend_lint.kernel.padding import fill_under
+from triton_ascend_lint.lint.rule import Change, Remedy
+from triton_ascend_lint.padding.harm import harmful_uses
+from triton_ascend_lint.padding.replay import replay
+from triton_ascend_lint.padding.uses import Role, Use, undefined_uses
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Value, edits
 from triton_ascend_lint.queries.layout import can_repeat
-from triton_ascend_lint.queries.padding.harm import harmful_uses
-from triton_ascend_lint.queries.padding.replay import replay
-from triton_ascend_lint.queries.padding.uses import Role, Use, undefined_uses
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.target.dtypes import INTEGERS, integer_range
 
-Step = list[edits.Change] | None
+Step = list[Change] | None
 #: The values that a fix may give to `other=`, the most usual first.
 FILLS = (0, -math.inf, math.inf, 1)
 
@@ -103,7 +104,7 @@ def copy_mask(access: Op, masked: Op, needed: Cond) -> Step:
     return edits.set_argument(access, "mask", text)
 
 
-def define_padding(load: Op, uses: list[Use]) -> edits.Remedy | None:
+def define_padding(load: Op, uses: list[Use]) -> Remedy | None:
     """Give a load the fill that suits the most reductions, and mend whatever that leaves wrong."""
     trials = {fill: replay(load, fill) for fill in FILLS if fill_with(load, fill)}
     outcomes = [(fill, new_harm(replayed), replayed) for fill, replayed in trials.items() if replayed is not None]

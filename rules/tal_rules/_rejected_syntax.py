@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from triton_ascend_lint.host.values import Tensor
 from triton_ascend_lint.kernel.certainty import run_time_origin
+from triton_ascend_lint.lint.rule import Remedy
 from triton_ascend_lint.plugin import CheckedFile, Op, Report, Site, Value, edits
 from triton_ascend_lint.target import api
 from triton_ascend_lint.target.platforms import COMPILED_RELEASE
@@ -76,13 +77,13 @@ def _parts(op: Op) -> list[Site]:
     return [site for name in op.written or () if (site := op.site_of(name))]
 
 
-def _grouped(op: Op) -> edits.Remedy | None:
+def _grouped(op: Op) -> Remedy | None:
     middles = _parts(op)[1:-1]
     closing = (edits.wrap(each, "", ")") for each in middles)
     return edits.remedy(edits.wrap(op.site, "(" * len(middles), ""), *closing, safe=True)
 
 
-def _split(op: Op) -> edits.Remedy | None:
+def _split(op: Op) -> Remedy | None:
     """The middle is written twice, so it must be a bare name."""
     parts, steps = _parts(op), [edits.wrap(op.site, "(", ")")]
     for middle, following in pairwise(parts[1:]):
@@ -97,7 +98,7 @@ def _split(op: Op) -> edits.Remedy | None:
     return edits.remedy(*steps, safe=True)
 
 
-def _as_function(op: Op) -> edits.Remedy | None:
+def _as_function(op: Op) -> Remedy | None:
     receiver, function = _parts(op)[0], edits.spell(op, op.name)
     head, method, arguments = op.site.text.rpartition(f".{op.name}(")
     if function is None or not method or receiver.text not in head or len(head.strip("() ")) > len(receiver.text):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from difflib import get_close_matches
 
 from tal_rules._api_gaps import Gap, import_statements, short
+from triton_ascend_lint.lint.rule import Change, Remedy
 from triton_ascend_lint.plugin import CheckedFile, Op, Trace, edits
 from triton_ascend_lint.target import api
 from triton_ascend_lint.target.platforms import RELEASES, Release
@@ -34,7 +35,7 @@ def advice(gap: Gap, release: Release) -> str:
     return f"did you mean `{close[0]}`?" if close else "build it from the operations that Ascend has"
 
 
-def respelled(file: CheckedFile, gap: Gap, wanted: tuple[Release, ...]) -> edits.Remedy | None:
+def respelled(file: CheckedFile, gap: Gap, wanted: tuple[Release, ...]) -> Remedy | None:
     """A fix that works in all of the `wanted` releases."""
     is_chosen = file.target.release_chosen
     if gap.op and gap.keyword == "care_padding":
@@ -65,7 +66,7 @@ def _through_imports(file: CheckedFile, trace: Trace, name: str) -> str | None:
     return min(spellings, key=lambda each: each.count("."), default=None)
 
 
-def _moved_import(file: CheckedFile, gap: Gap, wanted: tuple[Release, ...]) -> list[edits.Change] | None:
+def _moved_import(file: CheckedFile, gap: Gap, wanted: tuple[Release, ...]) -> list[Change] | None:
     """Point an import statement at the one module that has all that the file takes through it."""
     module, *names = next(each for each in import_statements(file) if any(use.site == gap.site for use in each))
     # Without `as`, the file spells the module out at each use.
@@ -81,7 +82,7 @@ def _moved_import(file: CheckedFile, gap: Gap, wanted: tuple[Release, ...]) -> l
     return None
 
 
-def _other_cast(op: Op) -> list[edits.Change] | None:
+def _other_cast(op: Op) -> list[Change] | None:
     """`x.to(...)` as `tl.cast(x, ...)`, or the other way round."""
     operand, dtype = op.site_of("input"), op.site_of("dtype")
     if operand is None or dtype is None or "input" in op.keywords or "#" in op.site.text:

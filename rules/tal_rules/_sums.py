@@ -77,7 +77,7 @@ def _only_selects(found: Sum) -> bool:
 def _repeats_a_sum(found: Sum, dtypes: frozenset[DType]) -> bool:
     """`tl.sum(tl.sum(x, 1), 0)` is one fault, which the inner sum stands for."""
     inner, written = found.operand.op, found.op.site_of("input")
-    if inner is None or written is None or inner.name != "sum" or inner.node is not written.node:
+    if inner is None or written is None or inner.name != "sum" or inner.site != written:
         return False
     return bool(inner.operand.types.possible & dtypes) and not _only_selects(
         Sum(inner, inner.operand, inner.result, False)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
+from triton_ascend_lint.lint.rule import Change, Remedy
 from triton_ascend_lint.plugin import CheckedFile, Op, Trace, Value, edits
 from triton_ascend_lint.queries.memo import remembered
 from triton_ascend_lint.queries.origins import carriers
@@ -29,7 +30,7 @@ _ONE_DTYPE = frozenset(
 _NOT_FOLLOWED = frozenset({"unknown", "inline_asm_elementwise", "atomic_cas", "dot_scaled", "store_tensor_descriptor"})
 
 
-def widen_operand(file: CheckedFile, op: Op, operand: Value, wide: DType) -> edits.Remedy | None:
+def widen_operand(file: CheckedFile, op: Op, operand: Value, wide: DType) -> Remedy | None:
     """Make the operand of a reduction wide, from the first operation on that can overflow or round."""
     narrow = NARROWER[wide]
     cone = _survey_of(file).cone(operand, narrow)
@@ -46,21 +47,21 @@ def widen_operand(file: CheckedFile, op: Op, operand: Value, wide: DType) -> edi
     return trial.remedy()
 
 
-def widen_argument(file: CheckedFile, op: Op, name: str, wide: DType) -> edits.Remedy | None:
+def widen_argument(file: CheckedFile, op: Op, name: str, wide: DType) -> Remedy | None:
     """Cast one argument where it is written."""
     trial = _Trial(file, wide)
     trial.widen_argument(op, name)
     return trial.remedy()
 
 
-def widen_from_the_start(file: CheckedFile, value: Value, wide: DType) -> edits.Remedy | None:
+def widen_from_the_start(file: CheckedFile, value: Value, wide: DType) -> Remedy | None:
     """Make a value wide where it is loaded or created."""
     trial = _Trial(file, wide)
     trial.widen_sources(value)
     return trial.remedy()
 
 
-def _widen_loads(file: CheckedFile, loads: list[Op]) -> edits.Remedy | None:
+def _widen_loads(file: CheckedFile, loads: list[Op]) -> Remedy | None:
     """The plainest fix, but also the one that changes most. It is offered only when nothing else needs care."""
     trial = _Trial(file, FP32)
     for each in loads:
@@ -114,11 +115,11 @@ class _Trial:
         self._places = self._survey.places
         self._max_lanes = min(chip.ub_bytes for chip in file.target.chips) // _BYTES_PER_WIDENED_LANE
         self._followed: Counter[Trace] = Counter()
-        self._steps: dict[Hashable, list[edits.Change] | None] = {}
+        self._steps: dict[Hashable, list[Change] | None] = {}
         self._joins: list[Op] = []
         self._safe = self._possible = True
 
-    def remedy(self) -> edits.Remedy | None:
+    def remedy(self) -> Remedy | None:
         for join in self._joins:
             for value in carriers(join, self._narrow):
                 if self._possible and value.op not in self.changed and not _is_wide(value, self._wide):
@@ -166,7 +167,7 @@ class _Trial:
             if name in twin.args and self._is_widened(twin, twin.args[name]) and self._passes_on(twin, name):
                 self._spread(twin)
 
-    def _edited(self, op: Op, name: str, step: list[edits.Change] | None) -> list[Op]:
+    def _edited(self, op: Op, name: str, step: list[Change] | None) -> list[Op]:
         """Record an edit, and give every operation that its text stands for, unless that was done before."""
         if (op.node, name) in self._steps:
             return []

@@ -76,7 +76,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
 
 def _is_written_inside(op: Op, operand: Value) -> bool:
     written = op.site_of("input")
-    return bool(written and operand.op and operand.op.node is written.node)
+    return bool(written and operand.op and operand.op.site == written)
 
 
 @remembered

@@ -42,6 +42,7 @@ from difflib import get_close_matches
 
 from triton_ascend_lint.kernel.attributes import TypeOfValue
 from triton_ascend_lint.kernel.certainty import stated_dtype
+from triton_ascend_lint.lint.rule import Remedy
 from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, dtype_notes, edits, rule
 from triton_ascend_lint.target.dtypes import BITS, FLOATS, INTEGERS, NUMBER, DType, integer_range
 
@@ -111,5 +112,5 @@ def _bitcast(op: Op) -> Iterator[Report]:
         yield Report(op, message, "bitcast to a type of the same width, and then convert", dtype_notes(op.operand))
 
 
-def _removed(op: Op, name: str) -> edits.Remedy | None:
+def _removed(op: Op, name: str) -> Remedy | None:
     return edits.remedy(edits.remove_keyword(op, name), safe=False)

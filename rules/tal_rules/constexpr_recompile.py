@@ -43,9 +43,9 @@ arithmetic on the value becomes 32-bit.
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.host.counts import varies_by_call
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, edits, rule
 from triton_ascend_lint.queries.constants import constexpr_parameters, is_needed_as_constant
+from triton_ascend_lint.queries.counts import varies_by_call
 
 
 @rule("TAL403", "constexpr-recompile", Severity.HINT)

@@ -49,6 +49,7 @@ from collections.abc import Iterator
 
 from triton_ascend_lint.kernel.attributes import TypeOfValue
 from triton_ascend_lint.kernel.values import types_of
+from triton_ascend_lint.lint.rule import Remedy
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, dtype_notes, edits, launch_notes, rule
 from triton_ascend_lint.target.dtypes import BF16, FP16, FP32, INTEGERS
 from triton_ascend_lint.target.platforms import Release
@@ -100,7 +101,7 @@ def _precision(op: Op, strict: list[Release]) -> Iterator[Report]:
         yield Report(op, message, "remove the option", notes, fix, releases=strict)
 
 
-def _respelled(op: Op, name: str) -> edits.Remedy | None:
+def _respelled(op: Op, name: str) -> Remedy | None:
     if op.args[name].op or name not in op.keywords:
         return None
     if op.option(name) in (True, "tf32") and op.operand.types.only == FP32:

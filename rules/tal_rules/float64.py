@@ -42,6 +42,7 @@ from itertools import islice
 from math import copysign
 
 from tal_rules._entries import entries
+from triton_ascend_lint.lint.rule import Remedy
 from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, edits, rule
 from triton_ascend_lint.target.dtypes import FP32, FP64
 from triton_ascend_lint.target.platforms import COMPILED_RELEASE
@@ -68,7 +69,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
             yield from _wide_literals(op)
 
 
-def _to_fp32(op: Op) -> edits.Remedy | None:
+def _to_fp32(op: Op) -> Remedy | None:
     chosen, site, spelling = op.args["dtype"], op.site_of("dtype"), edits.spell(op, "float32")
     is_written_here = chosen.op is None or (chosen.op.name == "merge" and op.result.types.within({FP32, FP64}))
     uses = islice(op.downstream(lambda each: FP64 in each.result.types.possible), _MAX_FOLLOWED)

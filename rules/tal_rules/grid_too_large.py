@@ -40,9 +40,9 @@ def run(x):
 import math
 from collections.abc import Iterator
 
-from triton_ascend_lint.host.grid import excess_of
 from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
 from triton_ascend_lint.queries.constants import tile_lengths
+from triton_ascend_lint.queries.grid import excess_of
 from triton_ascend_lint.symbolic.examples import spelled
 from triton_ascend_lint.target.platforms import MAX_GRID_PROGRAMS
 

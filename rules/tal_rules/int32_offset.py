@@ -35,6 +35,7 @@ same, and so does every value that did not wrap. A product that has a name of it
 
 from collections.abc import Iterator
 
+from triton_ascend_lint.lint.rule import Change
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Value, edits, rule
 from triton_ascend_lint.queries.offsets import Offsets
 from triton_ascend_lint.target.dtypes import INT32, INT64
@@ -67,7 +68,7 @@ def _may_be_loaded_int64(value: Value) -> bool:
     return value.op is not None and value.op.name == "load" and INT64 in value.types.possible
 
 
-def _widen_factor(product: Op, cast: Op) -> list[edits.Change] | None:
+def _widen_factor(product: Op, cast: Op) -> list[Change] | None:
     inside = cast.site.contains(product.site)
     name = min(("x", "y"), key=lambda each: (product.args[each].constexpr, product.args[each].is_tensor))
     site, function, dtype = product.site_of(name), edits.spell(product, "cast"), edits.spell(product, "int64")

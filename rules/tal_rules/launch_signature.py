@@ -42,8 +42,9 @@ unsafe, because the parameter's meaning may have changed with its name.
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
-from triton_ascend_lint.host.signature import Mismatch, mismatch_of
-from triton_ascend_lint.plugin import CheckedFile, Launch, Note, Report, Severity, Site, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Launch, Note, Report, Severity, edits, rule
+from triton_ascend_lint.queries.mismatch import Mismatch, mismatch_of
+from triton_ascend_lint.syntax.site import site_of
 
 
 @rule("TAL503", "launch-signature", Severity.ERROR)
@@ -68,7 +69,7 @@ def _report(launch: Launch, mismatch: Mismatch) -> Report:
     parameters = {each.arg: each for each in launch.kernel.node.args.args}
     notes = [Note(site, f"`{name}` is passed here") for name, site in unknown.items() if site]
     notes += [
-        Note(Site(source, parameters[n]), f"`{n}` is declared here") for n in (*missing, *doubled) if n in parameters
+        Note(site_of(source, parameters[n]), f"`{n}` is declared here") for n in (*missing, *doubled) if n in parameters
     ]
     advice, fix = f"match the kernel's parameters: ({', '.join(launch.parameters)})", None
     if len(unknown) == len(missing) == 1:

@@ -49,6 +49,7 @@ of two arguments it may also widen them where they are made, which is unsafe.
 from collections.abc import Iterator
 
 from tal_rules._widening import widen_argument
+from triton_ascend_lint.lint.rule import Remedy
 from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, dtype_notes, edits, listed, rule
 from triton_ascend_lint.target import api
 from triton_ascend_lint.target.dtypes import BF16, FP32
@@ -72,6 +73,6 @@ def check(file: CheckedFile) -> Iterator[Report]:
             )
 
 
-def _widened(file: CheckedFile, op: Op, names: list[str]) -> edits.Remedy | None:
+def _widened(file: CheckedFile, op: Op, names: list[str]) -> Remedy | None:
     fixes = [widen_argument(file, op, name, FP32) for name in names]
     return edits.remedy(*(fix and fix.changes for fix in fixes), safe=all(fix and fix.safe for fix in fixes))

@@ -46,9 +46,9 @@ on purpose, and its tail would no longer be written.
 from collections.abc import Iterator
 
 from tal_rules._padding import called, copy_mask, skips_padding
+from triton_ascend_lint.padding.uses import undefined_uses
 from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, edits, rule
-from triton_ascend_lint.queries.padding.overruns import overruns
-from triton_ascend_lint.queries.padding.uses import undefined_uses
+from triton_ascend_lint.queries.bounds.overruns import overruns
 
 
 @rule("TAL307", "missing-mask", Severity.WARNING)

@@ -38,8 +38,9 @@ padding, and other Triton back ends reject the keyword.
 from collections.abc import Iterator
 
 from tal_rules._padding import skips_padding
+from triton_ascend_lint.lint.rule import Remedy
+from triton_ascend_lint.padding.replay import is_never_used
 from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, edits, rule
-from triton_ascend_lint.queries.padding.replay import is_never_used
 
 
 @rule("TAL305", "skippable-padding", Severity.HINT, default=False)
@@ -61,7 +62,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
             )
 
 
-def _skip(load: Op) -> edits.Remedy | None:
+def _skip(load: Op) -> Remedy | None:
     other = load.keywords.get("other")
     if other and "care_padding" not in load.args:
         return edits.remedy(edits.replace(other, "care_padding=False"), safe=False)

@@ -38,8 +38,8 @@ needs `other=` instead.
 from collections.abc import Iterator
 
 from tal_rules._padding import called, copy_mask, undefined_loads, use_notes
+from triton_ascend_lint.padding.uses import Role
 from triton_ascend_lint.plugin import CheckedFile, Report, Severity, edits, rule
-from triton_ascend_lint.queries.padding.uses import Role
 
 
 @rule("TAL302", "undefined-padding-escapes", Severity.ERROR)

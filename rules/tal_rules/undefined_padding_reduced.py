@@ -42,8 +42,8 @@ also adds a `tl.where` or a mask, and is unsafe.
 from collections.abc import Iterator
 
 from tal_rules._padding import called, define_padding, undefined_loads, use_notes
+from triton_ascend_lint.padding.uses import Role
 from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
-from triton_ascend_lint.queries.padding.uses import Role
 
 _OTHER = {"maximum": '-float("inf")', "minimum": 'float("inf")', "mul": "1.0"}
 

@@ -37,6 +37,7 @@ rely on the wrap.
 from collections.abc import Iterator
 
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
+from triton_ascend_lint.lint.rule import Remedy
 from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, edits, rule
 from triton_ascend_lint.queries.magnitudes import ROUNDING, range_of
 from triton_ascend_lint.queries.memo import remembered
@@ -86,7 +87,7 @@ def _kept_in_range(trace: Trace) -> set[Op]:
     )
 
 
-def _clamped(op: Op, dtype: DType) -> edits.Remedy | None:
+def _clamped(op: Op, dtype: DType) -> Remedy | None:
     site, minimum, maximum = op.site_of("input"), edits.spell(op, "minimum"), edits.spell(op, "maximum")
     if not (site and minimum and maximum):
         return None

@@ -47,11 +47,11 @@ from collections.abc import Iterator
 
 from tal_rules._padding import FILLS, Step, called, fill_with, is_mended, new_harm, select_identity, spelled
 from triton_ascend_lint.kernel.fills import IDENTITIES
+from triton_ascend_lint.padding.harm import harmful_uses, may_be_meant
+from triton_ascend_lint.padding.replay import replay
+from triton_ascend_lint.padding.uses import COMBINING, Role, Use, current, uses_at
+from triton_ascend_lint.padding.words import describe_fill, describe_mask
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, edits, rule
-from triton_ascend_lint.queries.padding.harm import harmful_uses, may_be_meant
-from triton_ascend_lint.queries.padding.replay import replay
-from triton_ascend_lint.queries.padding.uses import COMBINING, Role, Use, current, uses_at
-from triton_ascend_lint.queries.padding.words import describe_fill, describe_mask
 
 
 @rule("TAL303", "wrong-padding-value", Severity.WARNING)

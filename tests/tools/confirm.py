@@ -23,12 +23,12 @@ from typing import Any
 
 from tests.marked import FIXTURES, HEADER
 from tests.tools.rejected_cases import CASES
+from triton_ascend_lint.config.reading import Configs, Overrides
 from triton_ascend_lint.kernel.values import TypeRef, Value
 from triton_ascend_lint.lint import registry
-from triton_ascend_lint.lint.config import Configs, Overrides
-from triton_ascend_lint.lint.inspection import inspect
-from triton_ascend_lint.lint.runner import Run
 from triton_ascend_lint.plugin import Trace
+from triton_ascend_lint.run.inspection import inspect
+from triton_ascend_lint.run.runner import Run
 from triton_ascend_lint.target.dtypes import FP32, INT32, NUMBER
 
 RULES_RECORDING = Path(__file__).parent.parent / "recorded" / "rejected.jsonl"

@@ -22,15 +22,15 @@ from collections import Counter
 from pathlib import Path
 
 from triton_ascend_lint import check
+from triton_ascend_lint.config.reading import Configs, Overrides
 from triton_ascend_lint.host.program import Program
 from triton_ascend_lint.kernel.values import NOT_A_NUMBER
-from triton_ascend_lint.lint.analyse import analyse
-from triton_ascend_lint.lint.config import Configs, Overrides
-from triton_ascend_lint.lint.prefilter import shows_kernels
-from triton_ascend_lint.lint.runner import Run
+from triton_ascend_lint.project.prefilter import shows_kernels
 from triton_ascend_lint.report.style import uncoloured
 from triton_ascend_lint.report.summary import statistics_table
 from triton_ascend_lint.report.text import full
+from triton_ascend_lint.run.analyse import analyse
+from triton_ascend_lint.run.runner import Run
 
 REPOSITORY = Path(__file__).parent.parent.parent
 DEFAULT_ROOT = (REPOSITORY / ".corpus").resolve()

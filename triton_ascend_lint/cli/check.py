@@ -10,15 +10,15 @@ import click
 
 from triton_ascend_lint.cli import options, terminal
 from triton_ascend_lint.cli.output import FORMATS, print_findings
+from triton_ascend_lint.config.reading import FAIL_ON, Configs, Overrides
+from triton_ascend_lint.errors import UsageError
 from triton_ascend_lint.lint.baseline import Baseline
-from triton_ascend_lint.lint.config import FAIL_ON, Configs, Overrides
-from triton_ascend_lint.lint.disk_store import DiskStore
-from triton_ascend_lint.lint.errors import UsageError
 from triton_ascend_lint.lint.findings import CheckResult, Severity
-from triton_ascend_lint.lint.runner import Run, Stores
-from triton_ascend_lint.lint.triage import Triage
 from triton_ascend_lint.report.plain import counted, visible
 from triton_ascend_lint.report.summary import closing
+from triton_ascend_lint.run.disk_store import DiskStore
+from triton_ascend_lint.run.runner import Run, Stores
+from triton_ascend_lint.run.triage import Triage
 from triton_ascend_lint.syntax.limits import MAX_FILE_BYTES
 
 

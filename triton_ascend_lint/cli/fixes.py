@@ -7,11 +7,11 @@ import sys
 
 from triton_ascend_lint.cli import terminal
 from triton_ascend_lint.cli.check import Invocation, status_of
+from triton_ascend_lint.fixes.applying import Fixed, fix_files, is_fixable, save
 from triton_ascend_lint.lint.findings import CheckResult
-from triton_ascend_lint.lint.fixing import Fixed, fix_files, is_fixable, save
-from triton_ascend_lint.lint.triage import Triage
 from triton_ascend_lint.report.diff import unified_diff
 from triton_ascend_lint.report.plain import counted, visible
+from triton_ascend_lint.run.triage import Triage
 from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
 
 

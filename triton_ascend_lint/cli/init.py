@@ -9,15 +9,15 @@ import click
 
 from triton_ascend_lint.cli import terminal
 from triton_ascend_lint.cli.check import write_baseline
+from triton_ascend_lint.config.pins import pinned_release
+from triton_ascend_lint.config.reading import Configs, Overrides, read_table
+from triton_ascend_lint.config.writing import ConfigChange, Values, existing_config, new_config, with_new_keys
+from triton_ascend_lint.errors import UsageError
 from triton_ascend_lint.lint.baseline import Baseline
-from triton_ascend_lint.lint.config import Configs, Overrides, read_table
-from triton_ascend_lint.lint.config_writing import ConfigChange, Values, existing_config, new_config, with_new_keys
-from triton_ascend_lint.lint.errors import UsageError
-from triton_ascend_lint.lint.pins import pinned_release
-from triton_ascend_lint.lint.runner import check
-from triton_ascend_lint.lint.storage import write_atomically
-from triton_ascend_lint.lint.survey import survey
+from triton_ascend_lint.project.storage import write_atomically
+from triton_ascend_lint.project.survey import survey
 from triton_ascend_lint.report.plain import counted, relative, visible
+from triton_ascend_lint.run.runner import check
 
 _BASELINE = "tal-baseline.json"
 _HOOK = """\

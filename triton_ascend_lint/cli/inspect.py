@@ -8,10 +8,10 @@ import sys
 import click
 
 from triton_ascend_lint.cli import options, terminal
-from triton_ascend_lint.lint.config import Configs, Overrides
-from triton_ascend_lint.lint.errors import UsageError
-from triton_ascend_lint.lint.runner import Run
+from triton_ascend_lint.config.reading import Configs, Overrides
+from triton_ascend_lint.errors import UsageError
 from triton_ascend_lint.report.plain import visible
+from triton_ascend_lint.run.runner import Run
 
 
 @click.command("inspect")
@@ -25,8 +25,8 @@ def command(
     file: str, form: str, chip: tuple[str, ...], release: tuple[str, ...], config: str | None, isolated: bool
 ) -> int:
     """Show what tal infers in a file, line by line."""
-    from triton_ascend_lint.lint.inspection import inspect
     from triton_ascend_lint.report.inference import as_json, as_text
+    from triton_ascend_lint.run.inspection import inspect
 
     if os.path.isdir(file):
         raise UsageError(f"{file} is a folder; `tal inspect` takes one file")

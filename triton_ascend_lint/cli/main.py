@@ -11,7 +11,7 @@ from typing import NoReturn
 import click
 
 from triton_ascend_lint.cli import terminal
-from triton_ascend_lint.lint.errors import UsageError, did_you_mean
+from triton_ascend_lint.errors import UsageError, did_you_mean
 from triton_ascend_lint.version import VERSION
 
 _COMMANDS = ("check", "init", "inspect", "rule", "server", "verify")

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from triton_ascend_lint.lint.errors import one_of
+from triton_ascend_lint.errors import one_of
 
 
 class OneOf(click.Choice[str]):

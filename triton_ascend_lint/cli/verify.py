@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from triton_ascend_lint.cli import options, terminal
-from triton_ascend_lint.lint.errors import UsageError
+from triton_ascend_lint.errors import UsageError
 from triton_ascend_lint.report.plain import visible
 
 if TYPE_CHECKING:

@@ -28,7 +28,6 @@ from triton_ascend_lint.host.values import (
     Partial,
     Record,
     Shape,
-    Site,
     Table,
     Tensor,
     kernels_in,
@@ -121,7 +120,9 @@ def _method(frame: Frame, receiver: HostValue, name: str, arguments: Arguments, 
     if result is None and not isinstance(receiver, (Items, Table, Shape)):
         tensor = library.tensor_behind(receiver, frame.site(node))
         sizes = args if arguments.all_positional else [frame.unknown(node)]
-        result = library.tensor_method(name, [tensor, *sizes], keywords, frame.key(node), frame.site(node))
+        # `x.where(condition, y)` is `torch.where(condition, x, y)`.
+        given = [*sizes[:1], tensor, *sizes[1:]] if name == "where" else [tensor, *sizes]
+        result = library.tensor_method(name, given, keywords, frame.key(node), frame.site(node))
     if result is None:
         frame.escaped += [kernel for each in args for kernel in kernels_in(each)]
     return result or frame.unknown(node)
@@ -142,7 +143,7 @@ def call(frame: Frame, callee: HostValue, arguments: Arguments, node: ast.Call) 
         keywords = {**{name: Passed(each, site) for name, each in callee.keywords}, **arguments.keywords}
         return call(frame, callee.callee, arguments._replace(positional=positional, keywords=keywords), node)
     if isinstance(callee, Launcher):
-        frame.launches.append(launch.bind(frame, callee, arguments, frame.site(node)))
+        frame.launches.append(launch.bind(frame, callee, arguments, node))
         return frame.unknown(node)
     if isinstance(callee, Function):
         return _call_function(frame, callee, arguments, node)
@@ -220,12 +221,11 @@ def _call_function(frame: Frame, function: Function, arguments: Arguments, node:
     return callee.result
 
 
-def call_with(frame: Frame, callee: HostValue, argument: HostValue, site: Site) -> HostValue:
+def call_with(frame: Frame, callee: HostValue, argument: HostValue, node: ast.Call) -> HostValue:
     """Call a grid or heuristic function. Its calls are not limited by how deep the launch lies."""
-    assert isinstance(site.node, ast.Call)
     depth, frame.depth = frame.depth, max(frame.depth, 2)
     try:
-        return call(frame, callee, Arguments([Passed(argument, site)], {}, True, True), site.node)
+        return call(frame, callee, Arguments([Passed(argument, None)], {}, True, True), node)
     finally:
         frame.depth = depth
 

@@ -19,7 +19,6 @@ from triton_ascend_lint.host.values import (
     Items,
     Opaque,
     Shape,
-    Site,
     Table,
     Tensor,
     callers,
@@ -29,6 +28,7 @@ from triton_ascend_lint.symbolic.arithmetic import as_integer, product, select
 from triton_ascend_lint.symbolic.conditions import FALSE, TRUE, Cond, nonzero, opaque, truth
 from triton_ascend_lint.symbolic.expr import Expr, atom, symbol
 from triton_ascend_lint.symbolic.facts import Facts
+from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.target.dtypes import BITS, BOOL, BY_TORCH_NAME, FP32, FP64, INT32, INT64, INTEGERS, DType
 
 # Once tests have left a caller this few dtypes, the source has named them.

@@ -225,6 +225,7 @@ def _named(frame: Frame, node: ast.NamedExpr) -> HostValue:
 EVALUATORS: dict[type, Callable[[Frame, Any], HostValue]] = {
     ast.Constant: lambda _, node: literal(node.value),
     ast.Name: lambda frame, node: frame.read(node.id),
+    ast.JoinedStr: lambda frame, node: Opaque(frame.key(node), "device"),
     ast.Attribute: _attribute,
     ast.Subscript: _subscript,
     ast.Call: calls.evaluate,

@@ -20,7 +20,6 @@ from triton_ascend_lint.host.values import (
     Kernel,
     Opaque,
     Shape,
-    Site,
     Table,
     Tensor,
     literal,
@@ -30,6 +29,7 @@ from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES
 from triton_ascend_lint.symbolic.conditions import Cond, all_of, opaque, truth
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.syntax.site import Site, site_of
 
 if TYPE_CHECKING:
     from triton_ascend_lint.host.launch import Launch
@@ -83,7 +83,7 @@ class Frame:
         return hash((self._seed, node.lineno, node.col_offset, node.end_lineno, node.end_col_offset))
 
     def site(self, node: ast.expr | ast.keyword) -> Site:
-        return Site(self.scope.module.source, node)
+        return site_of(self.scope.module.source, node)
 
     def unknown(self, node: ast.expr) -> Opaque:
         return Opaque(self.key(node), walk.last_name(node) or "?")
@@ -95,8 +95,8 @@ class Frame:
     def attribute(self, value: HostValue, name: str) -> HostValue:
         return expressions.attribute_of(self, value, name)
 
-    def call_with(self, callee: HostValue, argument: HostValue, site: Site) -> HostValue:
-        return calls.call_with(self, callee, argument, site)
+    def call_with(self, callee: HostValue, argument: HostValue, node: ast.Call) -> HostValue:
+        return calls.call_with(self, callee, argument, node)
 
     def condition(self, node: ast.expr) -> Cond:
         test = as_cond(self.value(node))

@@ -24,7 +24,6 @@ from triton_ascend_lint.host.values import (
     Opaque,
     Partial,
     Record,
-    Site,
     Table,
     constant_of,
     named_table,
@@ -34,6 +33,7 @@ from triton_ascend_lint.symbolic.conditions import nonzero
 from triton_ascend_lint.symbolic.expr import ONE, Expr, atom
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.syntax.site import Site
 
 if TYPE_CHECKING:
     from triton_ascend_lint.host.frame import Frame
@@ -94,6 +94,7 @@ class Tuning:
 class Launch:
     kernel: Kernel
     site: Site
+    call: ast.Call
     #: The call as it is written.
     written: Arguments
     #: A value for each parameter that has one, from the call, the decorators or a default.
@@ -194,8 +195,8 @@ def defaults_of(kernel: Kernel) -> dict[str, HostValue]:
     return {arg.arg: frame.value(default) for arg, default in walk.parameters(kernel.node.args) if default}
 
 
-def bind(frame: Frame, launcher: Launcher, written: Arguments, site: Site) -> Launch:
-    kernel = launcher.kernel
+def bind(frame: Frame, launcher: Launcher, written: Arguments, node: ast.Call) -> Launch:
+    kernel, site = launcher.kernel, frame.site(node)
     tuning = kernel.scope.program.tuning(kernel)
     names = [arg.arg for arg, _ in walk.parameters(kernel.node.args)]
     given = {**dict(zip(names, written.positional, strict=False)), **written.keywords}
@@ -209,12 +210,12 @@ def bind(frame: Frame, launcher: Launcher, written: Arguments, site: Site) -> La
         return named_table({name: each.value for name, each in arguments.items()}, complete=False)
 
     for name, heuristic in tuning.heuristics.items():
-        arguments[name] = Passed(frame.call_with(heuristic, meta(), site), None)
+        arguments[name] = Passed(frame.call_with(heuristic, meta(), node), None)
     grid = launcher.grid
     if isinstance(grid, (Function, Partial)) or (isinstance(grid, Either) and isinstance(grid.first, Function)):
-        grid = frame.call_with(grid, meta(), site)
+        grid = frame.call_with(grid, meta(), node)
     return Launch(
-        kernel, site, written, arguments, tuning, _extents(grid), launcher.grid_site, frame.facts, frame.in_script
+        kernel, site, node, written, arguments, tuning, _extents(grid), launcher.grid_site, frame.facts, frame.in_script
     )
 
 

@@ -26,7 +26,6 @@ from triton_ascend_lint.host.values import (
     Partial,
     Record,
     Shape,
-    Site,
     Table,
     Tensor,
     alternatives,
@@ -41,6 +40,7 @@ from triton_ascend_lint.host.values import (
 from triton_ascend_lint.symbolic import arithmetic
 from triton_ascend_lint.symbolic.conditions import all_of, any_of, nonzero, opaque
 from triton_ascend_lint.symbolic.expr import Expr, atom
+from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.target import dtypes
 
 JIT = "triton.jit"

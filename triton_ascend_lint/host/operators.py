@@ -18,7 +18,6 @@ from triton_ascend_lint.host.values import (
     Opaque,
     Record,
     Shape,
-    Site,
     Table,
     Tensor,
     constant_of,
@@ -28,6 +27,7 @@ from triton_ascend_lint.host.values import (
 )
 from triton_ascend_lint.symbolic import arithmetic
 from triton_ascend_lint.symbolic.conditions import Cond, among, any_of, compare, equal, opaque, truth
+from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.target import dtypes
 
 _MAX_REPEATS = 64

@@ -14,7 +14,6 @@ from triton_ascend_lint.host import library
 from triton_ascend_lint.host.frame import Frame
 from triton_ascend_lint.host.launch import Tuning, tuning_of
 from triton_ascend_lint.host.merge import join_all
-from triton_ascend_lint.host.project import Project
 from triton_ascend_lint.host.scope import AT_THE_END, Scope
 from triton_ascend_lint.host.slicing import irrelevant_to_caller
 from triton_ascend_lint.host.values import (
@@ -33,6 +32,7 @@ from triton_ascend_lint.host.values import (
     alternatives,
 )
 from triton_ascend_lint.host.variety import outline
+from triton_ascend_lint.project.index import Project
 from triton_ascend_lint.symbolic.conditions import nonzero
 from triton_ascend_lint.symbolic.expr import symbol
 from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts

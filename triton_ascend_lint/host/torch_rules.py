@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,7 +20,6 @@ from triton_ascend_lint.host.values import (
     Items,
     Opaque,
     Shape,
-    Site,
     Tensor,
     alternatives,
     callers,
@@ -32,6 +30,7 @@ from triton_ascend_lint.host.values import (
 from triton_ascend_lint.symbolic.arithmetic import select
 from triton_ascend_lint.symbolic.conditions import among
 from triton_ascend_lint.symbolic.expr import Expr, number, symbol
+from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.target import dtypes, promotion
 from triton_ascend_lint.target.dtypes import BITS, BOOL, FLOATS, FP32, INT16, INT64, UINT8, DType
 
@@ -221,9 +220,7 @@ def _where(args: list[HostValue], key: int, site: Site) -> Tensor | None:
         return Tensor(stated(INT64, site), key) if len(args) == 1 else None
     if all(isinstance(each, (Int, Float, Const)) for each in args[1:]):
         return Tensor(_dtype_of_data(sequence(args[1:]), site), key)
-    # The method is `x.where(condition, y)`.
-    is_method = isinstance(site.node, ast.Call) and len(site.node.args) == 2
-    return Tensor(arithmetic("add", args[0 if is_method else 1], args[2], site).element, key)
+    return Tensor(arithmetic("add", args[1], args[2], site).element, key)
 
 
 def _on_tensor(
@@ -291,16 +288,16 @@ def _converted(tensor: Tensor, args: list[HostValue], may_be_device: bool, site:
         return stated(dtype, site) if dtype else as_tensor(first).element
     if len(args) > 1 and not isinstance(args[1], Bool):
         return as_element(args[1], site)
-    return tensor.element if _is_device(first, site) else as_element(first, site)
+    return tensor.element if _is_device(first) else as_element(first, site)
 
 
-def _is_device(value: HostValue, site: Site) -> bool:
+def _is_device(value: HostValue) -> bool:
     """`.to` takes a device or a dtype. Where tal cannot follow the argument, only its spelling tells which."""
     for each in alternatives(value):
         name = each.name if isinstance(each, External) else each.label if isinstance(each, Opaque) else ""
         if isinstance(each, (Const, Int)) or (_DEVICE_NAME.search(name.rpartition(".")[2]) and "type" not in name):
             return True
-    return isinstance(site.node, ast.Call) and any(isinstance(each, ast.JoinedStr) for each in site.node.args)
+    return False
 
 
 def _measure(name: str, tensor: Tensor, axis: HostValue | None, key: int) -> HostValue | None:

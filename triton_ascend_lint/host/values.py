@@ -5,11 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from triton_ascend_lint.symbolic.conditions import Cond, truth
 from triton_ascend_lint.symbolic.expr import Expr, number
-from triton_ascend_lint.syntax.source import Source, Span
+from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.target import dtypes
 from triton_ascend_lint.target.dtypes import DType
 
@@ -20,24 +20,6 @@ if TYPE_CHECKING:
 #: What a caller may pass. A branch that only an unsupported input takes is treated as one that cannot run.
 CALLERS_DTYPES = dtypes.ALL - dtypes.WIDE_UNSIGNED - {dtypes.FP64}
 _MAX_WEIGHT = 2048
-
-
-class Site(NamedTuple):
-    """An expression in a file."""
-
-    source: Source
-    node: ast.expr | ast.keyword | ast.arg | ast.alias | ast.stmt
-
-    @property
-    def span(self) -> Span:
-        return self.source.span(self.node)
-
-    @property
-    def text(self) -> str:
-        return self.source.text_at(self.span)
-
-    def contains(self, other: Site) -> bool:
-        return self.source is other.source and self.span.contains(other.span)
 
 
 class HostValue:

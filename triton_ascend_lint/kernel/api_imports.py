@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from triton_ascend_lint.host.values import Site
 from triton_ascend_lint.kernel.trace import ApiUse
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.module import Module
+from triton_ascend_lint.syntax.site import Site, site_of
 from triton_ascend_lint.syntax.source import Source
 
 _FROM = re.compile(r"from[ \t]+")
@@ -29,11 +29,11 @@ def triton_imports(module: Module) -> Iterator[ApiUse]:
         if isinstance(statement, (ast.Import, ast.ImportFrom)) and not getattr(statement, "level", 0):
             package, guarded = getattr(statement, "module", None) or "", statement not in unguarded
             if package.startswith("triton."):
-                yield ApiUse(package, _package_site(Site(module.source, statement), package), guarded)
+                yield ApiUse(package, _package_site(site_of(module.source, statement), package), guarded)
             for alias in statement.names:
                 name = f"{package}.{alias.name}".lstrip(".")
                 if name.startswith("triton.") and alias.name != "*":
-                    yield ApiUse(name, Site(module.source, alias), guarded, alias.asname or alias.name)
+                    yield ApiUse(name, site_of(module.source, alias), guarded, alias.asname or alias.name)
 
 
 def _package_site(statement: Site, package: str) -> Site:
@@ -41,11 +41,8 @@ def _package_site(statement: Site, package: str) -> Site:
     keyword = _FROM.match(statement.text)
     if keyword is None or not statement.text.startswith(package, keyword.end()):
         return statement
-    line, start = statement.node.lineno, statement.node.col_offset + keyword.end()
-    node = ast.Name(
-        package, lineno=line, col_offset=start, end_lineno=line, end_col_offset=start + len(package.encode())
-    )
-    return Site(statement.source, node)
+    start = statement.start + keyword.end()
+    return Site(statement.source, statement.line, start, statement.line, start + len(package.encode()), "Name")
 
 
 def is_patched(use: ApiUse) -> bool:

@@ -27,6 +27,7 @@ from triton_ascend_lint.kernel.values import (
 from triton_ascend_lint.symbolic.expr import ZERO
 from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
 from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.syntax.site import site_of
 from triton_ascend_lint.target import dtypes
 from triton_ascend_lint.target.dtypes import FP32, INT32, INT64, NUMBER, DType
 
@@ -116,7 +117,7 @@ class Entry:
         return reduce(types.either, found) if found else None
 
     def _pointer(self, name: str, given: host.HostValue) -> Value:
-        site = host.Site(self._kernel.scope.module.source, self._kernel.node)
+        site = site_of(self._kernel.scope.module.source, self._kernel.node)
         tensor = coerce.as_tensor(library.tensor_behind(coerce.present(given), site))
         element = coerce.narrowed(tensor.element, self._host_facts)
         stated, free = (

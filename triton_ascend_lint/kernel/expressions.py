@@ -19,6 +19,7 @@ from triton_ascend_lint.kernel.values import TypeRef, Value, constexpr_test, den
 from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES
 from triton_ascend_lint.symbolic.conditions import Cond, any_of, opaque, truth
 from triton_ascend_lint.symbolic.facts import NO_FACTS
+from triton_ascend_lint.syntax.site import site_of
 from triton_ascend_lint.target.dtypes import BOOL
 
 _MAX_TUPLE = 256
@@ -71,12 +72,12 @@ class Expressions:
         if type(name) is host.External and name.name.count(".") > 1 and name.name.startswith("triton."):
             m = self.m
             uses = m.trace.api_uses
-            if uses and isinstance(node, ast.Attribute) and uses[-1].site.node is node.value:
+            if uses and isinstance(node, ast.Attribute) and uses[-1].site == site_of(m.frame.source, node.value):
                 uses.pop()  # Of `tl.math.exp`, only the whole name counts.
             if m.facts is not self._probed_facts:
                 self._probed_facts, self._is_probed = m.facts, is_probed(m.facts)
             guarded = name.guarded or self._is_probed or value.gate is not None
-            uses.append(ApiUse(name.name, host.Site(m.frame.source, node), guarded))
+            uses.append(ApiUse(name.name, site_of(m.frame.source, node), guarded))
 
     def _attribute(self, node: ast.Attribute) -> Value:
         return self._attribute_of(self.value(node.value), node)

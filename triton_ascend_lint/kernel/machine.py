@@ -5,12 +5,13 @@ from __future__ import annotations
 import ast
 
 from triton_ascend_lint.host.scope import Scope
-from triton_ascend_lint.host.values import Kernel, Site
+from triton_ascend_lint.host.values import Kernel
 from triton_ascend_lint.kernel import types
 from triton_ascend_lint.kernel.trace import Named, Op, Trace
 from triton_ascend_lint.kernel.values import TypeRef, Value
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.syntax.limits import MAX_KERNEL_STEPS
+from triton_ascend_lint.syntax.site import site_of
 from triton_ascend_lint.target.platforms import Release
 
 Names = dict[str, Value]
@@ -82,7 +83,7 @@ class Machine:
 
     def note_name(self, name: str, node: ast.expr | ast.arg, value: Value, is_assignment: bool) -> None:
         if self.record_names:
-            site, function = Site(self.frame.source, node), self.frame.function.node.name
+            site, function = site_of(self.frame.source, node), self.frame.function.node.name
             self.trace.names.append(Named(name, site, value, self.facts, function, is_assignment))
 
 

@@ -9,9 +9,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from triton_ascend_lint.host.launch import Launch
-from triton_ascend_lint.host.values import Kernel, Site
+from triton_ascend_lint.host.values import Kernel
 from triton_ascend_lint.kernel.values import Value
 from triton_ascend_lint.symbolic.facts import Facts
+from triton_ascend_lint.syntax.site import Site, site_of
 from triton_ascend_lint.syntax.source import Source
 from triton_ascend_lint.target.platforms import Release
 
@@ -45,11 +46,11 @@ class Op:
 
     @property
     def site(self) -> Site:
-        return Site(self.source, self.node)
+        return site_of(self.source, self.node)
 
     def site_of(self, argument: str) -> Site | None:
         """Where an argument is written."""
-        return Site(self.source, self.written[argument]) if self.written and argument in self.written else None
+        return site_of(self.source, self.written[argument]) if self.written and argument in self.written else None
 
     def given(self, argument: str) -> Value | None:
         """An argument, unless it was left out or is None."""
@@ -69,7 +70,7 @@ class Op:
     def keywords(self) -> dict[str, Site]:
         """The arguments that are written as `name=...`."""
         written = self.node.keywords if isinstance(self.node, ast.Call) else []
-        return {each.arg: Site(self.source, each) for each in written if each.arg}
+        return {each.arg: site_of(self.source, each) for each in written if each.arg}
 
     @property
     def operand(self) -> Value:

@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from triton_ascend_lint.lint.errors import UsageError
+from triton_ascend_lint.errors import UsageError
 from triton_ascend_lint.lint.findings import CheckResult, Finding, Severity
-from triton_ascend_lint.lint.storage import write_atomically
+from triton_ascend_lint.project.storage import write_atomically
 from triton_ascend_lint.syntax.limits import MAX_BASELINE_BYTES
 from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
 

@@ -10,13 +10,14 @@ from triton_ascend_lint.host import coerce
 from triton_ascend_lint.host.launch import Launch
 from triton_ascend_lint.host.scope import Scope
 from triton_ascend_lint.host.search import LaunchSearch, find_kernels
-from triton_ascend_lint.host.values import Kernel, Site, Tensor
+from triton_ascend_lint.host.values import Kernel, Tensor
 from triton_ascend_lint.kernel.analysis import Analysis
 from triton_ascend_lint.kernel.api_imports import triton_imports
 from triton_ascend_lint.kernel.entry import Declared
 from triton_ascend_lint.kernel.trace import ApiUse, Op, Trace
 from triton_ascend_lint.lint.directives import Directives, Problem
 from triton_ascend_lint.lint.rule import Note
+from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.syntax.source import Span
 from triton_ascend_lint.target.dtypes import in_order
 from triton_ascend_lint.target.platforms import Target
@@ -67,7 +68,7 @@ class AnalysedFile(CheckedFile):
         record_names: bool = False,
     ) -> None:
         super().__init__(top.module.path, target)
-        self.source = top.module.source
+        self.module = top.module
         self.kernels = find_kernels(top)
         self.directives = Directives(top.module, [each.node for each in self.kernels], codes)
         #: The rules that have run to their end, so that their suppressions can be judged.

@@ -6,11 +6,11 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from triton_ascend_lint.host.values import Site
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.lint.checked_file import AnalysedFile, CheckedFile
 from triton_ascend_lint.lint.findings import Finding, Fix, Related, Severity
 from triton_ascend_lint.lint.rule import Note, Report, Rule
+from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.syntax.source import Span
 from triton_ascend_lint.target.platforms import Chip, Release, Target
 
@@ -63,18 +63,18 @@ def _place(rule: Rule, file: CheckedFile, report: Report) -> _Placed | None:
     finding = Finding(
         file.path, span, rule.code, rule.name, severity, report.message, report.help, kernel, related, fix
     )
-    return _Placed(
-        finding._replace(expression=_canonical(site) if isinstance(site, Site) else report.message), chips, releases
-    )
+    expression = _canonical(site, file) if isinstance(site, Site) else report.message
+    return _Placed(finding._replace(expression=expression), chips, releases)
 
 
 def _related(note: Note) -> Related:
     return Related(note.site.source.path, note.site.span, note.message)
 
 
-def _canonical(site: Site) -> str:
+def _canonical(site: Site, file: CheckedFile) -> str:
+    node = file.module.node_at(site) if isinstance(file, AnalysedFile) else None
     try:
-        text = ast.unparse(site.node)
+        text = ast.unparse(node) if node else site.text
     except (RecursionError, ValueError):
         text = " ".join(site.text.split())
     return text.partition("\n")[0][:_MAX_EXPRESSION]

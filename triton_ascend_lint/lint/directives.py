@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from triton_ascend_lint.lint.errors import did_you_mean
+from triton_ascend_lint.errors import did_you_mean
 from triton_ascend_lint.lint.findings import Edit
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.module import Module

@@ -10,9 +10,9 @@ from importlib.metadata import entry_points
 from types import ModuleType
 from typing import NamedTuple
 
-from triton_ascend_lint.lint.errors import UsageError, did_you_mean
+from triton_ascend_lint.errors import UsageError, did_you_mean
 from triton_ascend_lint.lint.rule import Rule
-from triton_ascend_lint.lint.settings import Selection
+from triton_ascend_lint.lint.selection import Selection
 
 GROUP = "tal.rules"
 

@@ -8,15 +8,26 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from triton_ascend_lint.host.values import Site
-from triton_ascend_lint.lint.findings import Severity
-from triton_ascend_lint.syntax.source import Span
+from triton_ascend_lint.lint.findings import Edit, Severity
+from triton_ascend_lint.syntax.site import Site
+from triton_ascend_lint.syntax.source import Source, Span
 from triton_ascend_lint.target.platforms import Chip, Release
 
 if TYPE_CHECKING:
     from triton_ascend_lint.kernel.trace import Op
     from triton_ascend_lint.lint.checked_file import CheckedFile
-    from triton_ascend_lint.lint.edits import Remedy
+
+
+class Change(NamedTuple):
+    source: Source
+    edit: Edit
+
+
+class Remedy(NamedTuple):
+    """A fix as a rule proposes it."""
+
+    changes: tuple[Change, ...]
+    safe: bool
 
 
 class Note(NamedTuple):

@@ -8,9 +8,9 @@ from lsprotocol import types as lsp
 
 from triton_ascend_lint.lint.directives import suppression_edit
 from triton_ascend_lint.lint.findings import Finding
-from triton_ascend_lint.lint.runner import encoded
 from triton_ascend_lint.lsp.document import Document
 from triton_ascend_lint.lsp.positions import touches
+from triton_ascend_lint.run.runner import encoded
 from triton_ascend_lint.syntax.module import load_module
 from triton_ascend_lint.syntax.source import UnreadableError
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from triton_ascend_lint.lint.config import Configs, Overrides
-from triton_ascend_lint.lint.errors import UsageError
+from triton_ascend_lint.config.reading import Configs, Overrides
+from triton_ascend_lint.errors import UsageError
+from triton_ascend_lint.fixes.applying import fix_files, is_fixable
 from triton_ascend_lint.lint.findings import CheckResult, Finding
-from triton_ascend_lint.lint.fixing import fix_files, is_fixable
-from triton_ascend_lint.lint.inspection import Inspection, inspect
-from triton_ascend_lint.lint.runner import Run, encoded
-from triton_ascend_lint.lint.triage import Triage
+from triton_ascend_lint.run.inspection import Inspection, inspect
+from triton_ascend_lint.run.runner import Run, encoded
+from triton_ascend_lint.run.triage import Triage
 from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
 
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from lsprotocol import types as lsp
 
-from triton_ascend_lint.lint.inspection import Inferred
 from triton_ascend_lint.lsp.document import Document
 from triton_ascend_lint.lsp.positions import touches
 from triton_ascend_lint.report import inference
 from triton_ascend_lint.report.plain import markdown_text, visible
+from triton_ascend_lint.run.inspection import Inferred
 from triton_ascend_lint.syntax.source import Span
 
 

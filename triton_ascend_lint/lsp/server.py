@@ -11,12 +11,12 @@ import sys
 from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
 
-from triton_ascend_lint.lint.config import CONFIG_FILES
-from triton_ascend_lint.lint.prefilter import may_matter
-from triton_ascend_lint.lint.runner import encoded
+from triton_ascend_lint.config.reading import CONFIG_FILES
 from triton_ascend_lint.lsp import actions, insight
 from triton_ascend_lint.lsp.buffers import Buffers
 from triton_ascend_lint.lsp.document import Document, path_of
+from triton_ascend_lint.project.prefilter import may_matter
+from triton_ascend_lint.run.runner import encoded
 from triton_ascend_lint.version import VERSION
 
 DEBOUNCE_SECONDS = 0.15

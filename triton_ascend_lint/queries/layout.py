@@ -9,9 +9,10 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from triton_ascend_lint.host.values import Kernel, Site
+from triton_ascend_lint.host.values import Kernel
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.syntax.site import Site
 
 _MAX_RETURNS = 8
 _Side = Sequence[ast.expr | ast.stmt | ast.arg]
@@ -111,7 +112,8 @@ def can_repeat(site: Site, origin: Op, destination: Op) -> bool:
     if origin.calls != destination.calls or "\n" in site.text:
         return False
     layout = _layout(origin.function)
-    names = {each.id for each in ast.walk(site.node) if isinstance(each, ast.Name)}
+    node = origin.function.scope.module.node_at(site)
+    names = {each.id for each in ast.walk(node or ast.Pass()) if isinstance(each, ast.Name)}
     return all(layout.agree(name, layout.place(origin), layout.place(destination)) for name in names)
 
 

@@ -7,12 +7,12 @@ from itertools import groupby
 from typing import Any
 
 from triton_ascend_lint.kernel.trace import Trace
-from triton_ascend_lint.lint.inspection import Inferred, Inspection
 from triton_ascend_lint.lint.notes import dtype_notes
-from triton_ascend_lint.queries.padding.words import describe_padding
+from triton_ascend_lint.padding.words import describe_padding
 from triton_ascend_lint.queries.ub import model as ub
 from triton_ascend_lint.report.plain import relative, visible
 from triton_ascend_lint.report.style import Paint
+from triton_ascend_lint.run.inspection import Inferred, Inspection
 from triton_ascend_lint.target.platforms import Chip
 
 _MAX_ORIGINS = 5

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from triton_ascend_lint.lint.findings import CheckResult, Finding, Severity
-from triton_ascend_lint.lint.triage import Triaged
 from triton_ascend_lint.report.plain import counted, relative, visible
 from triton_ascend_lint.report.style import Paint
 from triton_ascend_lint.report.text import location
+from triton_ascend_lint.run.triage import Triaged
 
 _FEW = 5
 _MANY_FAULTS = 10

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.parse import STRING_OR_COMMENT, parse_kernel_body, parse_module
+from triton_ascend_lint.syntax.site import Placed, Site, site_of
 from triton_ascend_lint.syntax.source import Source, Span, decode
 
 _STRING_OR_COMMENT = re.compile(STRING_OR_COMMENT, re.DOTALL)
@@ -84,6 +85,14 @@ class Module:
         """The statements around each `...](`."""
         for match in _LAUNCH.finditer(self.code):
             yield self.chain_at(bisect_right(self._code_line_starts, match.start()))
+
+    def node_at(self, site: Site) -> ast.AST | None:
+        """The node that a site was made from."""
+        for statement in reversed(self.chain_at(site.line)):
+            for node in ast.walk(statement):
+                if isinstance(node, Placed) and node.lineno == site.line and site_of(site.source, node) == site:
+                    return node
+        return None
 
     def chain_at(self, line: int) -> tuple[ast.stmt, ...]:
         """The statements that hold a line, outermost first."""

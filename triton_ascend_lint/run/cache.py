@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from typing import Any, Protocol
 
-from triton_ascend_lint.host.project import IndexEntries, Project, digest
+from triton_ascend_lint.config.settings import Settings
 from triton_ascend_lint.lint.findings import FileResult, Finding
-from triton_ascend_lint.lint.settings import Settings
+from triton_ascend_lint.project.index import IndexEntries, Project, digest
 
 
 class Store(Protocol):

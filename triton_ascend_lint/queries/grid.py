@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from triton_ascend_lint.host.coerce import as_expr
-from triton_ascend_lint.host.counts import is_named_as_count
 from triton_ascend_lint.host.launch import Launch
+from triton_ascend_lint.queries.counts import is_named_as_count
 from triton_ascend_lint.symbolic.examples import example, leaves
 from triton_ascend_lint.symbolic.expr import Atom, Expr, of_atom
 from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts

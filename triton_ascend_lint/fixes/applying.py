@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from triton_ascend_lint.lint.findings import CheckResult, Edit, Finding
-from triton_ascend_lint.lint.storage import write_atomically
+from triton_ascend_lint.project.storage import write_atomically
 from triton_ascend_lint.syntax.source import Source, UnreadableError, decode, encoding_of, read_bytes
 
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n|\Z)")

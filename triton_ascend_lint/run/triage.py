@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
+from triton_ascend_lint.config.reading import Configs
 from triton_ascend_lint.lint.baseline import Baseline, Entry
-from triton_ascend_lint.lint.config import Configs
 from triton_ascend_lint.lint.findings import CheckResult, Finding, Severity
 
 

@@ -7,8 +7,8 @@ import os
 import re
 from typing import NamedTuple
 
-from triton_ascend_lint.lint.config import CONFIG_FILES, parse_toml, read_table
-from triton_ascend_lint.lint.errors import UsageError
+from triton_ascend_lint.config.reading import CONFIG_FILES, parse_toml, read_table
+from triton_ascend_lint.errors import UsageError
 from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
 
 Values = dict[str, str | list[str]]

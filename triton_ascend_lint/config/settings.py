@@ -7,19 +7,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from triton_ascend_lint.host.files import glob_matcher, is_within
 from triton_ascend_lint.lint.findings import Severity
+from triton_ascend_lint.lint.selection import Selection
+from triton_ascend_lint.project.files import glob_matcher, is_within
 from triton_ascend_lint.target.platforms import Target
-
-
-class Selection(NamedTuple):
-    """The rules that one config file, or the command line, asks for."""
-
-    select: tuple[str, ...] | None = None
-    extend_select: tuple[str, ...] = ()
-    ignore: tuple[str, ...] = ()
-    #: A prefix for error messages, which names the file.
-    origin: str = ""
 
 
 class Settings(NamedTuple):

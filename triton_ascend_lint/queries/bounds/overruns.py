@@ -11,9 +11,9 @@ from triton_ascend_lint.host.values import Tensor
 from triton_ascend_lint.kernel.ops.memory import ACCESSES, mask_of
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.values import Value
+from triton_ascend_lint.queries.bounds.index_bounds import Bound, IndexBounds, indices_of, is_moving, kinds_in
+from triton_ascend_lint.queries.bounds.lane_origins import LaneOrigins
 from triton_ascend_lint.queries.layout import twin_path
-from triton_ascend_lint.queries.padding.index_bounds import Bound, IndexBounds, indices_of, is_moving, kinds_in
-from triton_ascend_lint.queries.padding.lane_origins import LaneOrigins
 from triton_ascend_lint.symbolic.conditions import Cond, less
 from triton_ascend_lint.symbolic.expr import ONE, ZERO, Atom, Expr, of_atom
 from triton_ascend_lint.symbolic.proofs import divides, holds

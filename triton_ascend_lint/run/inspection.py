@@ -7,9 +7,9 @@ from typing import NamedTuple
 from triton_ascend_lint.host.program import Program
 from triton_ascend_lint.kernel.trace import Named, Trace
 from triton_ascend_lint.kernel.values import NOT_A_NUMBER, Shape
-from triton_ascend_lint.lint.analyse import analyse
 from triton_ascend_lint.lint.directives import Problem
-from triton_ascend_lint.lint.runner import Run
+from triton_ascend_lint.run.analyse import analyse
+from triton_ascend_lint.run.runner import Run
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.syntax.source import Span
 from triton_ascend_lint.target.dtypes import DType, in_order

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 
-from triton_ascend_lint.host.files import ancestors, is_within, python_files
-from triton_ascend_lint.host.imports import scan_imports
+from triton_ascend_lint.project.files import ancestors, is_within, python_files
+from triton_ascend_lint.project.imports import scan_imports
 from triton_ascend_lint.syntax.limits import MAX_PROJECT_FILES
 from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
 

@@ -6,8 +6,8 @@ import os
 import re
 from typing import NamedTuple
 
-from triton_ascend_lint.host.files import python_files
-from triton_ascend_lint.lint.prefilter import shows_kernels
+from triton_ascend_lint.project.files import python_files
+from triton_ascend_lint.project.prefilter import shows_kernels
 from triton_ascend_lint.syntax.source import read_bytes
 
 _ASCEND_NAME = re.compile(r"ascend(?!ing)|(?<![a-z])(?:npu|cann)s?(?![a-z])", re.IGNORECASE)

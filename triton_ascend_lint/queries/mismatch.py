@@ -6,8 +6,8 @@ import ast
 from typing import NamedTuple
 
 from triton_ascend_lint.host.launch import Launch
-from triton_ascend_lint.host.values import Site
 from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.syntax.site import Site, site_of
 from triton_ascend_lint.target.launch_options import is_launch_option
 
 
@@ -25,11 +25,11 @@ class Mismatch(NamedTuple):
 def mismatch_of(launch: Launch) -> Mismatch | None:
     """Only what is certain: whatever a `*`, a `**` or an unknown decorator may mend is left out."""
     tuning, written, signature = launch.tuning, launch.written, launch.kernel.node.args
-    call = launch.site.node
+    call = launch.call
     if tuning.foreign or signature.vararg or signature.kwarg or not isinstance(call, ast.Call):
         return None
     names = launch.parameters
-    keywords = {each.arg: Site(launch.site.source, each) for each in call.keywords if each.arg}
+    keywords = {each.arg: site_of(launch.site.source, each) for each in call.keywords if each.arg}
     positional = names[: len(written.positional)]
     tuned = dict.fromkeys(name for config in tuning.configs for name in config)
     seconds = {

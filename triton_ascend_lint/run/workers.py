@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from triton_ascend_lint.host.project import IndexEntries, Project
+from triton_ascend_lint.config.settings import Settings
 from triton_ascend_lint.lint.findings import FileResult
-from triton_ascend_lint.lint.settings import Settings
+from triton_ascend_lint.project.index import IndexEntries, Project
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -36,7 +36,7 @@ class Checker:
         self._project_at = project_at
 
     def __call__(self, job: Job) -> FileResult:
-        from triton_ascend_lint.lint.analyse import check_file
+        from triton_ascend_lint.run.analyse import check_file
 
         if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:
             gc.collect()

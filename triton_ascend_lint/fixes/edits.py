@@ -4,24 +4,15 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from triton_ascend_lint.host.values import External, Site, alternatives
+from triton_ascend_lint.host.values import External, alternatives
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.lint.findings import Edit
-from triton_ascend_lint.syntax.source import Source, Span
+from triton_ascend_lint.lint.rule import Change, Remedy
+from triton_ascend_lint.syntax.site import Site
+from triton_ascend_lint.syntax.source import Span
 from triton_ascend_lint.target import api
 from triton_ascend_lint.target.dtypes import TL_NAME, DType
-
-
-class Change(NamedTuple):
-    source: Source
-    edit: Edit
-
-
-class Remedy(NamedTuple):
-    changes: tuple[Change, ...]
-    safe: bool
 
 
 def remedy(*steps: Iterable[Change] | None, safe: bool) -> Remedy | None:
@@ -37,7 +28,7 @@ def replace(site: Site, text: str) -> list[Change]:
 
 def wrap(site: Site, before: str, after: str) -> list[Change] | None:
     """Put text on both sides of an expression, and leave the expression's own bytes alone."""
-    if not isinstance(site.node, ast.expr):
+    if not site.is_expression:
         return None
     span = site.span
     edits = (Edit(Span(*span[:2], *span[:2]), before), Edit(Span(*span[2:], *span[2:]), after))
@@ -74,7 +65,7 @@ def cast(op: Op, dtype: DType, site: Site | None = None) -> list[Change] | None:
 
 def cast_as(site: Site, spelling: str) -> list[Change] | None:
     """Append `.to(spelling)` to an expression."""
-    is_atom = isinstance(site.node, ast.Call | ast.Name | ast.Attribute | ast.Subscript)
+    is_atom = site.form in ("Call", "Name", "Attribute", "Subscript")
     return wrap(site, "", f".to({spelling})") if is_atom else wrap(site, "(", f").to({spelling})")
 
 

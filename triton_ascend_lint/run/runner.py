@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from triton_ascend_lint.host.files import is_within, python_files
-from triton_ascend_lint.host.project import Project, default_root
-from triton_ascend_lint.lint.cache import Cache, Store
-from triton_ascend_lint.lint.config import Configs, Overrides, Words
-from triton_ascend_lint.lint.disk_store import DiskStore
-from triton_ascend_lint.lint.errors import UsageError, did_you_mean
+from triton_ascend_lint.config.reading import Configs, Overrides, Words
+from triton_ascend_lint.errors import UsageError, did_you_mean
 from triton_ascend_lint.lint.findings import CheckResult, FileResult
-from triton_ascend_lint.lint.prefilter import may_matter
-from triton_ascend_lint.lint.workers import Checker, Job, in_workers, worker_count
+from triton_ascend_lint.project.files import is_within, python_files
+from triton_ascend_lint.project.index import Project, default_root
+from triton_ascend_lint.project.prefilter import may_matter
+from triton_ascend_lint.run.cache import Cache, Store
+from triton_ascend_lint.run.disk_store import DiskStore
+from triton_ascend_lint.run.workers import Checker, Job, in_workers, worker_count
 from triton_ascend_lint.syntax.source import read_bytes
 
 PathLike = str | os.PathLike[str]
@@ -129,7 +129,7 @@ class Run:
     def _validate(self, pending: list[Job], paths: list[str]) -> None:
         """Loading the rules is slow, and a run that is wholly cached has already had its selectors checked."""
         from triton_ascend_lint.lint import registry
-        from triton_ascend_lint.lint.analyse import rules_for
+        from triton_ascend_lint.run.analyse import rules_for
 
         places = [os.path.abspath(each) for each in paths or ["."]]
         named = [

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from triton_ascend_lint.host.files import ancestors
+from triton_ascend_lint.project.files import ancestors
 from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
 from triton_ascend_lint.target.platforms import release_of_version
 

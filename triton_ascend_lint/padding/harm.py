@@ -14,7 +14,7 @@ from triton_ascend_lint.kernel.padding import applies_mask, fill_under
 from triton_ascend_lint.kernel.padding_loops import picks_extreme
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.kernel.values import Value
-from triton_ascend_lint.queries.padding.uses import Role, Use, uses_at
+from triton_ascend_lint.padding.uses import Role, Use, uses_at
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import ZERO, Atom, Expr
 from triton_ascend_lint.target.dtypes import INTEGERS, UNSIGNED

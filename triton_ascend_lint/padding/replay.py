@@ -16,7 +16,7 @@ from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.padding_loops import after_loop
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.values import Value, tuple_of
-from triton_ascend_lint.queries.padding.uses import COMBINING, uses_at
+from triton_ascend_lint.padding.uses import COMBINING, uses_at
 from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES
 from triton_ascend_lint.symbolic.conditions import Cond
 

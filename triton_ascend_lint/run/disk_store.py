@@ -12,8 +12,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from triton_ascend_lint.host.project import digest
-from triton_ascend_lint.lint.storage import write_atomically
+from triton_ascend_lint.project.index import digest
+from triton_ascend_lint.project.storage import write_atomically
 from triton_ascend_lint.syntax.source import read_bytes
 from triton_ascend_lint.version import VERSION
 

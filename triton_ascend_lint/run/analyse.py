@@ -8,16 +8,16 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from triton_ascend_lint.config.settings import Settings
 from triton_ascend_lint.host.program import Program
-from triton_ascend_lint.host.project import Project
 from triton_ascend_lint.lint import registry
 from triton_ascend_lint.lint.checked_file import AnalysedFile, CheckedFile
 from triton_ascend_lint.lint.collect import collect
 from triton_ascend_lint.lint.directives import Problem
 from triton_ascend_lint.lint.findings import FileResult, Finding, Severity
-from triton_ascend_lint.lint.prefilter import shows_kernels
 from triton_ascend_lint.lint.rule import Rule
-from triton_ascend_lint.lint.settings import Settings
+from triton_ascend_lint.project.index import Project
+from triton_ascend_lint.project.prefilter import shows_kernels
 from triton_ascend_lint.syntax.module import load_module
 from triton_ascend_lint.syntax.source import Span, UnreadableError
 

@@ -24,7 +24,7 @@ def describe_mask(pad: Pad) -> str:
     if site is None or pad.load.given("mask") is None:
         return f"the boundary check on line {pad.load.node.lineno}"
     text = " ".join(site.text.split())
-    return f"`{text}`" if len(text) <= _MAX_QUOTED else f"the mask on line {site.node.lineno}"
+    return f"`{text}`" if len(text) <= _MAX_QUOTED else f"the mask on line {site.line}"
 
 
 def describe_padding(value: Value) -> str:

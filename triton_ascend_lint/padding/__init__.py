@@ -1,0 +1,1 @@
+"""What masked lanes hold and where they go."""

@@ -1,0 +1,1 @@
+"""Which accesses can run past the end of their buffer."""

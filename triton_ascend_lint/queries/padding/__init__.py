@@ -1,1 +1,0 @@
-"""Where padded lanes go, and which accesses lack a mask."""
