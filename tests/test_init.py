@@ -52,6 +52,15 @@ def test_existing_settings_are_kept_and_can_gain_a_baseline(tal, project, mixed)
     assert codes() == ["TAL101"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_new_key_changes_no_other_byte(tal, project, mixed, encoding, line_end):
+    text = "# 配置\n[ tool.tal ]  # tal\nchip   = 'a2'\n{}\n[tool.tal.severity]\nTAL401 = 'off'\n\n[project]\nname='x'"
+    path = project("pyproject.toml", text.format("").replace("\n", line_end).encode(encoding))
+    assert tal("init", "--baseline").status == 0
+    assert path.read_bytes() == text.format('baseline = "tal-baseline.json"\n').replace("\n", line_end).encode(encoding)
+
+
 def test_a_dry_run_writes_nothing(tal, mixed):
     before = sorted(os.listdir())
     assert "**/_ascend/**" in tal("init", "--dry-run", "--baseline").out and sorted(os.listdir()) == before

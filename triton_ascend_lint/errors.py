@@ -9,13 +9,17 @@ class UsageError(Exception):
     """A bad path, option, config file or baseline."""
 
 
-def did_you_mean(word: str, valid: Iterable[str]) -> str:
-    """A clause that names the nearest valid spelling, or nothing when none is near."""
+def nearest(word: str, valid: Iterable[str]) -> str:
+    """The nearest valid spelling, or nothing when none is near."""
     from difflib import get_close_matches
 
     spellings = {each.lower(): each for each in valid}
-    nearest = get_close_matches(word.lower()[:200], spellings, n=1, cutoff=0.5)
-    return f"; did you mean `{spellings[nearest[0]]}`?" if nearest else ""
+    close = get_close_matches(word.lower()[:200], spellings, n=1, cutoff=0.5)
+    return spellings[close[0]] if close else ""
+
+
+def did_you_mean(word: str, valid: Iterable[str]) -> str:
+    return f"; did you mean `{near}`?" if (near := nearest(word, valid)) else ""
 
 
 def one_of(word: str, valid: Iterable[str], what: str) -> str:

@@ -10,6 +10,7 @@ from triton_ascend_lint.lint.findings import Severity
 from triton_ascend_lint.lint.notes import dtype_notes, launch_notes, listed
 from triton_ascend_lint.lint.rule import Note, Report, Rule, rule
 from triton_ascend_lint.syntax.site import Site
+from triton_ascend_lint.words import all_of, either, fault, joined, series, words
 
 __all__ = [
     "CheckedFile",
@@ -23,9 +24,15 @@ __all__ = [
     "Trace",
     "Types",
     "Value",
+    "all_of",
     "dtype_notes",
     "edits",
+    "either",
+    "fault",
+    "joined",
     "launch_notes",
     "listed",
     "rule",
+    "series",
+    "words",
 ]

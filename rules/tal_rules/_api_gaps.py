@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from triton_ascend_lint.kernel.api_imports import is_patched, is_probed
 from triton_ascend_lint.kernel.trace import ApiUse
-from triton_ascend_lint.plugin import CheckedFile, Op, Site, Trace
+from triton_ascend_lint.plugin import CheckedFile, Op, Site, Trace, words
 from triton_ascend_lint.target import api
 from triton_ascend_lint.target.platforms import Release
 
@@ -27,11 +27,11 @@ class Gap(NamedTuple):
     @property
     def what(self) -> str:
         if self.keyword:
-            return f"`{self.keyword}=` in `{short(self.name)}`"
+            return words("`{keyword}=` in `{name}`", keyword=self.keyword, name=short(self.name))
         if self.op:
-            return f"the tensor method `{self.name}`"
-        is_stub = api.is_stub(self.name, self.releases[0])
-        return f"{'a working ' * is_stub}`{short(self.name) if self.trace else self.name}`"
+            return words("the tensor method `{name}`", name=self.name)
+        name = short(self.name) if self.trace else self.name
+        return words("a working `{name}`", name=name) if api.is_stub(self.name, self.releases[0]) else f"`{name}`"
 
 
 def short(name: str) -> str:

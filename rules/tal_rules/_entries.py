@@ -8,7 +8,7 @@ from typing import NamedTuple
 from triton_ascend_lint.kernel.attributes import TypeOfValue
 from triton_ascend_lint.kernel.certainty import follows_unknown_dtype
 from triton_ascend_lint.kernel.ops.memory import ACCESSES
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Trace, launch_notes, listed
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Trace, launch_notes, listed, words
 from triton_ascend_lint.target.dtypes import FP8, UNSUPPORTED, DType, in_order
 
 
@@ -26,15 +26,26 @@ class Entry(NamedTuple):
 
     @property
     def subject(self) -> str:
-        """The start of a message."""
+        """The first clause of a message."""
+        dtype, names = self.dtype, listed(self.parameters)
         if self.op.name == "param":
-            return f"`{self.op.label}` is {self.dtype}"
+            return words("`{name}` is {dtype}", name=self.op.label, dtype=dtype)
+        if self.parameters and self.is_optional:
+            return words("{names} can point to {dtype}", names=names, dtype=dtype)
         if self.parameters:
-            return f"{listed(self.parameters)} {'can point' if self.is_optional else 'points'} to {self.dtype}"
+            return words("{names} points to {dtype}", names=names, dtype=dtype)
         if self.op.result.pointer:
-            return f"this pointer is cast to {self.dtype}"
-        made = "cast to" if self.op.name == "cast" else "created as"
-        return f"this value {'can be' if self.is_optional else 'is'} {made} {self.dtype}"
+            return words("this pointer is cast to {dtype}", dtype=dtype)
+        made = (
+            words("cast to {dtype}", dtype=dtype)
+            if self.op.name == "cast"
+            else words("created as {dtype}", dtype=dtype)
+        )
+        return (
+            words("this value can be {made}", made=made)
+            if self.is_optional
+            else words("this value is {made}", made=made)
+        )
 
     @property
     def notes(self) -> list[Note]:

@@ -10,7 +10,7 @@ from triton_ascend_lint.lint.rule import Change, Remedy
 from triton_ascend_lint.padding.harm import harmful_uses
 from triton_ascend_lint.padding.replay import replay
 from triton_ascend_lint.padding.uses import Role, Use, undefined_uses
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Value, edits
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Value, edits, words
 from triton_ascend_lint.queries.layout import can_repeat
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.target.dtypes import INTEGERS, integer_range
@@ -18,6 +18,7 @@ from triton_ascend_lint.target.dtypes import INTEGERS, integer_range
 Step = list[Change] | None
 #: The values that a fix may give to `other=`, the most usual first.
 FILLS = (0, -math.inf, math.inf, 1)
+UNDEFINED_LANES = words("lanes that `care_padding=False` leaves undefined")
 
 
 def skips_padding(load: Op) -> bool:
@@ -35,13 +36,15 @@ def called(op: Op) -> str:
 
 
 def use_notes(uses: Iterable[Use]) -> list[Note]:
-    words = {
-        Role.COMBINED: "combines them with the live lanes",
-        Role.STORED: "writes them",
-        Role.ADDRESS: "is steered by them",
-    }
-    notes = {use.op.node: Note(use.op, f"this {called(use.op)} {words[use.role]}") for use in uses}
-    return list(notes.values())[:3]
+    return list({use.op.node: Note(use.op, _what_it_does(use)) for use in uses}.values())[:3]
+
+
+def _what_it_does(use: Use) -> str:
+    return {
+        Role.COMBINED: words("this {op} combines them with the live lanes", op=called(use.op)),
+        Role.STORED: words("this {op} writes them", op=called(use.op)),
+        Role.ADDRESS: words("this {op} is steered by them", op=called(use.op)),
+    }[use.role]
 
 
 def spelled(fill: float, value: Value) -> str | None:

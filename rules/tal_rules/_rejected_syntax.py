@@ -8,31 +8,42 @@ from itertools import pairwise
 from triton_ascend_lint.host.values import Tensor
 from triton_ascend_lint.kernel.certainty import run_time_origin
 from triton_ascend_lint.lint.rule import Remedy
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Site, Value, edits
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Site, Value, edits, fault, words
 from triton_ascend_lint.target import api
 from triton_ascend_lint.target.platforms import COMPILED_RELEASE
 
 _INSTEAD_OF = {
-    "break": "use a `while` loop with the test in its condition, or shorten the range",
-    "continue": "put the rest of the body under an `if`",
-    "return": "put the rest of the body under an `if`, or leave before the loop",
+    "break": words("use a `while` loop with the test in its condition, or shorten the range"),
+    "continue": words("put the rest of the body under an `if`"),
+    "return": words("put the rest of the body under an `if`, or leave before the loop"),
 }
 
 
 def rejected_syntax(file: CheckedFile) -> Iterator[Report]:
     for op in file.ops("jump"):
-        yield Report(op, f"`{op.label}` in a loop does not compile", _INSTEAD_OF[op.label])
+        yield Report(
+            op, fault("jump-in-loop", "`{keyword}` in a loop does not compile", keyword=op.label), _INSTEAD_OF[op.label]
+        )
     for op in file.ops("compare_chain"):
-        yield Report(op, "a chained comparison does not compile", "write `(a < b) & (b < c)`", fix=_split(op))
+        yield Report(
+            op,
+            fault("chained-comparison", "a chained comparison does not compile"),
+            words("write `(a < b) & (b < c)`"),
+            fix=_split(op),
+        )
     releases = [release for release in file.target.releases if not release.chained_booleans]
     for op in file.ops("bool_chain"):
-        message = "a chain of three or more `and` or `or` operands does not compile"
-        yield Report(op, message, "add parentheses: `(a and b) and c`", fix=_grouped(op), releases=releases)
+        message = fault("chained-booleans", "a chain of three or more `and` or `or` operands does not compile")
+        yield Report(op, message, words("add parentheses: `(a and b) and c`"), fix=_grouped(op), releases=releases)
     for op in file.ops("subscript", "assign_item"):
         yield from _indexing(op)
     for op in file.ops("pow"):
         if not op.api and any(each.is_tensor or run_time_origin(each) for each in op.inputs):
-            yield Report(op, "`**` compiles only for `constexpr` values", "multiply, or use libdevice's `pow`")
+            yield Report(
+                op,
+                fault("run-time-power", "`**` compiles only for `constexpr` values"),
+                words("multiply, or use libdevice's `pow`"),
+            )
     if COMPILED_RELEASE in file.target.releases:
         yield from _rejected_in_first_release(file)
 
@@ -40,15 +51,28 @@ def rejected_syntax(file: CheckedFile) -> Iterator[Report]:
 def _rejected_in_first_release(file: CheckedFile) -> Iterator[Report]:
     releases = [COMPILED_RELEASE]
     for op in file.ops("assign_chain"):
-        yield Report(op, "`a = b = ...` does not compile", "write one assignment for each name", releases=releases)
+        yield Report(
+            op,
+            fault("chained-assignment", "`a = b = ...` does not compile"),
+            words("write one assignment for each name"),
+            releases=releases,
+        )
     for op in file.ops("called_dtype"):
-        yield Report(op, "a dtype cannot be called", "write `tl.cast(x, dtype)`", releases=releases)
+        yield Report(
+            op, fault("called-dtype", "a dtype cannot be called"), words("write `tl.cast(x, dtype)`"), releases=releases
+        )
     for op in file.ops("static_test"):
         if op.label in ("in", "not_in"):
-            yield Report(op, "`in` does not compile", "compare with each value, and join the tests", releases=releases)
+            yield Report(
+                op,
+                fault("membership-test", "`in` does not compile"),
+                words("compare with each value, and join the tests"),
+                releases=releases,
+            )
     for op in file.ops(*api.broken_methods()):
         if op.api == f".{op.name}":
-            message, advice = f"the method form `.{op.name}()` does not compile", f"write `tl.{op.name}(x, ...)`"
+            message = fault("broken-method", "the method form `.{name}()` does not compile", name=op.name)
+            advice = words("write `tl.{name}(x, ...)`", name=op.name)
             fix = _as_function(op) if file.target.releases == (COMPILED_RELEASE,) else None
             yield Report(op, message, advice, fix=fix, releases=releases)
 
@@ -58,10 +82,18 @@ def _indexing(op: Op) -> Iterator[Report]:
     if not value.is_tensor and not _is_one_pointer(value):
         return
     if op.name == "assign_item":
-        yield Report(op, "an item of a tensor cannot be assigned", "use `tl.where`, `tl.store` or `insert_slice`")
+        yield Report(
+            op,
+            fault("item-assignment", "an item of a tensor cannot be assigned"),
+            words("use `tl.where`, `tl.store` or `insert_slice`"),
+        )
     elif all(not each.types.reason for each in op.args["index"].items or ()):
-        advice = "use `tl.load(pointer + i)`" if value.pointer else "use `get_element` or `extract_slice`, or load it"
-        yield Report(op, "a tensor can be indexed only with `:` and `None`", advice)
+        advice = (
+            words("use `tl.load(pointer + i)`")
+            if value.pointer
+            else words("use `get_element` or `extract_slice`, or load it")
+        )
+        yield Report(op, fault("tensor-index", "a tensor can be indexed only with `:` and `None`"), advice)
 
 
 def _is_one_pointer(value: Value) -> bool:

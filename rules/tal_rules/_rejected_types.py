@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from triton_ascend_lint.kernel.certainty import differing_dtypes, differing_types, run_time_origin
 from triton_ascend_lint.kernel.ops.matmul import accumulator_of
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Value, dtype_notes, edits
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Value, dtype_notes, edits, fault, words
 from triton_ascend_lint.target.dtypes import BOOL, UNSUPPORTED
 from triton_ascend_lint.target.platforms import COMPILED_RELEASE
 
@@ -18,8 +18,10 @@ def rejected_types(file: CheckedFile) -> Iterator[Report]:
         yield from _access(op)
     for op in file.ops("cast"):
         if op.result.pointer and op.operand.is_tensor and not op.operand.pointer and not op.operand.types.reason:
-            advice = "cast one scalar address to a pointer, and add the offsets to that"
-            yield Report(op, "a tensor of integers cast to pointers does not compile", advice)
+            advice = words("cast one scalar address to a pointer, and add the offsets to that")
+            yield Report(
+                op, fault("tensor-of-addresses", "a tensor of integers cast to pointers does not compile"), advice
+            )
     for op in file.ops("arange", "loop"):
         if op.name == "arange" or op.label == "static_range":
             yield from _bounds(op)
@@ -30,12 +32,22 @@ def _retyped(op: Op) -> Iterator[Report]:
     # TAL205 reports the accumulator of a `tl.dot`, and TAL201 and TAL202 their own dtypes.
     is_accumulator = after.op and after.op.name == "dot" and accumulator_of(after.op) is before
     if not is_accumulator and not after.types.stated & UNSUPPORTED and (change := differing_types(before, after)):
-        name, place = op.args["variable"].constant, "a loop" if op.label == "loop" else "a run-time branch"
+        name, (old, new) = op.args["variable"].constant, change
+        place = words("a loop") if op.label == "loop" else words("a run-time branch")
         yield Report(
             op,
-            f"`{name}` changes from {change[0]} to {change[1]} in {place}, which does not compile",
-            help=f"make `{name}` {change[1]} from the start, convert the new value, or give it another name",
-            notes=[Note(before.op, f"{change[0]} here")] if before.op else [],
+            fault(
+                "retyped",
+                "`{name}` changes from {old} to {new} in {place}, which does not compile",
+                name=name,
+                old=old,
+                new=new,
+                place=place,
+            ),
+            help=words(
+                "make `{name}` {new} from the start, convert the new value, or give it another name", name=name, new=new
+            ),
+            notes=[Note(before.op, words("{old} here", old=old))] if before.op else [],
         )
 
 
@@ -55,15 +67,26 @@ def _access(op: Op) -> Iterator[Report]:
     if address.pointer and address.pointer.block:
         if name := next((each for each in ("mask", "other") if _is_given(op.given(each))), None):
             yield Report(
-                op, f"`{name}=` does not compile with a block pointer", "use `boundary_check=` and `padding_option=`"
+                op,
+                fault("masked-block-pointer", "`{name}=` does not compile with a block pointer", name=name),
+                words("use `boundary_check=` and `padding_option=`"),
             )
         elif op.name == "store" and address.types.only != BOOL and not op.args["value"].constexpr:
             yield from _block_store(op)
     elif _is_given(op.given("other")) and not op.given("mask") and "**" not in op.args:
         fix = None if "mask" in op.args else edits.remedy(edits.remove_keyword(op, "other"), safe=False)
-        yield Report(op, "`other=` without `mask=` does not compile", "add the mask, or remove `other=`", fix=fix)
+        yield Report(
+            op,
+            fault("other-without-mask", "`other=` without `mask=` does not compile"),
+            words("add the mask, or remove `other=`"),
+            fix=fix,
+        )
     elif address.pointer and address.is_tensor and _is_given(op.given("boundary_check")):
-        yield Report(op, "`boundary_check=` compiles only with a block pointer", "use `mask=`")
+        yield Report(
+            op,
+            fault("boundary-check-without-block", "`boundary_check=` compiles only with a block pointer"),
+            words("use `mask=`"),
+        )
 
 
 def _block_store(op: Op) -> Iterator[Report]:
@@ -71,8 +94,13 @@ def _block_store(op: Op) -> Iterator[Report]:
     if pair := differing_dtypes(op.operand, value):
         yield Report(
             op,
-            f"a store through a block pointer converts nothing, but this one stores {pair[1]} to {pair[0]}",
-            help="cast the value with `.to(pointer.dtype.element_ty)`",
+            fault(
+                "block-store-dtype",
+                "a store through a block pointer converts nothing, but this one stores {value} to {pointer}",
+                value=pair[1],
+                pointer=pair[0],
+            ),
+            help=words("cast the value with `.to(pointer.dtype.element_ty)`"),
             notes=[*dtype_notes(op.operand), *dtype_notes(value)],
             releases=[COMPILED_RELEASE],
         )
@@ -80,10 +108,10 @@ def _block_store(op: Op) -> Iterator[Report]:
 
 def _bounds(op: Op) -> Iterator[Report]:
     if origin := next(filter(None, map(run_time_origin, op.inputs)), None):
-        why = "assigned without `: tl.constexpr`" if origin.name == "scalar" else "known only at run time"
+        why = words("assigned without `: tl.constexpr`") if origin.name == "scalar" else words("known only at run time")
         yield Report(
             op,
-            f"the bounds of `tl.{op.label or op.name}` must be `constexpr`",
-            help="annotate the size with `: tl.constexpr`, or use a fixed block size and a mask",
+            fault("run-time-bounds", "the bounds of `tl.{name}` must be `constexpr`", name=op.label or op.name),
+            help=words("annotate the size with `: tl.constexpr`, or use a fixed block size and a mask"),
             notes=[Note(origin, why)],
         )

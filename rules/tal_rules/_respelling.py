@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from tal_rules._api_gaps import Gap, import_statements, short
 from triton_ascend_lint.lint.rule import Change, Remedy
-from triton_ascend_lint.plugin import CheckedFile, Op, Trace, edits
+from triton_ascend_lint.plugin import CheckedFile, Op, Trace, edits, words
 from triton_ascend_lint.target import api
 from triton_ascend_lint.target.platforms import RELEASES, Release
 
@@ -15,24 +15,32 @@ _OTHER_CAST = {".to": f"{api.LANGUAGE}.cast", f"{api.LANGUAGE}.cast": ".to"}
 
 def advice(gap: Gap, release: Release) -> str:
     if gap.keyword == "overflow_mode" and gap.name in _OTHER_CAST:
-        return f"in release {release.name}, `{short(_OTHER_CAST[gap.name])}` takes it"
+        return words("in release {release}, `{name}` takes it", release=release.name, name=short(_OTHER_CAST[gap.name]))
     if gap.keyword == "care_padding":
-        return "remove it, and give `other=` where the padding is used"
+        return words("remove it, and give `other=` where the padding is used")
     if gap.keyword:
         close = get_close_matches(gap.keyword, api.keywords_of(gap.name, release) or (), 1)
         close = ["axis"] if gap.keyword == "dim" and not api.lacks_keyword(gap.name, "axis", release) else close
-        return f"write `{close[0]}=`" if close else "remove it"
+        return words("write `{keyword}=`", keyword=close[0]) if close else words("remove it")
     if gap.op:
-        return "a tensor in a kernel is not a torch tensor: use a `tl` function, or `.to(dtype)` to convert"
+        return words("a tensor in a kernel is not a torch tensor: use a `tl` function, or `.to(dtype)` to convert")
     if homes := api.homes(gap.name, release):
-        return f"in release {release.name}, write `{short(homes[0]) if gap.trace else homes[0]}`"
+        return words(
+            "in release {release}, write `{name}`",
+            release=release.name,
+            name=short(homes[0]) if gap.trace else homes[0],
+        )
     if gap.name.endswith(".extension"):
-        return f"in release {release.name}, the extensions are in `{api.LANGUAGE}` itself"
+        return words(
+            "in release {release}, the extensions are in `{module}` itself", release=release.name, module=api.LANGUAGE
+        )
     if others := [each.name for each in RELEASES.values() if not api.missing_part(gap.name, each)]:
-        return f"use release {others[0]}, or do without it"
+        return words("use release {release}, or do without it", release=others[0])
     module, _, name = gap.name.rpartition(".")
     close = get_close_matches(name, api.tables()[release.api].get(module, ()), 1, 0.7)
-    return f"did you mean `{close[0]}`?" if close else "build it from the operations that Ascend has"
+    if close:
+        return words("did you mean `{nearest}`?", nearest=close[0])
+    return words("build it from the operations that Ascend has")
 
 
 def respelled(file: CheckedFile, gap: Gap, wanted: tuple[Release, ...]) -> Remedy | None:

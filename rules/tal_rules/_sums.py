@@ -8,7 +8,7 @@ from typing import NamedTuple
 from triton_ascend_lint.kernel.ops.memory import WRITES
 from triton_ascend_lint.kernel.ops.reductions import combined_operands, reduced_axes
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Op, Trace, Value
+from triton_ascend_lint.plugin import CheckedFile, Op, Trace, Value, words
 from triton_ascend_lint.queries.memo import remembered
 from triton_ascend_lint.queries.one_hot import is_one_hot
 from triton_ascend_lint.queries.origins import origins
@@ -27,8 +27,9 @@ class Sum(NamedTuple):
 
     @property
     def noun(self) -> str:
-        running = "running " if self.op.name not in ("sum", "reduce") else ""
-        return running + ("product" if self.is_product else "sum")
+        if self.op.name in ("sum", "reduce"):
+            return words("product") if self.is_product else words("sum")
+        return words("running product") if self.is_product else words("running sum")
 
     @property
     def axes(self) -> tuple[int, ...]:
@@ -48,10 +49,12 @@ def sums_of(file: CheckedFile, dtypes: frozenset[DType]) -> Iterator[Sum]:
 
 def widening_help(found: Sum) -> str:
     if all(op.name == "load" for op in origins(found.operand, frozenset({FP16}))):
-        advice = "widen where it is loaded: `tl.load(...).to(tl.float32)`"
+        advice = words("widen where it is loaded: `tl.load(...).to(tl.float32)`")
     else:
-        advice = f"keep it in fp32, or widen it with `.to(tl.float32)` before the {found.noun} and any arithmetic"
-    return advice + ("; `dtype=` does not widen it" if found.op.given("dtype") else "")
+        advice = words(
+            "keep it in fp32, or widen it with `.to(tl.float32)` before the {noun} and any arithmetic", noun=found.noun
+        )
+    return words("{advice}; `dtype=` does not widen it", advice=advice) if found.op.given("dtype") else advice
 
 
 def place_of(file: CheckedFile, op: Op) -> object:

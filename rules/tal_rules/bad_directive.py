@@ -26,10 +26,10 @@ def total(x_ptr, out_ptr, B: tl.constexpr):
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule, words
 
 
 @rule("TAL002", "bad-directive", Severity.WARNING)
 def check(file: CheckedFile) -> Iterator[Report]:
     for span, problem, notes in file.directive_problems():
-        yield Report(span, problem, help="correct the comment, or remove it", notes=notes)
+        yield Report(span, problem, help=words("correct the comment, or remove it"), notes=notes)

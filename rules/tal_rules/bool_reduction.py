@@ -39,7 +39,7 @@ from tal_rules._sums import sums_of
 from tal_rules._widening import widen_operand
 from triton_ascend_lint.kernel.ops.memory import WRITES
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, dtype_notes, rule
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, dtype_notes, fault, rule, words
 from triton_ascend_lint.queries.memo import remembered
 from triton_ascend_lint.queries.reach import leading_to
 from triton_ascend_lint.target.dtypes import BOOL, INT32
@@ -60,15 +60,15 @@ def check(file: CheckedFile) -> Iterator[Report]:
         if op.name in ("sum", "reduce"):
             if op not in _counted(op.trace):
                 continue
-            message = 'sum of a mask stays 1 bit on Ascend: it answers "any", not "how many"'
+            message = fault("mask-sum", 'sum of a mask stays 1 bit on Ascend: it answers "any", not "how many"')
         elif op.given("dtype") and BOOL not in found.result.types.possible:
             continue
         else:
-            message = "running sum of a mask does not count its lanes on Ascend"
+            message = fault("mask-sum", "running sum of a mask does not count its lanes on Ascend")
         yield Report(
             op,
             message,
-            help="make the mask an integer first: `tl.sum(mask.to(tl.int32), ...)`".replace(".sum", f".{op.name}"),
+            help=words("make the mask an integer first: `tl.{name}(mask.to(tl.int32), ...)`", name=op.name),
             notes=[] if _is_written_inside(op, found.operand) else dtype_notes(found.operand, [BOOL]),
             fix=widen_operand(file, op, found.operand, INT32),
         )

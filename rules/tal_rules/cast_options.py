@@ -43,7 +43,7 @@ from difflib import get_close_matches
 from triton_ascend_lint.kernel.attributes import TypeOfValue
 from triton_ascend_lint.kernel.certainty import stated_dtype
 from triton_ascend_lint.lint.rule import Remedy
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, dtype_notes, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, dtype_notes, edits, fault, rule, words
 from triton_ascend_lint.target.dtypes import BITS, FLOATS, INTEGERS, NUMBER, DType, integer_range
 
 _VALUES = {"overflow_mode": ("trunc", "saturate"), "fp_downcast_rounding": ("rtne", "rtz")}
@@ -64,8 +64,13 @@ def check(file: CheckedFile) -> Iterator[Report]:
             elif value is not None:
                 close, site = get_close_matches(str(value).lower(), valid, 1, 0.7), op.site_of(name)
                 step = edits.replace(site, f'"{close[0]}"') if close and site and not op.args[name].op else None
-                advice = f'write "{valid[0]}" or "{valid[1]}"'
-                yield Report(op, f"`{name}` cannot be {value!r}", advice, fix=edits.remedy(step, safe=False))
+                advice = words('write "{first}" or "{second}"', first=valid[0], second=valid[1])
+                yield Report(
+                    op,
+                    fault("cast-option-value", "`{name}` cannot be {value}", name=name, value=repr(value)),
+                    advice,
+                    fix=edits.remedy(step, safe=False),
+                )
 
 
 def _rounding(op: Op) -> Iterator[Report]:
@@ -78,8 +83,13 @@ def _rounding(op: Op) -> Iterator[Report]:
     if changes and not may_narrow and (target.only or source.within(INTEGERS)):
         yield Report(
             op,
-            f"`fp_downcast_rounding` is only for narrowing a float, not for {changes[0][0]} to {changes[0][1]}",
-            help="remove the option; before a cast to an integer, round with `tl.floor(x + 0.5)` or the like",
+            fault(
+                "rounding-without-narrowing",
+                "`fp_downcast_rounding` is only for narrowing a float, not for {source} to {target}",
+                source=changes[0][0],
+                target=changes[0][1],
+            ),
+            help=words("remove the option; before a cast to an integer, round with `tl.floor(x + 0.5)` or the like"),
             notes=dtype_notes(op.operand),
             fix=_removed(op, "fp_downcast_rounding"),
         )
@@ -90,10 +100,20 @@ def _overflow(op: Op) -> Iterator[Report]:
     # A kernel that takes the dtype from its output serves other dtypes too.
     is_generic = op.args["dtype"].op or isinstance(op.args["dtype"].denotes, TypeOfValue)
     if target and not is_generic and (target in FLOATS or (source and _always_fits(source, target))):
+        message = (
+            fault("idle-overflow-mode", "`overflow_mode` has no effect on a cast to {target}", target=target)
+            if target in FLOATS
+            else fault(
+                "idle-overflow-mode",
+                "`overflow_mode` has no effect on a cast from {source} to {target}",
+                source=source,
+                target=target,
+            )
+        )
         yield Report(
             op,
-            f"`overflow_mode` has no effect on a cast {'' if target in FLOATS else f'from {source} '}to {target}",
-            help="remove the option; to bound a float, use `tl.clamp` before the cast",
+            message,
+            help=words("remove the option; to bound a float, use `tl.clamp` before the cast"),
             fix=_removed(op, "overflow_mode"),
             severity=Severity.WARNING,
         )
@@ -108,8 +128,17 @@ def _always_fits(source: DType, target: DType) -> bool:
 def _bitcast(op: Op) -> Iterator[Report]:
     source, target = stated_dtype(op.operand), op.result.types.only
     if source and target and BITS[source] != BITS[target]:
-        message = f"a bitcast keeps the width, but {source} has {BITS[source]} bits and {target} has {BITS[target]}"
-        yield Report(op, message, "bitcast to a type of the same width, and then convert", dtype_notes(op.operand))
+        message = fault(
+            "bitcast-width",
+            "a bitcast keeps the width, but {source} has {source_bits} bits and {target} has {target_bits}",
+            source=source,
+            source_bits=BITS[source],
+            target=target,
+            target_bits=BITS[target],
+        )
+        yield Report(
+            op, message, words("bitcast to a type of the same width, and then convert"), dtype_notes(op.operand)
+        )
 
 
 def _removed(op: Op, name: str) -> Remedy | None:

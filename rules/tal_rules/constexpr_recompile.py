@@ -43,7 +43,7 @@ arithmetic on the value becomes 32-bit.
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, edits, fault, rule, words
 from triton_ascend_lint.queries.constants import constexpr_parameters, is_needed_as_constant
 from triton_ascend_lint.queries.counts import varies_by_call
 
@@ -61,15 +61,21 @@ def check(file: CheckedFile) -> Iterator[Report]:
             launch = next((each for each in launches if varies_by_call(each, name)), None)
             if launch and not any(is_needed_as_constant(each.parameters[name]) for each in traces):
                 site = launch.arguments[name].site or launch.site
-                yield _report(traces, traces[0].parameters[name], Note(site, f"`{name}` is passed here"))
+                yield _report(
+                    traces, traces[0].parameters[name], Note(site, words("`{name}` is passed here", name=name))
+                )
 
 
 def _report(traces: list[Trace], parameter: Op, note: Note) -> Report:
     name = parameter.label
     return Report(
         parameter.site,
-        f"`{name}` is a `constexpr` but is fed a batch or token count, so each new count compiles the kernel again",
-        help=f"make `{name}` an ordinary argument, and list it in `do_not_specialize`",
+        fault(
+            "constexpr-count",
+            "`{name}` is a `constexpr` but is fed a batch or token count, so each new count compiles the kernel again",
+            name=name,
+        ),
+        help=words("make `{name}` an ordinary argument, and list it in `do_not_specialize`", name=name),
         notes=[note],
         fix=edits.remedy(edits.replace(parameter.site, name), safe=False),
         kernel=traces[0].kernel_name,

@@ -42,7 +42,19 @@ from collections.abc import Iterator
 
 from triton_ascend_lint.kernel.certainty import differing_dtypes, stated_dtype
 from triton_ascend_lint.kernel.ops.matmul import OPERAND_DTYPES, accumulator_of
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Value, dtype_notes, edits, rule
+from triton_ascend_lint.plugin import (
+    CheckedFile,
+    Op,
+    Report,
+    Severity,
+    Value,
+    dtype_notes,
+    edits,
+    either,
+    fault,
+    rule,
+    words,
+)
 from triton_ascend_lint.queries.origins import origins
 from triton_ascend_lint.target.dtypes import FP8, FP16, FP32, HALVES, UNSUPPORTED, in_order
 
@@ -63,8 +75,8 @@ def _unsupported(op: Op, operand: Value) -> Report | None:
         return None
     return Report(
         op,
-        f"`tl.dot` takes int8, fp16, bf16 or fp32, not {dtype}",
-        help="cast both operands to int8 if they fit, or else to fp32",
+        fault("dot-operand-dtype", "`tl.dot` takes int8, fp16, bf16 or fp32, not {dtype}", dtype=dtype),
+        help=words("cast both operands to int8 if they fit, or else to fp32"),
         notes=dtype_notes(operand),
     )
 
@@ -86,9 +98,12 @@ def _unequal(op: Op, a: Value, b: Value) -> Report | None:
             fix = edits.remedy(edits.cast(op, half, op.site_of(name)), safe=False)
     return Report(
         op,
-        f"the operands of `tl.dot` must have one dtype, but {'are' if severity is Severity.ERROR else 'can be'} "
-        f"{pair[0]} and {pair[1]}",
-        help="cast one to the dtype of the other, as in `tl.dot(a.to(b.dtype), b)`",
+        fault("dot-unequal", "the operands of `tl.dot` must have one dtype, but are {a} and {b}", a=pair[0], b=pair[1])
+        if severity is Severity.ERROR
+        else fault(
+            "dot-unequal", "the operands of `tl.dot` must have one dtype, but can be {a} and {b}", a=pair[0], b=pair[1]
+        ),
+        help=words("cast one to the dtype of the other, as in `tl.dot(a.to(b.dtype), b)`"),
         notes=[*dtype_notes(a, {pair[0]}), *dtype_notes(b, {pair[1]})],
         fix=fix,
         severity=severity,
@@ -109,12 +124,21 @@ def _accumulator(op: Op) -> Report | None:
     # Operands that a caller picks may be int8, which gives int32, but nothing gives a 16-bit float unasked.
     is_settled = dtype in HALVES or any(stated_dtype(op.args[name]) for name in ("input", "other"))
     if is_settled and not result.reason and dtype not in result.possible:
-        wanted = " or ".join(result.names())
-        message = f"`acc` is {dtype}, but must have the dtype of the result of `tl.dot`, which is {wanted}"
+        wanted = either(result.names())
+        message = fault(
+            "dot-accumulator",
+            "`acc` is {dtype}, but must have the dtype of the result of `tl.dot`, which is {wanted}",
+            dtype=dtype,
+            wanted=wanted,
+        )
         return Report(
-            op, message, help=f"create the accumulator as {wanted}, and cast it when it is stored", notes=notes
+            op,
+            message,
+            help=words("create the accumulator as {wanted}, and cast it when it is stored", wanted=wanted),
+            notes=notes,
         )
     if dtype == FP16:
-        advice = "accumulate in fp32, without `out_dtype`, and cast the result when it is stored"
-        return Report(op, "`tl.dot` does not support an fp16 `acc` on Ascend", advice, notes, severity=Severity.WARNING)
+        advice = words("accumulate in fp32, without `out_dtype`, and cast the result when it is stored")
+        message = fault("dot-accumulator", "`tl.dot` does not support an fp16 `acc` on Ascend")
+        return Report(op, message, advice, notes, severity=Severity.WARNING)
     return None

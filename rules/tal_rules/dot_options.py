@@ -50,7 +50,19 @@ from collections.abc import Iterator
 from triton_ascend_lint.kernel.attributes import TypeOfValue
 from triton_ascend_lint.kernel.values import types_of
 from triton_ascend_lint.lint.rule import Remedy
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, dtype_notes, edits, launch_notes, rule
+from triton_ascend_lint.plugin import (
+    CheckedFile,
+    Note,
+    Op,
+    Report,
+    Severity,
+    dtype_notes,
+    edits,
+    fault,
+    launch_notes,
+    rule,
+    words,
+)
 from triton_ascend_lint.target.dtypes import BF16, FP16, FP32, INTEGERS
 from triton_ascend_lint.target.platforms import Release
 
@@ -64,8 +76,8 @@ def check(file: CheckedFile) -> Iterator[Report]:
         if (limit := op.given("max_num_imprecise_acc")) and limit.absent.constant is False:
             yield Report(
                 op,
-                "`max_num_imprecise_acc` has no effect on Ascend",
-                help="remove it",
+                fault("imprecise-accumulation", "`max_num_imprecise_acc` has no effect on Ascend"),
+                help=words("remove it"),
                 fix=edits.remedy(edits.remove_keyword(op, "max_num_imprecise_acc"), safe=True),
                 severity=Severity.WARNING,
             )
@@ -75,21 +87,25 @@ def _precision(op: Op, strict: list[Release]) -> Iterator[Report]:
     precision, allowed = op.option("input_precision"), op.option("allow_tf32")
     operands = (op.args["input"], op.args["other"])
     narrow = next((each for each in operands if each.types.stated and FP32 not in each.types.possible), None)
-    advice = 'write `input_precision="hf32"` for fp32 operands, or leave the option out for full precision'
+    advice = words('write `input_precision="hf32"` for fp32 operands, or leave the option out for full precision')
     if allowed is not None and precision is not None:
         fix = edits.remedy(edits.remove_keyword(op, "allow_tf32"), safe=True)
-        yield Report(
-            op, "`tl.dot` takes only one of `input_precision` and `allow_tf32`", "remove `allow_tf32`", fix=fix
-        )
+        message = fault("two-precisions", "`tl.dot` takes only one of `input_precision` and `allow_tf32`")
+        yield Report(op, message, words("remove `allow_tf32`"), fix=fix)
     elif allowed:
         notes, fix = _passed(op, "allow_tf32"), _respelled(op, "allow_tf32")
-        yield Report(op, "Ascend rejects `allow_tf32=True`", advice, notes, fix)
+        yield Report(op, fault("rejected-precision", "Ascend rejects `allow_tf32=True`"), advice, notes, fix)
     elif isinstance(precision, str) and precision.lower() not in ("ieee", "hf32"):
         notes, fix = _passed(op, "input_precision"), _respelled(op, "input_precision")
         releases = strict if precision == "tf32" else None
-        yield Report(op, f'Ascend rejects `input_precision="{precision}"`', advice, notes, fix, releases=releases)
+        message = fault("rejected-precision", 'Ascend rejects `input_precision="{precision}"`', precision=precision)
+        yield Report(op, message, advice, notes, fix, releases=releases)
     elif isinstance(precision, str) and precision.lower() == "hf32" and narrow:
-        message = f'`input_precision="hf32"` is only for fp32 operands, and these are {narrow.types}'
+        message = fault(
+            "hf32-on-narrow",
+            '`input_precision="hf32"` is only for fp32 operands, and these are {dtypes}',
+            dtypes=narrow.types,
+        )
         notes = [*_passed(op, "input_precision"), *dtype_notes(narrow)]
         # Another launch may pass fp32, for which the option matters.
         fix = (
@@ -97,8 +113,8 @@ def _precision(op: Op, strict: list[Release]) -> Iterator[Report]:
             if op.args["input_precision"].op
             else edits.remedy(edits.remove_keyword(op, "input_precision"), safe=False)
         )
-        yield Report(op, message, "remove the option", notes, fix, Severity.WARNING)
-        yield Report(op, message, "remove the option", notes, fix, releases=strict)
+        yield Report(op, message, words("remove the option"), notes, fix, Severity.WARNING)
+        yield Report(op, message, words("remove the option"), notes, fix, releases=strict)
 
 
 def _respelled(op: Op, name: str) -> Remedy | None:
@@ -119,16 +135,20 @@ def _out_dtype(op: Op) -> Iterator[Report]:
         is_plain = dtype.only and not asked.op and not isinstance(asked.denotes, TypeOfValue)
         yield Report(
             op,
-            "`tl.dot` cannot give bf16",
-            help="leave `out_dtype` out, and cast the result with `.to(tl.bfloat16)`",
+            fault("dot-gives-bf16", "`tl.dot` cannot give bf16"),
+            help=words("leave `out_dtype` out, and cast the result with `.to(tl.bfloat16)`"),
             notes=_passed(op, "out_dtype"),
             fix=edits.remedy(*steps, safe=not op.calls) if is_plain and not op.given("acc") else None,
         )
     elif dtype.only == FP16 and operand.within({BF16, FP32}):
         yield Report(
             op,
-            f"`out_dtype=tl.float16` has no effect on {operand} operands: the result is fp32",
-            help="leave `out_dtype` out, and cast the result with `.to(tl.float16)`",
+            fault(
+                "idle-out-dtype",
+                "`out_dtype=tl.float16` has no effect on {dtypes} operands: the result is fp32",
+                dtypes=operand,
+            ),
+            help=words("leave `out_dtype` out, and cast the result with `.to(tl.float16)`"),
             notes=dtype_notes(op.operand),
             severity=Severity.WARNING,
         )

@@ -35,7 +35,7 @@ def product(a_ptr, scale_ptr, out_ptr):
 from collections.abc import Iterator
 
 from tal_rules._fp8_support import lacking_fp8
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, rule
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, fault, rule, words
 from triton_ascend_lint.target.dtypes import UINT8
 
 
@@ -47,15 +47,21 @@ def check(file: CheckedFile) -> Iterator[Report]:
         for side in ("lhs", "rhs"):
             name = op.option(f"{side}_format")
             if name in ("e4m3", "e5m2"):
-                message = f'`tl.dot_scaled` does not take the fp8 format "{name}"'
-                advice = "convert the operands to bf16; or select `--chip 910_95` and release 3.2.1 or later"
+                message = fault("scaled-fp8-format", '`tl.dot_scaled` does not take the fp8 format "{name}"', name=name)
+                advice = words("convert the operands to bf16; or select `--chip 910_95` and release 3.2.1 or later")
                 yield Report(op, message, advice, chips=chips, releases=releases)
             elif isinstance(name, str) and name not in ("fp16", "bf16"):
-                message = f'no Ascend chip takes the {"fp4 " * (name == "e2m1")}format "{name}" in `tl.dot_scaled`'
-                yield Report(op, message, help='unpack the operand, and use "bf16" or "fp16"')
+                message = (
+                    fault("scaled-format", 'no Ascend chip takes the fp4 format "{name}" in `tl.dot_scaled`', name=name)
+                    if name == "e2m1"
+                    else fault(
+                        "scaled-format", 'no Ascend chip takes the format "{name}" in `tl.dot_scaled`', name=name
+                    )
+                )
+                yield Report(op, message, help=words('unpack the operand, and use "bf16" or "fp16"'))
             if (scale := op.given(f"{side}_scale")) and UINT8 in scale.types.stated:
-                message = "the scales of `tl.dot_scaled` are int8 on Ascend, not uint8"
-                advice = "pass the scales as int8, and check their bias against a reference"
+                message = fault("unsigned-scales", "the scales of `tl.dot_scaled` are int8 on Ascend, not uint8")
+                advice = words("pass the scales as int8, and check their bias against a reference")
                 notes = dtype_notes(scale, {UINT8})
                 yield Report(op, message, advice, notes, severity=Severity.WARNING)
                 yield Report(op, message, advice, notes, releases=signed_only)

@@ -34,7 +34,20 @@ def scale(x_ptr, w_ptr, out_ptr, B: tl.constexpr):
 from collections.abc import Iterator
 
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, Value, listed, rule
+from triton_ascend_lint.plugin import (
+    CheckedFile,
+    Note,
+    Op,
+    Report,
+    Severity,
+    Trace,
+    Value,
+    either,
+    fault,
+    listed,
+    rule,
+    words,
+)
 from triton_ascend_lint.queries.reach import following, leading_to
 from triton_ascend_lint.target.dtypes import BOOL, FP8, FP16, FP32, HALVES, INTEGERS, in_order
 
@@ -54,12 +67,21 @@ def check(file: CheckedFile) -> Iterator[Report]:
         for op in casts:
             if op in uses and op.operand.op in rounded:
                 types, use = op.result.types, uses[op]
-                target = " or ".join(in_order(types.stated & HALVES)) or f"the dtype of {listed(sorted(types.callers))}"
+                target = either(in_order(types.stated & HALVES)) or words(
+                    "the dtype of {names}", names=listed(sorted(types.callers))
+                )
                 yield Report(
                     op,
-                    f"fp32 is narrowed to {target} and then {_described(use)}",
-                    help="stay in fp32, and narrow only for the store or `tl.dot`, unless this matches a reference",
-                    notes=[Note(use, f"{_described(use)} here")],
+                    fault(
+                        "early-downcast",
+                        "fp32 is narrowed to {target} and then {used}",
+                        target=target,
+                        used=_described(use),
+                    ),
+                    help=words(
+                        "stay in fp32, and narrow only for the store or `tl.dot`, unless this matches a reference"
+                    ),
+                    notes=[Note(use, words("{used} here", used=_described(use)))],
                 )
 
 
@@ -102,7 +124,9 @@ def _described(use: Op) -> str:
     types = use.result.types
     if use.name != "cast":
         # A sum of fp16 has rules of its own.
-        return "" if use.name in ("sum", "cumsum") and FP16 in types.possible else "used in arithmetic"
+        return "" if use.name in ("sum", "cumsum") and FP16 in types.possible else words("used in arithmetic")
     if use.given("bitcast"):
         return ""
-    return "widened again" if types.only == FP32 else "quantised" if types.within(FP8 | INTEGERS - {BOOL}) else ""
+    if types.only == FP32:
+        return words("widened again")
+    return words("quantised") if types.within(FP8 | INTEGERS - {BOOL}) else ""

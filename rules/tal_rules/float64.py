@@ -43,7 +43,7 @@ from math import copysign
 
 from tal_rules._entries import entries
 from triton_ascend_lint.lint.rule import Remedy
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, edits, fault, rule, words
 from triton_ascend_lint.target.dtypes import FP32, FP64
 from triton_ascend_lint.target.platforms import COMPILED_RELEASE
 from triton_ascend_lint.target.promotion import COMPARISONS
@@ -58,8 +58,8 @@ def check(file: CheckedFile) -> Iterator[Report]:
         is_passed = bool(entry.parameters) and entry.op.name != "param"
         yield Report(
             entry.op,
-            f"{entry.subject}, which Ascend does not support",
-            help="convert the tensor on the host, with `.float()`" if is_passed else "use `tl.float32`",
+            fault("float64", "{subject}, which Ascend does not support", subject=entry.subject),
+            help=words("convert the tensor on the host, with `.float()`") if is_passed else words("use `tl.float32`"),
             notes=entry.notes,
             fix=None if entry.parameters else _to_fp32(entry.op),
             severity=Severity.WARNING if entry.is_optional else None,
@@ -87,8 +87,12 @@ def _wide_literals(op: Op) -> Iterator[Report]:
             is_plain = value.op is None and (op.name == "scalar" or op.site_of(name))
             yield Report(
                 site,
-                f"{value.constant!r} is outside the normal range of fp32, so it becomes fp64, which Ascend lacks",
-                help=f"write `{nearest}`, the nearest normal fp32 number",
+                fault(
+                    "float64-literal",
+                    "{number} is outside the normal range of fp32, so it becomes fp64, which Ascend lacks",
+                    number=repr(value.constant),
+                ),
+                help=words("write `{nearest}`, the nearest normal fp32 number", nearest=nearest),
                 fix=edits.remedy(edits.replace(site, nearest), safe=False) if is_plain else None,
                 op=op,
                 releases=[COMPILED_RELEASE] if op.name == "load" else None,

@@ -56,7 +56,7 @@ from collections.abc import Iterator
 
 from tal_rules._sums import sums_of, widening_help
 from tal_rules._widening import widen_operand
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, rule
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, fault, rule
 from triton_ascend_lint.target.dtypes import FP16, FP32
 
 
@@ -66,7 +66,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
         if FP16 in found.result.types.stated:
             yield Report(
                 found.op,
-                f"fp16 {found.noun} overflows above 65504 on Ascend",
+                fault("fp16-sum", "fp16 {noun} overflows above 65504 on Ascend", noun=found.noun),
                 help=widening_help(found),
                 notes=dtype_notes(found.operand, [FP16]),
                 fix=widen_operand(file, found.op, found.operand, FP32),

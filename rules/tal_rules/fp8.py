@@ -42,7 +42,7 @@ from collections.abc import Iterator
 from tal_rules._entries import entries
 from tal_rules._fp8_support import lacking_fp8
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, dtype_notes, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, dtype_notes, edits, fault, rule, words
 from triton_ascend_lint.target.dtypes import BF16, FP8
 
 _MOVES = REARRANGING | {"param", "load", "cast", "zeros", "full", "zeros_like", "where", "call", "merge", "carry"}
@@ -55,8 +55,8 @@ def check(file: CheckedFile) -> Iterator[Report]:
     for entry in found:
         yield Report(
             entry.op,
-            f"{entry.subject}, but fp8 is not supported",
-            help="use bf16, fp16 or int8; or select `--chip 910_95` and release 3.2.1 or later",
+            fault("fp8", "{subject}, but fp8 is not supported", subject=entry.subject),
+            help=words("use bf16, fp16 or int8; or select `--chip 910_95` and release 3.2.1 or later"),
             notes=entry.notes,
             severity=Severity.HINT if entry.is_optional else None,
             chips=chips,
@@ -69,8 +69,8 @@ def check(file: CheckedFile) -> Iterator[Report]:
             elif _computes(op) and not any(each.op and _computes(each.op) for each in op.inputs):
                 yield Report(
                     op,
-                    "no Ascend chip does arithmetic in fp8",
-                    help="convert the operands first, with `.to(tl.float32)`",
+                    fault("fp8-arithmetic", "no Ascend chip does arithmetic in fp8"),
+                    help=words("convert the operands first, with `.to(tl.float32)`"),
                     notes=dtype_notes(op.result, FP8),
                 )
 
@@ -88,8 +88,8 @@ def _dot(op: Op) -> Iterator[Report]:
         casts = [edits.cast(op, BF16, op.site_of(name)) for name in names]
         yield Report(
             op,
-            "`tl.dot` takes no fp8 input on Ascend",
-            help="convert the operands with `.to(tl.bfloat16)`, or use `tl.dot_scaled` on 910_95",
+            fault("fp8-dot", "`tl.dot` takes no fp8 input on Ascend"),
+            help=words("convert the operands with `.to(tl.bfloat16)`, or use `tl.dot_scaled` on 910_95"),
             notes=[note for name in names for note in dtype_notes(op.args[name], FP8)],
             fix=edits.remedy(*casts, safe=False) if is_only_fp8 else None,
         )

@@ -36,7 +36,7 @@ changes which program does which job, and the start may be what is wrong.
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, edits, fault, rule, words
 from triton_ascend_lint.queries.strides import wrong_strides
 
 
@@ -48,12 +48,15 @@ def check(file: CheckedFile) -> Iterator[Report]:
             count = f"{edits.spell(loop, 'num_programs') or 'tl.num_programs'}({stride.axis})"
             step = loop.site_of("step")
             fixable = step and not stride.is_scaled and edits.spell(loop, "num_programs")
+            cause = words("this loop starts at the program id but does not step by the number of programs")
             yield Report(
                 loop,
-                "this loop starts at the program id but does not step by the number of programs,"
-                f" so jobs are {'skipped' if stride.skips else 'done more than once'}",
-                help=f"step by `{count}`"
-                + (", times what the program id is multiplied by" if stride.is_scaled else ""),
-                notes=[Note(trace.launch.grid_site, "the grid is set here")] if trace.launch else [],
+                fault("grid-stride", "{cause}, so jobs are skipped", cause=cause)
+                if stride.skips
+                else fault("grid-stride", "{cause}, so jobs are done more than once", cause=cause),
+                help=words("step by `{count}`, times what the program id is multiplied by", count=count)
+                if stride.is_scaled
+                else words("step by `{count}`", count=count),
+                notes=[Note(trace.launch.grid_site, words("the grid is set here"))] if trace.launch else [],
                 fix=edits.remedy(edits.replace(step, count), safe=False) if step and fixable else None,
             )

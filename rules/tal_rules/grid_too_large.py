@@ -40,13 +40,13 @@ def run(x):
 import math
 from collections.abc import Iterator
 
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, fault, rule, words
 from triton_ascend_lint.queries.constants import tile_lengths
 from triton_ascend_lint.queries.grid import excess_of
 from triton_ascend_lint.symbolic.examples import spelled
 from triton_ascend_lint.target.platforms import MAX_GRID_PROGRAMS
 
-_HELP = (
+_HELP = words(
     "launch `(min(jobs, cores),)` programs, and loop in the kernel:"
     " `for job in range(tl.program_id(0), jobs, tl.num_programs(0))`"
 )
@@ -62,12 +62,26 @@ def check(file: CheckedFile) -> Iterator[Report]:
         grid, call = launch.grid_site, launch.site
         at = grid if grid.source is call.source and grid.span.line == call.span.line else call
         if excess.cap:
-            message = f"the grid's caps allow {excess.cap} programs, which is above the limit of {MAX_GRID_PROGRAMS}"
+            message = fault(
+                "grid-too-large",
+                "the grid's caps allow {cap} programs, which is above the limit of {limit}",
+                cap=excess.cap,
+                limit=MAX_GRID_PROGRAMS,
+            )
         elif excess.sizes:
-            message = (
-                f"the grid grows with {spelled(excess.sizes)}, and nothing keeps it within {MAX_GRID_PROGRAMS} programs"
+            message = fault(
+                "grid-too-large",
+                "the grid grows with {sizes}, and nothing keeps it within {limit} programs",
+                sizes=spelled(excess.sizes),
+                limit=MAX_GRID_PROGRAMS,
             )
         else:
             axes = " x ".join(map(str, excess.extents)) + " = " if len(excess.extents) > 1 else ""
-            message = f"a grid of {axes}{math.prod(excess.extents)} programs is above the limit of {MAX_GRID_PROGRAMS}"
+            size = f"{axes}{math.prod(excess.extents)}"
+            message = fault(
+                "grid-too-large",
+                "a grid of {size} programs is above the limit of {limit}",
+                size=size,
+                limit=MAX_GRID_PROGRAMS,
+            )
         yield Report(at, message, _HELP, severity=Severity.HINT if excess.sizes else None, kernel=launch.kernel_name)

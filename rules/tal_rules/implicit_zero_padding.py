@@ -40,7 +40,7 @@ be wrong for a reduction, it adds another value or a `tl.where`, and is unsafe.
 from collections.abc import Iterator
 
 from tal_rules._padding import called, define_padding, fill_with, undefined_loads, use_notes
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, fault, rule, words
 
 
 @rule("TAL306", "implicit-zero-padding", Severity.ERROR)
@@ -49,11 +49,12 @@ def check(file: CheckedFile) -> Iterator[Report]:
         first, fix = uses[0], define_padding(load, uses)
         if fix and list(fix.changes) != fill_with(load, 0):
             fix = fix._replace(safe=False)
-        verb = "may reach" if first.pad.screened else "reaches"
         yield Report(
             load,
-            f"this load's padding is not zeroed, and {verb} {called(first.op)}",
-            help="pass `other=0.0`" if load.given("mask") else 'pass `padding_option="zero"`',
+            fault("unzeroed-padding", "this load's padding is not zeroed, and may reach {op}", op=called(first.op))
+            if first.pad.screened
+            else fault("unzeroed-padding", "this load's padding is not zeroed, and reaches {op}", op=called(first.op)),
+            help=words("pass `other=0.0`") if load.given("mask") else words('pass `padding_option="zero"`'),
             notes=use_notes(uses),
             fix=fix,
             severity=Severity.HINT if first.pad.screened else None,

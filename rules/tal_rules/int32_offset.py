@@ -36,7 +36,7 @@ same, and so does every value that did not wrap. A product that has a name of it
 from collections.abc import Iterator
 
 from triton_ascend_lint.lint.rule import Change
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Value, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Value, edits, fault, rule, words
 from triton_ascend_lint.queries.offsets import Offsets
 from triton_ascend_lint.target.dtypes import INT32, INT64
 
@@ -50,17 +50,20 @@ def check(file: CheckedFile) -> Iterator[Report]:
             if after == INT64 and (products := offsets.widened_late(cast)):
                 yield Report(
                     cast,
-                    "this int32 product can wrap before it is widened to int64",
-                    help="widen a factor first: `tl.cast(index, tl.int64) * stride`",
-                    notes=[Note(each, "multiplied in int32") for each in products],
+                    fault("widened-late", "this int32 product can wrap before it is widened to int64"),
+                    help=words("widen a factor first: `tl.cast(index, tl.int64) * stride`"),
+                    notes=[Note(each, words("multiplied in int32")) for each in products],
                     fix=edits.remedy(*(_widen_factor(each, cast) for each in products), safe=True),
                 )
             elif after == INT32 and _may_be_loaded_int64(before) and (product := offsets.scaled_into_address(cast)):
                 yield Report(
                     cast,
-                    "this loaded offset is narrowed to int32 and then scaled into an address, which can wrap",
-                    help="keep it in int64 until it has been multiplied",
-                    notes=[Note(product, "multiplied in int32")],
+                    fault(
+                        "narrowed-offset",
+                        "this loaded offset is narrowed to int32 and then scaled into an address, which can wrap",
+                    ),
+                    help=words("keep it in int64 until it has been multiplied"),
+                    notes=[Note(product, words("multiplied in int32"))],
                 )
 
 

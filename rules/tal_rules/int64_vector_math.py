@@ -34,7 +34,19 @@ from collections.abc import Iterator
 
 from triton_ascend_lint.kernel.ops.memory import ACCESSES
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, dtype_notes, rule
+from triton_ascend_lint.plugin import (
+    CheckedFile,
+    Op,
+    Report,
+    Severity,
+    Trace,
+    Value,
+    dtype_notes,
+    either,
+    fault,
+    rule,
+    words,
+)
 from triton_ascend_lint.target.dtypes import FLOATS, INT64
 from triton_ascend_lint.target.promotion import COMPARISONS
 
@@ -43,6 +55,12 @@ _KINDS = {
     **dict.fromkeys(("floordiv", "mod", "cdiv"), "division"),
     **dict.fromkeys(COMPARISONS, "compare"),
     **dict.fromkeys(("sum", "max", "min", "argmax", "argmin", "cumsum", "cumprod"), "reduction"),
+}
+_NOUNS = {
+    "arithmetic": words("arithmetic"),
+    "division": words("division"),
+    "compare": words("compare"),
+    "reduction": words("reduction"),
 }
 #: What an address or a mask can be made of, and still be folded into its access.
 _FOLDED = REARRANGING | COMPARISONS | {"add", "sub", "mul", "neg", "shl", "maximum", "minimum", "and", "or", "not"}
@@ -60,11 +78,14 @@ def check(file: CheckedFile) -> Iterator[Report]:
         for op in by_line.values():
             operand = next(each for each in op.inputs if INT64 in each.types.stated)
             # TAL401 advises fp32 for a compare, which is as good here.
-            narrower = "`tl.int32` or `tl.float32`" if op.name in COMPARISONS else "`tl.int32`"
+            narrower = either(["`tl.int32`", "`tl.float32`"]) if op.name in COMPARISONS else "`tl.int32`"
             yield Report(
                 op,
-                f"this int64 {_KINDS[op.name]} runs one lane at a time",
-                help=f"cast to {narrower} first if the values fit, and keep int64 for scalars and addresses",
+                fault("int64-vector", "this int64 {kind} runs one lane at a time", kind=_NOUNS[_KINDS[op.name]]),
+                help=words(
+                    "cast to {narrower} first if the values fit, and keep int64 for scalars and addresses",
+                    narrower=narrower,
+                ),
                 notes=dtype_notes(operand, {INT64}),
                 chips=chips,
             )

@@ -41,7 +41,7 @@ from collections.abc import Iterator
 
 from triton_ascend_lint.kernel.ops.memory import ACCESSES
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Value, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Value, edits, fault, rule, words
 from triton_ascend_lint.symbolic.expr import lane, number
 from triton_ascend_lint.target.dtypes import BITS, BOOL, FP32, INTEGERS, NUMBER, UNSUPPORTED
 from triton_ascend_lint.target.platforms import MAX_TENSOR_LANES
@@ -76,15 +76,17 @@ def check(file: CheckedFile) -> Iterator[Report]:
             operands_count = all(each.types.within(_COUNTING | {NUMBER}) for each in op.inputs)
             if tensor and operands_count and op.args[tensor].types.within(_COUNTING):
                 is_exact = any(_is_small(op, each) for each in op.inputs)
-                advice = "compare in fp32, with `.to(tl.float32)`" + (
-                    "" if is_exact else ", if the values stay below 2**24"
-                )
+                advice = words("compare in fp32, with `.to(tl.float32)`")
+                if not is_exact:
+                    advice = words("{advice}, if the values stay below 2**24", advice=advice)
                 fix = edits.remedy(edits.cast(op, FP32, op.site_of(tensor)), safe=is_exact and not op.calls)
                 yield Report(
                     op,
-                    "this integer compare decides a `tl.where`, and may run as scalar code",
-                    help=f"keep it for the mask, and for `tl.where` {advice}" if op.node in masking else advice,
-                    notes=[Note(where, "used here")] if where.node.lineno != op.node.lineno else [],
+                    fault("integer-compare", "this integer compare decides a `tl.where`, and may run as scalar code"),
+                    help=words("keep it for the mask, and for `tl.where` {advice}", advice=advice)
+                    if op.node in masking
+                    else advice,
+                    notes=[Note(where, words("used here"))] if where.node.lineno != op.node.lineno else [],
                     fix=None if op.node in masking else fix,
                 )
 

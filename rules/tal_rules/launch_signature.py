@@ -42,7 +42,19 @@ unsafe, because the parameter's meaning may have changed with its name.
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
-from triton_ascend_lint.plugin import CheckedFile, Launch, Note, Report, Severity, edits, rule
+from triton_ascend_lint.plugin import (
+    CheckedFile,
+    Launch,
+    Note,
+    Report,
+    Severity,
+    edits,
+    fault,
+    joined,
+    rule,
+    series,
+    words,
+)
 from triton_ascend_lint.queries.mismatch import Mismatch, mismatch_of
 from triton_ascend_lint.syntax.site import site_of
 
@@ -55,27 +67,39 @@ def check(file: CheckedFile) -> Iterator[Report]:
 
 
 def _listed(names: Iterable[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names)
+    return series(f"`{name}`" for name in names)
 
 
 def _report(launch: Launch, mismatch: Mismatch) -> Report:
     missing, unknown, doubled, surplus = mismatch
-    faults = [f"gets no value for {_listed(missing)}"] if missing else []
-    faults += [f"has no parameter {_listed(unknown)}"] if unknown else []
-    faults += [f"gets `{name}` a second time from {second}" for name, second in doubled.items()]
+    faults = [words("gets no value for {names}", names=_listed(missing))] if missing else []
+    faults += [words("has no parameter {names}", names=_listed(unknown))] if unknown else []
+    for name, second in doubled.items():
+        giver = words("a keyword") if second == "a keyword" else second
+        faults.append(words("gets `{name}` a second time from {giver}", name=name, giver=giver))
     if surplus:
-        faults.append(f"takes {len(launch.parameters)} arguments but is given {len(launch.parameters) + surplus}")
+        faults.append(
+            words(
+                "takes {taken} arguments but is given {given}",
+                taken=len(launch.parameters),
+                given=len(launch.parameters) + surplus,
+            )
+        )
     source = launch.kernel.scope.module.source
     parameters = {each.arg: each for each in launch.kernel.node.args.args}
-    notes = [Note(site, f"`{name}` is passed here") for name, site in unknown.items() if site]
+    notes = [Note(site, words("`{name}` is passed here", name=name)) for name, site in unknown.items() if site]
     notes += [
-        Note(site_of(source, parameters[n]), f"`{n}` is declared here") for n in (*missing, *doubled) if n in parameters
+        Note(site_of(source, parameters[n]), words("`{name}` is declared here", name=n))
+        for n in (*missing, *doubled)
+        if n in parameters
     ]
-    advice, fix = f"match the kernel's parameters: ({', '.join(launch.parameters)})", None
+    advice, fix = words("match the kernel's parameters: ({names})", names=series(launch.parameters)), None
     if len(unknown) == len(missing) == 1:
         ((old, site),), new = unknown.items(), missing[0]
         if site and get_close_matches(old.lower(), [new.lower()]):
-            advice = f"write `{new}=` for `{old}=`"
+            advice = words("write `{new}=` for `{old}=`", new=new, old=old)
             fix = edits.remedy(edits.replace(site, new + site.text.removeprefix(old)), safe=False)
-    message = f"`{launch.kernel_name}` {', and '.join(faults)}"
+    message = fault(
+        "launch-mismatch", "`{kernel}` {faults}", kernel=launch.kernel_name, faults=joined(words(", and "), faults)
+    )
     return Report(launch.site, message, advice, notes, fix, kernel=launch.kernel_name)

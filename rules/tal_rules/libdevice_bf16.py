@@ -50,7 +50,19 @@ from collections.abc import Iterator
 
 from tal_rules._widening import widen_argument
 from triton_ascend_lint.lint.rule import Remedy
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, dtype_notes, edits, listed, rule
+from triton_ascend_lint.plugin import (
+    CheckedFile,
+    Op,
+    Report,
+    Severity,
+    all_of,
+    dtype_notes,
+    edits,
+    fault,
+    listed,
+    rule,
+    words,
+)
 from triton_ascend_lint.target import api
 from triton_ascend_lint.target.dtypes import BF16, FP32
 
@@ -62,11 +74,15 @@ def check(file: CheckedFile) -> Iterator[Report]:
         if narrow and (sources := api.refusing_bf16(op.api, file.target.releases)):
             value = max(narrow.values(), key=lambda each: BF16 in each.types.stated)
             is_stated = BF16 in value.types.stated
-            message = f"`{op.name}` does not take bf16, according to {' and '.join(sources)}"
+            who = all_of(words("the guide") if each == "the guide" else each for each in sources)
+            message = fault("refuses-bf16", "`{name}` does not take bf16, according to {who}", name=op.name, who=who)
+            if not is_stated:
+                names = listed(sorted(value.types.callers))
+                message = fault("refuses-bf16", "{refusal}, and {names} may point to it", refusal=message, names=names)
             yield Report(
                 op,
-                message if is_stated else f"{message}, and {listed(sorted(value.types.callers))} may point to it",
-                help="cast the argument with `.to(tl.float32)`",
+                message,
+                help=words("cast the argument with `.to(tl.float32)`"),
                 notes=dtype_notes(value, {BF16}),
                 fix=_widened(file, op, list(narrow)),
                 severity=Severity.WARNING if is_stated else Severity.HINT,

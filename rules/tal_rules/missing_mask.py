@@ -47,7 +47,7 @@ from collections.abc import Iterator
 
 from tal_rules._padding import called, copy_mask, skips_padding
 from triton_ascend_lint.padding.uses import undefined_uses
-from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, edits, fault, rule, words
 from triton_ascend_lint.queries.bounds.overruns import overruns
 
 
@@ -59,15 +59,19 @@ def check(file: CheckedFile) -> Iterator[Report]:
         covered = {use.op for load, uses in undefined.items() if skips_padding(load) for use in uses}
         for access, evidence, bound, may_divide in (each for each in found if each.access not in covered):
             if evidence.name == "loop":
-                message = f"this {called(access)} has no mask for the last step of its loop"
-                note = "nothing shows that the step divides the range"
+                message = fault(
+                    "missing-mask", "this {op} has no mask for the last step of its loop", op=called(access)
+                )
+                note = words("nothing shows that the step divides the range")
             else:
-                message = f"this {called(access)} has no mask on an index that is bounded elsewhere"
-                note = "the same index is bounded here"
+                message = fault(
+                    "missing-mask", "this {op} has no mask on an index that is bounded elsewhere", op=called(access)
+                )
+                note = words("the same index is bounded here")
             yield Report(
                 access,
                 message,
-                help="mask the access, or show that the sizes divide with `tl.static_assert` or an `assert`",
+                help=words("mask the access, or show that the sizes divide with `tl.static_assert` or an `assert`"),
                 notes=[Note(evidence.site_of("mask") or evidence, note)],
                 fix=edits.remedy(copy_mask(access, evidence, bound), safe=False),
                 severity=Severity.HINT if may_divide else None,

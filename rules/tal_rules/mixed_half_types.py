@@ -41,7 +41,20 @@ from collections.abc import Iterator
 from tal_rules._widening import widen_argument
 from triton_ascend_lint.kernel.ops.memory import WRITES
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, Value, dtype_notes, listed, rule
+from triton_ascend_lint.plugin import (
+    CheckedFile,
+    Note,
+    Op,
+    Report,
+    Severity,
+    Trace,
+    Value,
+    dtype_notes,
+    fault,
+    listed,
+    rule,
+    words,
+)
 from triton_ascend_lint.queries.origins import origins
 from triton_ascend_lint.queries.reach import following, leading_to
 from triton_ascend_lint.target.dtypes import BF16, FP16, FP32, HALVES
@@ -75,14 +88,17 @@ def _meetings(file: CheckedFile, trace: Trace) -> Iterator[Report]:
             if not _are_fp16_and_bf16(operands[half], operands[brain]):
                 continue
             notes = [*dtype_notes(operands[half], [FP16]), *dtype_notes(operands[brain], [BF16])]
-            advice = "widen one of them first with `.to(tl.float32)`, or use one 16-bit type throughout"
+            advice = words("widen one of them first with `.to(tl.float32)`, or use one 16-bit type throughout")
             if op.name in _WIDENING:
-                yield Report(op, "fp16 and bf16 meet here, and both are converted", advice, notes, None, Severity.HINT)
+                message = fault("halves-meet", "fp16 and bf16 meet here, and both are converted")
+                yield Report(op, message, advice, notes, None, Severity.HINT)
             # The fp16 result meets the same bf16 data again in `a + b + b`.
             elif (cause := (op.node.lineno, origins(operands[brain], HALVES))) not in seen:
                 seen.add(cause)
                 fix = widen_argument(file, op, brain, FP32) or widen_argument(file, op, half, FP32)
-                message = "fp16 and bf16 meet in fp16 on Ascend, so a bf16 value above 65504 becomes inf"
+                message = fault(
+                    "halves-meet", "fp16 and bf16 meet in fp16 on Ascend, so a bf16 value above 65504 becomes inf"
+                )
                 yield Report(op, message, advice, notes, fix)
 
 
@@ -105,8 +121,12 @@ def _forced_casts(trace: Trace) -> Iterator[Report]:
         if op.operand.op in loaded and op in used:
             yield Report(
                 op,
-                f"a cast to fp16 overflows above 65504 if {listed(sorted(op.operand.types.callers))} holds bf16",
-                help="compute in `tl.float32`, or keep the tensor's own dtype",
+                fault(
+                    "forced-fp16",
+                    "a cast to fp16 overflows above 65504 if {names} holds bf16",
+                    names=listed(sorted(op.operand.types.callers)),
+                ),
+                help=words("compute in `tl.float32`, or keep the tensor's own dtype"),
                 notes=dtype_notes(op.operand, [BF16]),
                 severity=Severity.HINT,
             )
@@ -125,9 +145,9 @@ def _both_computed(trace: Trace) -> list[Report]:
         return [
             Report(
                 second,
-                "this kernel computes in both fp16 and bf16",
-                help="use one 16-bit float type in a kernel, or compute in `tl.float32`",
-                notes=[Note(first, f"computed in {_working_dtype(first)}")],
+                fault("both-halves", "this kernel computes in both fp16 and bf16"),
+                help=words("use one 16-bit float type in a kernel, or compute in `tl.float32`"),
+                notes=[Note(first, words("computed in {dtype}", dtype=_working_dtype(first)))],
                 severity=Severity.HINT,
             )
         ]

@@ -43,7 +43,20 @@ from collections.abc import Iterator
 
 from tal_rules._sums import counts_in
 from tal_rules._widening import widen_from_the_start
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, dtype_notes, listed, rule
+from triton_ascend_lint.plugin import (
+    CheckedFile,
+    Op,
+    Report,
+    Severity,
+    Trace,
+    Value,
+    dtype_notes,
+    either,
+    fault,
+    listed,
+    rule,
+    words,
+)
 from triton_ascend_lint.queries.one_hot import support
 from triton_ascend_lint.queries.origins import origins
 from triton_ascend_lint.queries.reach import following, leading_to
@@ -64,18 +77,28 @@ def check(file: CheckedFile) -> Iterator[Report]:
             if cause in reported:
                 continue
             reported.add(cause)
-            types, name = initial.types, f"`{label}`" if label else "this value"
+            types, name = initial.types, f"`{label}`" if label else words("this value")
             if stated := in_order(types.stated & HALVES):
-                message = f"{name} accumulates in {' or '.join(stated)}, and is rounded in every iteration"
+                message = fault(
+                    "narrow-accumulator",
+                    "{name} accumulates in {dtypes}, and is rounded in every iteration",
+                    name=name,
+                    dtypes=either(stated),
+                )
             elif _expects_another_dtype(step, initial):
                 continue
             else:
-                message = f"{name} accumulates in 16 bits if {listed(sorted(types.callers))} holds fp16 or bf16"
+                message = fault(
+                    "narrow-accumulator",
+                    "{name} accumulates in 16 bits if {names} holds fp16 or bf16",
+                    name=name,
+                    names=listed(sorted(types.callers)),
+                )
             fix = widen_from_the_start(file, initial, FP32)
             yield Report(
                 step,
                 message,
-                help="create the accumulator as `tl.float32`, and narrow it once after the loop",
+                help=words("create the accumulator as `tl.float32`, and narrow it once after the loop"),
                 notes=dtype_notes(initial, HALVES),
                 fix=fix and fix._replace(safe=False),
             )

@@ -44,7 +44,7 @@ from collections.abc import Iterator
 
 from tal_rules._sums import Sum, sums_of
 from tal_rules._widening import widen_operand
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, rule
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, fault, rule, words
 from triton_ascend_lint.queries.magnitudes import range_of
 from triton_ascend_lint.symbolic.arithmetic import product
 from triton_ascend_lint.target.dtypes import INT8, INT16, INT32, UINT8, DType, in_order, integer_range
@@ -59,8 +59,14 @@ def check(file: CheckedFile) -> Iterator[Report]:
         if wrapping:
             yield Report(
                 found.op,
-                f"{wrapping[0]} {found.noun} wraps round above {integer_range(wrapping[0])[1]} on Ascend",
-                help=f"widen it with `.to(tl.int32)` before the {found.noun} and any arithmetic",
+                fault(
+                    "narrow-integer-sum",
+                    "{dtype} {noun} wraps round above {limit} on Ascend",
+                    dtype=wrapping[0],
+                    noun=found.noun,
+                    limit=integer_range(wrapping[0])[1],
+                ),
+                help=words("widen it with `.to(tl.int32)` before the {noun} and any arithmetic", noun=found.noun),
                 notes=dtype_notes(found.operand, wrapping),
                 fix=widen_operand(file, found.op, found.operand, INT32),
             )

@@ -40,7 +40,7 @@ from collections.abc import Iterator
 from tal_rules._padding import skips_padding
 from triton_ascend_lint.lint.rule import Remedy
 from triton_ascend_lint.padding.replay import is_never_used
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, edits, fault, rule, words
 
 
 @rule("TAL305", "skippable-padding", Severity.HINT, default=False)
@@ -55,8 +55,10 @@ def check(file: CheckedFile) -> Iterator[Report]:
         if (has_other or not skips_padding(load)) and all(map(is_never_used, loads)):
             yield Report(
                 load,
-                "the padding of this load is filled but never used",
-                help="pass `care_padding=False`" + " in place of `other=`" * has_other,
+                fault("unused-padding", "the padding of this load is filled but never used"),
+                help=words("pass `care_padding=False` in place of `other=`")
+                if has_other
+                else words("pass `care_padding=False`"),
                 fix=_skip(load),
                 releases=[each for each in file.target.releases if each.zero_padding],
             )

@@ -45,7 +45,7 @@ def run(n):
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, Trace, rule
+from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, Trace, fault, rule, series, words
 from triton_ascend_lint.queries.ub.model import in_kib
 from triton_ascend_lint.queries.ub.overflow import Block, Overflow, When, block_of, largest_block, overflows
 from triton_ascend_lint.queries.ub.peak import Buffer
@@ -69,25 +69,45 @@ def check(file: CheckedFile) -> Iterator[Report]:
 
 def _report(trace: Trace, overflow: Overflow, block: Block, chips: list[Chip]) -> Report:
     peak, budget = overflow.case.peak, chips[0].ub_bytes
-    name = f"`{block.parameter.label}`" if block.parameter else "this extent"
+    name = f"`{block.parameter.label}`" if block.parameter else words("this extent")
     largest = largest_block(overflow, block, chips[0])
-    allowed = f"{name} can be at most {largest}" if largest else f"shortening {name} alone is not enough"
-    shown = peak.buffers[:_TILES_SHOWN]
-    message = (
-        f"{_condition(trace, overflow)}tiles need at least {peak.bytes} bytes but the UB has {budget}"
-        f" ({in_kib(budget)}); the largest: {', '.join(map(_shape, shown))}; {allowed}"
+    allowed = (
+        words("{name} can be at most {largest}", name=name, largest=largest)
+        if largest
+        else words("shortening {name} alone is not enough", name=name)
     )
-    notes = [Note(each.tile.op, f"{_shape(each)} takes {in_kib(each.bytes)}") for each in shown]
+    shown = peak.buffers[:_TILES_SHOWN]
+    need = words(
+        "tiles need at least {need} bytes but the UB has {budget} ({kib}); the largest: {tiles}; {allowed}",
+        need=peak.bytes,
+        budget=budget,
+        kib=in_kib(budget),
+        tiles=series(map(_shape, shown)),
+        allowed=allowed,
+    )
+    notes = [
+        Note(each.tile.op, words("{tile} takes {size}", tile=_shape(each), size=in_kib(each.bytes))) for each in shown
+    ]
     if trace.launch:
         passed = trace.launch.arguments.get(block.parameter.label) if block.parameter else None
         site = passed.site if passed else None
-        notes.append(Note(site, f"{name} is set here") if site else Note(trace.launch.site, "launched here"))
-    advice = f"make {name} {1 << largest.bit_length() - 1} or less" if largest else "use smaller tiles"
-    advice += ", and loop over the rest of the axis" + ", or `assert` that it is never so long" * bool(overflow.sizes)
+        notes.append(
+            Note(site, words("{name} is set here", name=name))
+            if site
+            else Note(trace.launch.site, words("launched here"))
+        )
+    advice = (
+        words("make {name} {size} or less", name=name, size=1 << largest.bit_length() - 1)
+        if largest
+        else words("use smaller tiles")
+    )
+    advice = words("{advice}, and loop over the rest of the axis", advice=advice)
+    if overflow.sizes:
+        advice = words("{advice}, or `assert` that it is never so long", advice=advice)
     return Report(
         block.op,
-        message,
-        help=f"{advice}; the compiler's own buffers and double buffering want more",
+        _message(trace, overflow, need),
+        help=words("{advice}; the compiler's own buffers and double buffering want more", advice=advice),
         notes=notes,
         severity=_SEVERITY.get(overflow.when, Severity.WARNING),
         chips=chips,
@@ -98,15 +118,21 @@ def _shape(buffer: Buffer) -> str:
     return f"{buffer.tile.dtype}[{', '.join(map(str, buffer.extents))}]"
 
 
-def _condition(trace: Trace, overflow: Overflow) -> str:
+def _message(trace: Trace, overflow: Overflow, need: str) -> str:
     configs = len(trace.kernel.scope.program.tuning(trace.kernel).configs)
     if overflow.sizes:
-        limit = "which the cap allows" if overflow.when is When.CAP else "which nothing rules out"
-        return f"with {spelled(overflow.sizes)} at {overflow.size}, {limit}, "
+        case = words("with {sizes} at {size}", sizes=spelled(overflow.sizes), size=overflow.size)
+        if overflow.when is When.CAP:
+            return fault("ub-overflow", "{case}, which the cap allows, {need}", case=case, need=need)
+        return fault("ub-overflow", "{case}, which nothing rules out, {need}", case=case, need=need)
     if overflow.when is When.CONFIG:
-        return f"{len(overflow.configs)} of {configs} autotune configs cannot compile: in the largest, "
+        case = words("{count} of {total} autotune configs cannot compile", count=len(overflow.configs), total=configs)
+        return fault("ub-overflow", "{case}: in the largest, {need}", case=case, need=need)
     if overflow.when is When.BRANCH:
-        return "on one side of a `constexpr` branch, "
+        return fault("ub-overflow", "on one side of a `constexpr` branch, {need}", need=need)
     if overflow.when is not When.ALWAYS:
-        return f"for {overflow.case.peak.buffers[0].tile.dtype} data, "
-    return "even in the smallest autotune config, " if configs > 1 else ""
+        dtype = overflow.case.peak.buffers[0].tile.dtype
+        return fault("ub-overflow", "for {dtype} data, {need}", dtype=dtype, need=need)
+    if configs > 1:
+        return fault("ub-overflow", "even in the smallest autotune config, {need}", need=need)
+    return fault("ub-overflow", "{need}", need=need)

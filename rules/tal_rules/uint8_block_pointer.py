@@ -29,7 +29,7 @@ def copy_bytes(src, dst, n, B: tl.constexpr):
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, rule
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, fault, rule, words
 from triton_ascend_lint.target.dtypes import UINT8
 
 
@@ -39,7 +39,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
         if op.operand.pointer and UINT8 in op.operand.types.stated:
             yield Report(
                 op,
-                "block pointers to uint8 are not supported on Ascend",
-                help="use plain pointers with a mask, or pass the tensor as `.view(torch.int8)`",
+                fault("uint8-block-pointer", "block pointers to uint8 are not supported on Ascend"),
+                help=words("use plain pointers with a mask, or pass the tensor as `.view(torch.int8)`"),
                 notes=dtype_notes(op.operand, {UINT8}),
             )

@@ -48,7 +48,7 @@ from collections.abc import Iterator
 
 from tal_rules._api_gaps import Gap, gaps_in
 from tal_rules._respelling import advice, respelled
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, all_of, edits, fault, rule, words
 from triton_ascend_lint.target.platforms import Release
 
 
@@ -66,8 +66,8 @@ def check(file: CheckedFile) -> Iterator[Report]:
             cast = edits.wrap(operand, before, f"{after}.to({dtype.text})") if op.given("dtype") else []
             yield Report(
                 op,
-                "`tl.sum` rejects `dtype=` in release 3.2, and ignores it in 3.5",
-                help="cast the operand instead: `tl.sum(x.to(tl.float32), ...)`",
+                fault("sum-dtype", "`tl.sum` rejects `dtype=` in release 3.2, and ignores it in 3.5"),
+                help=words("cast the operand instead: `tl.sum(x.to(tl.float32), ...)`"),
                 fix=edits.remedy(cast, edits.remove_keyword(op, "dtype"), safe=False),
             )
 
@@ -76,13 +76,23 @@ def _report(file: CheckedFile, gap: Gap, wanted: tuple[Release, ...]) -> Report:
     """`wanted` are the releases in which the file should work."""
     is_chosen, lacking = file.target.release_chosen, [each for each in wanted if each in gap.releases]
     if len(gap.releases) == len(file.target.releases) and not is_chosen:
-        message = f"no release of triton-ascend has {gap.what}"
+        message = fault("unavailable", "no release of triton-ascend has {what}", what=gap.what)
     elif not is_chosen:
-        message = f"release {wanted[0].name} lacks {gap.what}, and no other release has all that this file uses"
+        message = fault(
+            "unavailable",
+            "release {release} lacks {what}, and no other release has all that this file uses",
+            release=wanted[0].name,
+            what=gap.what,
+        )
     elif len(lacking) == len(wanted):
-        message = f"release {' and '.join(each.name for each in lacking)} lacks {gap.what}"
+        message = fault(
+            "unavailable",
+            "release {releases} lacks {what}",
+            releases=all_of(each.name for each in lacking),
+            what=gap.what,
+        )
     else:
-        message = f"{gap.what} is not available"
+        message = fault("unavailable", "{what} is not available", what=gap.what)
     return Report(
         gap.op or gap.site,
         message,

@@ -37,9 +37,9 @@ needs `other=` instead.
 
 from collections.abc import Iterator
 
-from tal_rules._padding import called, copy_mask, undefined_loads, use_notes
+from tal_rules._padding import UNDEFINED_LANES, called, copy_mask, undefined_loads, use_notes
 from triton_ascend_lint.padding.uses import Role
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, edits, fault, rule, words
 
 
 @rule("TAL302", "undefined-padding-escapes", Severity.ERROR)
@@ -47,13 +47,16 @@ def check(file: CheckedFile) -> Iterator[Report]:
     for load, uses in undefined_loads(file, skipping=True):
         if escaping := [use for use in uses if use.role is not Role.COMBINED]:
             first = escaping[0]
-            verb = "may reach" if first.pad.screened else "reach"
-            part = "the address or mask of " if first.role is Role.ADDRESS else ""
+            place = called(first.op)
+            if first.role is Role.ADDRESS:
+                place = words("the address or mask of {op}", op=place)
             steps = [copy_mask(use.op, load, use.pad.mask) for use in escaping if not use.pad.screened]
             yield Report(
                 load,
-                f"lanes that `care_padding=False` leaves undefined {verb} {part}{called(first.op)}",
-                help="give that access the load's mask, or give the load an `other=`",
+                fault("padding-escapes", "{lanes} may reach {place}", lanes=UNDEFINED_LANES, place=place)
+                if first.pad.screened
+                else fault("padding-escapes", "{lanes} reach {place}", lanes=UNDEFINED_LANES, place=place),
+                help=words("give that access the load's mask, or give the load an `other=`"),
                 notes=use_notes(escaping),
                 fix=edits.remedy(*steps, safe=False),
                 severity=Severity.HINT if first.pad.screened else None,

@@ -41,9 +41,9 @@ also adds a `tl.where` or a mask, and is unsafe.
 
 from collections.abc import Iterator
 
-from tal_rules._padding import called, define_padding, undefined_loads, use_notes
+from tal_rules._padding import UNDEFINED_LANES, called, define_padding, undefined_loads, use_notes
 from triton_ascend_lint.padding.uses import Role
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, fault, rule, words
 
 _OTHER = {"maximum": '-float("inf")', "minimum": 'float("inf")', "mul": "1.0"}
 
@@ -53,12 +53,16 @@ def check(file: CheckedFile) -> Iterator[Report]:
     for load, uses in undefined_loads(file, skipping=True):
         if reduced := [use for use in uses if use.role is Role.COMBINED]:
             first = reduced[0]
-            verb = "may reach" if first.pad.screened else "reach"
             yield Report(
                 load,
-                f"lanes that `care_padding=False` leaves undefined {verb} {called(first.op)}",
-                help=f"pad with the identity, `other={_OTHER.get(first.combiner, '0.0')}`, or select the live lanes "
-                "with `tl.where` on the same mask first",
+                fault("padding-reduced", "{lanes} may reach {op}", lanes=UNDEFINED_LANES, op=called(first.op))
+                if first.pad.screened
+                else fault("padding-reduced", "{lanes} reach {op}", lanes=UNDEFINED_LANES, op=called(first.op)),
+                help=words(
+                    "pad with the identity, `other={other}`, or select the live lanes "
+                    "with `tl.where` on the same mask first",
+                    other=_OTHER.get(first.combiner, "0.0"),
+                ),
                 notes=use_notes(reduced),
                 fix=define_padding(load, uses),
                 severity=Severity.HINT if first.pad.screened else None,

@@ -24,10 +24,12 @@ def kernel(x_ptr):
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule, words
 
 
 @rule("TAL001", "unreadable-source", Severity.ERROR)
 def check(file: CheckedFile) -> Iterator[Report]:
     for span, reason in file.unreadable:
-        yield Report(span, reason, help="mend this, or split or exclude the file; until then its kernels go unchecked")
+        yield Report(
+            span, reason, help=words("mend this, or split or exclude the file; until then its kernels go unchecked")
+        )

@@ -47,7 +47,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from tal_rules._entries import Entry, entries
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, dtype_notes, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, dtype_notes, edits, fault, rule, words
 from triton_ascend_lint.target.dtypes import FLOATS, INT32, INT64, INTEGERS, UINT64, WIDE_UNSIGNED
 from triton_ascend_lint.target.promotion import BIT_OPERATIONS, COMPARISONS, DIVISIONS
 
@@ -67,20 +67,28 @@ def check(file: CheckedFile) -> Iterator[Report]:
             site = op.site_of(name)
             yield Report(
                 op,
-                f"with a 64-bit offset, `{op.name}` works in uint64, which Ascend does not support",
-                help="cast the offset with `.to(tl.int32)`, and put what is left of it into the seed",
+                fault(
+                    "wide-random-offset",
+                    "with a 64-bit offset, `{name}` works in uint64, which Ascend does not support",
+                    name=op.name,
+                ),
+                help=words("cast the offset with `.to(tl.int32)`, and put what is left of it into the seed"),
                 notes=dtype_notes(op.args[name], wide),
                 fix=edits.remedy(edits.cast(op, INT32, site), safe=False) if site else None,
             )
     for op in file.ops(*_MAKE_BITS, "scalar"):
         rejected = (use for use in _uses(op) if _is_rejected(use))
         if use := next(rejected, None):
+            what = words("this literal") if op.name == "scalar" else words("the result of `{name}`", name=op.name)
             yield Report(
                 op,
-                f"{'this literal' if op.name == 'scalar' else f'the result of `{op.name}`'} is unsigned, "
-                "and reaches an operation that does not compile for it",
-                help="cast it to a signed type first; `(x >> 1).to(tl.int32)` is never negative",
-                notes=[Note(use, "rejected for unsigned operands")],
+                fault(
+                    "unsigned-result",
+                    "{what} is unsigned, and reaches an operation that does not compile for it",
+                    what=what,
+                ),
+                help=words("cast it to a signed type first; `(x >> 1).to(tl.int32)` is never negative"),
+                notes=[Note(use, words("rejected for unsigned operands"))],
                 chips=[chip for chip in file.target.chips if not chip.wide_integers],
             )
 
@@ -89,8 +97,10 @@ def _chosen(entry: Entry) -> Report:
     op, uses, signed = entry.op, _uses(entry.op), entry.dtype.removeprefix("u")
     rejected = [use for use in uses if _is_rejected(use)]
     severity = Severity.ERROR if rejected else _severity_where_it_compiles(op, uses)
-    problem = (
-        "which Ascend does not support" if severity is Severity.ERROR else "which compiles here but is unsupported"
+    message = (
+        fault("unsigned", "{subject}, which Ascend does not support", subject=entry.subject)
+        if severity is Severity.ERROR
+        else fault("unsigned", "{subject}, which compiles here but is unsupported", subject=entry.subject)
     )
     if entry.is_optional and severity is Severity.ERROR:
         severity = Severity.WARNING
@@ -99,9 +109,14 @@ def _chosen(entry: Entry) -> Report:
         fix = edits.remedy(edits.replace(site, spelling), safe=False)
     return Report(
         op,
-        f"{entry.subject}, {problem}",
-        help=f"pass `torch.{signed}`, or a wider signed type" if entry.parameters else f"use `tl.{signed}`",
-        notes=[*entry.notes, *(Note(use, "A2 and A3 reject this for unsigned operands") for use in rejected[:1])],
+        message,
+        help=words("pass `torch.{signed}`, or a wider signed type", signed=signed)
+        if entry.parameters
+        else words("use `tl.{signed}`", signed=signed),
+        notes=[
+            *entry.notes,
+            *(Note(use, words("A2 and A3 reject this for unsigned operands")) for use in rejected[:1]),
+        ],
         fix=fix,
         severity=severity,
     )

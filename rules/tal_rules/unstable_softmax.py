@@ -35,7 +35,7 @@ from typing import TypeVar
 
 from triton_ascend_lint.kernel.fills import EXPONENTIALS
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, Value, rule
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, Value, fault, rule, words
 from triton_ascend_lint.queries.magnitudes import range_of
 from triton_ascend_lint.queries.reach import following, leading_to
 from triton_ascend_lint.target.dtypes import INTEGERS
@@ -56,9 +56,9 @@ def check(file: CheckedFile) -> Iterator[Report]:
             for exp, division in _normalised(trace, unstable):
                 yield Report(
                     exp,
-                    "this softmax subtracts no maximum, so a large input makes it NaN",
-                    help="subtract the maximum first: `tl.exp(x - tl.max(x, axis=...))`",
-                    notes=[Note(division, "divided by its own sum here")],
+                    fault("unstable-softmax", "this softmax subtracts no maximum, so a large input makes it NaN"),
+                    help=words("subtract the maximum first: `tl.exp(x - tl.max(x, axis=...))`"),
+                    notes=[Note(division, words("divided by its own sum here"))],
                 )
 
 

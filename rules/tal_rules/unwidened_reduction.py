@@ -41,7 +41,7 @@ from itertools import chain, islice
 
 from tal_rules._sums import Sum, counts_in, place_of, sums_of, widening_help
 from tal_rules._widening import widen_operand
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, listed, rule
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, fault, listed, rule, words
 from triton_ascend_lint.queries.origins import origins, pointer_names
 from triton_ascend_lint.target.dtypes import FLOATS, FP16, FP32
 
@@ -63,8 +63,15 @@ def check(file: CheckedFile) -> Iterator[Report]:
         fix = widen_operand(file, found.op, found.operand, FP32)
         yield Report(
             found.op,
-            f"{found.noun} overflows above 65504 on Ascend if {listed(names)} holds fp16",
-            help=f"{widening_help(found)}; or rule fp16 out with `# tal: dtype[{names[0]}=...]`",
+            fault(
+                "callers-fp16-sum",
+                "{noun} overflows above 65504 on Ascend if {names} holds fp16",
+                noun=found.noun,
+                names=listed(names),
+            ),
+            help=words(
+                "{advice}; or rule fp16 out with `# tal: dtype[{name}=...]`", advice=widening_help(found), name=names[0]
+            ),
             notes=dtype_notes(found.operand, _FP16),
             fix=fix and fix._replace(safe=fix.safe and _shows_floats(found)),
         )

@@ -38,7 +38,7 @@ from collections.abc import Iterator
 
 from triton_ascend_lint.kernel.ops.shapes import REARRANGING
 from triton_ascend_lint.lint.rule import Remedy
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, edits, fault, rule, words
 from triton_ascend_lint.queries.magnitudes import ROUNDING, range_of
 from triton_ascend_lint.queries.memo import remembered
 from triton_ascend_lint.queries.reach import following
@@ -61,8 +61,14 @@ def check(file: CheckedFile) -> Iterator[Report]:
         if not (least - 1 < low and high < greatest + 1) and value.op not in _kept_in_range(op.trace):
             yield Report(
                 op,
-                f"a cast to {dtype} wraps round outside {least} to {greatest}",
-                help='clamp the value first, or cast with `overflow_mode="saturate"`',
+                fault(
+                    "wrapping-cast",
+                    "a cast to {dtype} wraps round outside {least} to {greatest}",
+                    dtype=dtype,
+                    least=least,
+                    greatest=greatest,
+                ),
+                help=words('clamp the value first, or cast with `overflow_mode="saturate"`'),
                 fix=_clamped(op, dtype),
             )
 

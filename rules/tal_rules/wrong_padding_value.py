@@ -51,7 +51,7 @@ from triton_ascend_lint.padding.harm import harmful_uses, may_be_meant
 from triton_ascend_lint.padding.replay import replay
 from triton_ascend_lint.padding.uses import COMBINING, Role, Use, current, uses_at
 from triton_ascend_lint.padding.words import describe_fill, describe_mask
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, edits, rule
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, edits, fault, rule, words
 
 
 @rule("TAL303", "wrong-padding-value", Severity.WARNING)
@@ -62,12 +62,20 @@ def check(file: CheckedFile) -> Iterator[Report]:
             use, load = min(
                 found, key=lambda each: (may_be_meant(each[0]), each[1].index, describe_fill(each[0].pad.fill))
             )
-            identity = spelled(IDENTITIES[use.combiner], use.operand) or "identity"
+            identity = spelled(IDENTITIES[use.combiner], use.operand) or words("identity")
             yield Report(
                 op,
-                f"padded lanes that hold {describe_fill(use.pad.fill)} enter this {called(op)}",
-                help=f"make them `{identity}` first, with `tl.where(mask, value, {identity})` or the load's `other=`",
-                notes=[Note(load, f"pads the lanes outside {describe_mask(use.pad)}")],
+                fault(
+                    "wrong-padding",
+                    "padded lanes that hold {fill} enter this {op}",
+                    fill=describe_fill(use.pad.fill),
+                    op=called(op),
+                ),
+                help=words(
+                    "make them `{identity}` first, with `tl.where(mask, value, {identity})` or the load's `other=`",
+                    identity=identity,
+                ),
+                notes=[Note(load, words("pads the lanes outside {mask}", mask=describe_mask(use.pad)))],
                 fix=edits.remedy(_refill(use, load) or select_identity(use), safe=False),
                 severity=Severity.HINT if may_be_meant(use) else None,
             )

@@ -12,7 +12,7 @@ from triton_ascend_lint.lint.findings import CheckResult
 from triton_ascend_lint.report.diff import unified_diff
 from triton_ascend_lint.report.plain import counted, visible
 from triton_ascend_lint.run.triage import Triage
-from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
+from triton_ascend_lint.syntax.source import encoding_of, read_bytes
 
 
 def _in_memory(invocation: Invocation, triage: Triage, result: CheckResult) -> tuple[dict[str, Fixed], list[str]]:
@@ -57,7 +57,8 @@ def print_diff(invocation: Invocation, triage: Triage, result: CheckResult) -> i
     for path, fixed in changed.items():
         diff = unified_diff(path, fixed.before, fixed.after)
         if sys.stdout.isatty():
-            lines = decode_leniently(diff).replace("\r\n", "\n").removesuffix("\n").split("\n")
+            text = diff.decode(encoding_of(fixed.before), errors="replace")
+            lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
             terminal.write(visible(each.expandtabs(4)) for each in lines)
         else:
             sys.stdout.buffer.write(diff)

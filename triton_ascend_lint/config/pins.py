@@ -6,7 +6,8 @@ import os
 import re
 
 from triton_ascend_lint.project.files import ancestors
-from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
+from triton_ascend_lint.project.storage import settings_text
+from triton_ascend_lint.syntax.source import read_bytes
 from triton_ascend_lint.target.platforms import release_of_version
 
 # A requirement such as `triton-ascend==3.2.1`, or Poetry's `triton-ascend = "3.2.1"`.
@@ -48,6 +49,6 @@ def _list(folder: str) -> list[str]:
 
 def _pins(path: str) -> list[tuple[str, str, str]]:
     try:
-        return _PIN.findall(re.sub(r"#[^\r\n]*", "", decode_leniently(read_bytes(path))))
+        return _PIN.findall(re.sub(r"#[^\r\n]*", "", settings_text(read_bytes(path))))
     except OSError:
         return []

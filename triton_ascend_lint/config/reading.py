@@ -14,8 +14,9 @@ from triton_ascend_lint.errors import UsageError, did_you_mean, one_of
 from triton_ascend_lint.lint.findings import Severity
 from triton_ascend_lint.lint.selection import Selection
 from triton_ascend_lint.project.files import is_valid_glob
+from triton_ascend_lint.project.storage import settings_text
 from triton_ascend_lint.syntax.limits import MAX_FILE_BYTES
-from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
+from triton_ascend_lint.syntax.source import read_bytes
 from triton_ascend_lint.target.platforms import CHIP_SPELLINGS, CHIPS, RELEASE_SPELLINGS, RELEASES, Target
 
 CONFIG_FILES = (".tal.toml", "tal.toml", "pyproject.toml")
@@ -71,7 +72,7 @@ def read_table(path: str) -> dict[str, Any] | None:
         raise UsageError(f"cannot read the config {path}: {error.strerror}") from None
     if len(data) > MAX_FILE_BYTES:
         raise UsageError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-    text, is_pyproject = decode_leniently(data), os.path.basename(path) == "pyproject.toml"
+    text, is_pyproject = settings_text(data), os.path.basename(path) == "pyproject.toml"
     # Another tool's broken file is not tal's to report.
     if is_pyproject and "tool.tal" not in text.replace(" ", "").replace('"', "") and "[tool]" not in text:
         return None

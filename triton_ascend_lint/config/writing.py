@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-import json
+import codecs
+import contextlib
 import os
-import re
 from typing import NamedTuple
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
 
 from triton_ascend_lint.config.reading import CONFIG_FILES, parse_toml, read_table
 from triton_ascend_lint.errors import UsageError
-from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
+from triton_ascend_lint.project.storage import settings_text
+from triton_ascend_lint.syntax.source import read_bytes
 
 Values = dict[str, str | list[str]]
-_HEADER = re.compile(rb"^[ \t]*\[[ \t]*tool[ \t]*\.[ \t]*tal[ \t]*\][^\r\n]*(?:\r\n|\n)", re.MULTILINE)
-_BYTE_ORDER_MARK = re.compile(rb"(?:\xef\xbb\xbf)?")
 
 
 class ConfigChange(NamedTuple):
@@ -31,37 +33,43 @@ def new_config(folder: str, values: Values) -> ConfigChange:
     """At the end of `pyproject.toml` where it can take a new table, and else in `tal.toml`."""
     path = os.path.join(folder, "pyproject.toml")
     if os.path.isfile(path):
-        before, added = read_bytes(path), "[tool.tal]\n" + _toml(values)
+        before, added = read_bytes(path), tomlkit.dumps({"tool": {"tal": values}})
         gap = "" if not before else "\n" if before.endswith(b"\n") else "\n\n"
         content = before + _like(before, gap + added)
         if _settings_in(content, path) == values:
             return ConfigChange(path, added, content)
-    added = _toml(values)
+    added = tomlkit.dumps(values)
     return ConfigChange(os.path.join(folder, "tal.toml"), added, added.encode())
 
 
 def with_new_keys(path: str, values: Values) -> ConfigChange:
     """The keys must not be set yet."""
-    before, added = read_bytes(path), _toml(values)
-    start = _HEADER.search(before) or _BYTE_ORDER_MARK.match(before)
-    assert start
-    content = before[: start.end()] + _like(before, added) + before[start.end() :]
-    if _settings_in(content, path) != {**(read_table(path) or {}), **values}:
+    before, added = read_bytes(path), tomlkit.dumps(values)
+    body = before.removeprefix(codecs.BOM_UTF8)
+    content = before
+    with contextlib.suppress(TOMLKitError):
+        # Bytes that are not UTF-8, as in a GBK comment, come back as they were.
+        document = tomlkit.parse(body.decode(errors="surrogateescape"))
+        document.get("tool", {}).get("tal", document).update(values)
+        content = before.removesuffix(body) + _like(before, document.as_string())
+    kept = iter(content)
+    if _settings_in(content, path) != {**(read_table(path) or {}), **values} or not all(
+        each in kept for each in before
+    ):
         raise UsageError(f"cannot add to the settings in {path}; write `{added.strip()}` there yourself")
     return ConfigChange(path, added, content)
 
 
-def _toml(values: Values) -> str:
-    return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items())
-
-
 def _like(before: bytes, text: str) -> bytes:
-    return text.replace("\n", "\r\n" if b"\r\n" in before else "\n").encode(errors="replace")
+    """tomlkit ends the lines that it adds with LF, whatever the file uses."""
+    if before.count(b"\r\n") == before.count(b"\n") > 0:
+        text = text.replace("\r\n", "\n").replace("\n", "\r\n")
+    return text.encode(errors="surrogateescape")
 
 
 def _settings_in(content: bytes, path: str) -> object:
     try:
-        document = parse_toml(decode_leniently(content), path)
+        document = parse_toml(settings_text(content), path)
     except UsageError:
         return None
     return document.get("tool", {}).get("tal", document)

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 from triton_ascend_lint.errors import UsageError
 from triton_ascend_lint.lint.findings import CheckResult, Finding, Severity
-from triton_ascend_lint.project.storage import write_atomically
+from triton_ascend_lint.lint.identity import upgraded
+from triton_ascend_lint.project.storage import settings_text, write_atomically
 from triton_ascend_lint.syntax.limits import MAX_BASELINE_BYTES
-from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
+from triton_ascend_lint.syntax.source import read_bytes
 
 FORMAT_VERSION = 1
 # Python releases differ in the parentheses and quotes that they print for one tree.
@@ -67,7 +68,7 @@ class Baseline:
         if len(data) > MAX_BASELINE_BYTES:
             raise UsageError(f"the baseline {path} is larger than the limit of {MAX_BASELINE_BYTES >> 20} MiB")
         if data.strip() or not missing_ok:
-            self.entries = _parse(decode_leniently(data), path)
+            self.entries = _parse(settings_text(data), path)
 
     def compare(self, findings: Iterable[Finding]) -> Comparison:
         """An entry excuses one finding, unless that has grown more severe."""
@@ -124,7 +125,9 @@ def _parse(text: str, path: str) -> Counter[Entry]:
         if not _is_row(row):
             raise damaged(f"entry {number} needs {', '.join(Entry._fields)} and a count")
         entry = Entry(*(row[name] for name in Entry._fields))
-        entries[entry._replace(path=entry.path.replace("\\", "/"))] += row["count"]
+        entries[entry._replace(path=entry.path.replace("\\", "/"), expression=upgraded(entry.expression))] += row[
+            "count"
+        ]
     return entries
 
 

@@ -21,6 +21,7 @@ from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.syntax.source import Span
 from triton_ascend_lint.target.dtypes import in_order
 from triton_ascend_lint.target.platforms import Target
+from triton_ascend_lint.words import either, fault, words
 
 
 class CheckedFile:
@@ -79,7 +80,13 @@ class AnalysedFile(CheckedFile):
         self.traces = self._analysis.traces(self.kernels, self._declared)
         for trace in (each for each in self.traces if each.gave_up):
             span = top.module.name_span(trace.kernel.node)
-            self.unreadable.append(Problem(span, f"`{trace.kernel_name}` was not analysed to its end: {trace.gave_up}"))
+            message = fault(
+                "gave-up",
+                "`{kernel}` was not analysed to its end: {reason}",
+                kernel=trace.kernel_name,
+                reason=trace.gave_up,
+            )
+            self.unreadable.append(Problem(span, message))
 
     def _declared(self, kernel: Kernel) -> Declared:
         return {name: each.dtypes for name, each in self.directives.declarations.get(kernel.node, {}).items()}
@@ -110,7 +117,11 @@ class AnalysedFile(CheckedFile):
             if not each.used and each.code in self.completed:
                 unused.setdefault(each.span, []).append(each.code)
         for span, codes in unused.items():
-            yield span, f"this comment suppresses no {' or '.join(codes)} finding", []
+            yield (
+                span,
+                fault("unused-suppression", "this comment suppresses no {codes} finding", codes=either(codes)),
+                [],
+            )
 
     def _contradictions(self, kernel: ast.FunctionDef) -> Iterator[tuple[Span, str, list[Note]]]:
         for name, declaration in self.directives.declarations[kernel].items():
@@ -122,5 +133,12 @@ class AnalysedFile(CheckedFile):
                     if others:
                         site: Site = passed.site or launch.site
                         declared, given = ("|".join(in_order(each)) for each in (declaration.dtypes, others))
-                        message = f"`{name}` is declared as {declared}, but a launch passes {given}"
-                        yield declaration.span, message, [Note(site, f"passes `{site.text}` as `{name}`")]
+                        message = fault(
+                            "contradicted-declaration",
+                            "`{name}` is declared as {declared}, but a launch passes {given}",
+                            name=name,
+                            declared=declared,
+                            given=given,
+                        )
+                        note = Note(site, words("passes `{text}` as `{name}`", text=site.text, name=name))
+                        yield declaration.span, message, [note]

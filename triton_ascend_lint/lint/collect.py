@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.lint.checked_file import AnalysedFile, CheckedFile
 from triton_ascend_lint.lint.findings import Finding, Fix, Related, Severity
+from triton_ascend_lint.lint.identity import identity_of
 from triton_ascend_lint.lint.rule import Note, Report, Rule
 from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.syntax.source import Span
 from triton_ascend_lint.target.platforms import Chip, Release, Target
+from triton_ascend_lint.words import Words, all_of, id_of, series, words
 
 _MAX_EXPRESSION = 240
 
@@ -25,12 +27,13 @@ class _Placed:
 
 
 def collect(rule: Rule, file: CheckedFile, reports: Iterable[Report]) -> Iterator[Finding]:
-    by_place: dict[tuple[Span, str], list[_Placed]] = {}
+    by_fault: dict[tuple[Span, str, str], list[_Placed]] = {}
     for report in reports:
         if placed := _place(rule, file, report):
-            # A bare span is a comment or a whole file, which can have several things wrong with it.
-            by_place.setdefault((placed.finding.span, report.message * isinstance(report.at, Span)), []).append(placed)
-    for group in by_place.values():
+            # A bare span is a comment or a whole file, which can have one fault twice, as with two unknown names.
+            detail = placed.finding.expression if isinstance(report.at, Span) else ""
+            by_fault.setdefault((placed.finding.span, id_of(report.message), detail), []).append(placed)
+    for group in by_fault.values():
         levels = [[each for each in group if each.finding.severity is level] for level in Severity]
         yield max((_merged(each, file.target) for each in levels if each), key=lambda finding: finding.severity.rank)
 
@@ -47,10 +50,10 @@ def _place(rule: Rule, file: CheckedFile, report: Report) -> _Placed | None:
         # A fault inside another file's helper is reported at the call. Advice on that helper belongs to its own file.
         if not calls or severity is Severity.HINT:
             return None
-        notes.insert(0, Note(site, f"inside `{calls[-1].label}`"))
+        notes.insert(0, Note(site, words("inside `{name}`", name=calls[-1].label)))
         site = calls.pop().site
     elif calls:
-        notes.append(Note(calls[-1], f"`{calls[-1].label}` is called here"))
+        notes.append(Note(calls[-1], words("`{name}` is called here", name=calls[-1].label)))
     span = site.span if isinstance(site, Site) else site
     lines = [span.line, *(call.node.lineno for call in calls)]
     if not chips or not releases or (isinstance(file, AnalysedFile) and file.directives.suppresses(rule.code, lines)):
@@ -63,7 +66,7 @@ def _place(rule: Rule, file: CheckedFile, report: Report) -> _Placed | None:
     finding = Finding(
         file.path, span, rule.code, rule.name, severity, report.message, report.help, kernel, related, fix
     )
-    expression = _canonical(site, file) if isinstance(site, Site) else report.message
+    expression = _canonical(site, file) if isinstance(site, Site) else identity_of(rule.code, report.message)
     return _Placed(finding._replace(expression=expression), chips, releases)
 
 
@@ -90,8 +93,13 @@ def _merged(group: list[_Placed], target: Target) -> Finding:
     severity, limits = finding.severity, []
     if len(chips) < len(target.chips):
         severity = min(severity, Severity.WARNING, key=lambda each: each.rank)
-        limits.append(f"on {' and '.join(chips)}")
+        limits.append(words("on {chips}", chips=all_of(chips)))
     if len(releases) < len(target.releases):
         severity = Severity.HINT
-        limits.append(f"in release {' and '.join(releases)}")
-    return finding._replace(severity=severity, message=finding.message + (f" ({', '.join(limits)})" if limits else ""))
+        limits.append(words("in release {releases}", releases=all_of(releases)))
+    if not limits:
+        return finding
+    limited = words("{problem} ({limits})", problem=finding.message, limits=series(limits))
+    return finding._replace(
+        severity=severity, message=finding.message.within(limited) if isinstance(finding.message, Words) else limited
+    )

@@ -5,16 +5,17 @@ from __future__ import annotations
 import ast
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from triton_ascend_lint.errors import did_you_mean
+from triton_ascend_lint.errors import nearest
 from triton_ascend_lint.lint.findings import Edit
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.module import Module
 from triton_ascend_lint.syntax.source import Span
 from triton_ascend_lint.target.dtypes import BY_ANY_NAME, DType
+from triton_ascend_lint.words import Words, fault, words
 
 _MARKER = re.compile(r"#\s*tal\s*[:：]", re.IGNORECASE)
 _DIRECTIVE = re.compile(r"\s*([\w-]*)\s*(?:\[([^\]]*)\])?")
@@ -49,6 +50,13 @@ def suppression_edit(module: Module, line: int, code: str) -> Edit:
     return Edit(Span(line, 1, line, 1), f"{text[: len(text) - len(text.lstrip())]}# tal: ignore[{code}]\n")
 
 
+def _suggesting(unknown: Words, valid: Iterable[str]) -> Words | None:
+    near = nearest(unknown.arguments["name"], valid)
+    return (
+        unknown.within(words("{problem}; did you mean `{nearest}`?", problem=unknown, nearest=near)) if near else None
+    )
+
+
 class Directives:
     """`codes` maps every rule's code and name, in lower case, to its code."""
 
@@ -80,11 +88,18 @@ class Directives:
         assert match
         kind, entries = match[1].lower(), [each.strip() for each in (match[2] or "").split(",") if each.strip()]
         if kind not in _KINDS:
-            advice = did_you_mean(kind, _KINDS) or "; use `ignore[...]`, `ignore-file[...]` or `dtype[...]`"
-            self._complain(span, f"unknown directive `{match[1]}`{advice}")
+            message = fault("unknown-directive", "unknown directive `{name}`", name=match[1])
+            usage = words("{problem}; use `ignore[...]`, `ignore-file[...]` or `dtype[...]`", problem=message)
+            self._complain(span, _suggesting(message, _KINDS) or message.within(usage))
         elif not entries:
             example = "x_ptr=fp16" if kind == "dtype" else "TAL101"
-            self._complain(span, f"`{kind}` needs a list in brackets, as in `# tal: {kind}[{example}]`")
+            message = fault(
+                "directive-without-list",
+                "`{kind}` needs a list in brackets, as in `# tal: {kind}[{example}]`",
+                kind=kind,
+                example=example,
+            )
+            self._complain(span, message)
         elif kind == "dtype":
             self._declare(span, entries)
         else:
@@ -100,7 +115,8 @@ class Directives:
                 self._by_code.setdefault(code, []).append(self.suppressions[-1])
             else:
                 spellings = (code if key == code.lower() else key for key, code in self._codes.items())
-                self._complain(span, f"unknown rule `{entry}`{did_you_mean(entry, spellings)}")
+                message = fault("unknown-rule", "unknown rule `{name}`", name=entry)
+                self._complain(span, _suggesting(message, spellings) or message)
 
     def _subject(self, line: int) -> tuple[ast.stmt | None, int]:
         """The statement that a comment is on or above, and the line of it that the comment belongs to."""
@@ -124,7 +140,7 @@ class Directives:
     def _declare(self, span: Span, entries: list[str]) -> None:
         kernel, _ = self._subject(span.line)
         if not isinstance(kernel, ast.FunctionDef) or kernel not in self._kernels:
-            self._complain(span, "`dtype` belongs above or on the `def` of a kernel")
+            self._complain(span, fault("misplaced-declaration", "`dtype` belongs above or on the `def` of a kernel"))
             return
         parameters = [arg.arg for arg, _ in walk.parameters(kernel.args)]
         for entry in entries:
@@ -132,11 +148,16 @@ class Directives:
             spellings = [each.strip().lower().removeprefix("tl.").removeprefix("torch.") for each in listed.split("|")]
             wrong = next((each for each in spellings if each not in BY_ANY_NAME), None)
             if not equals:
-                self._complain(span, f"`{entry}` needs a dtype, as in `{name}=fp16|bf16`")
+                message = fault("missing-dtype", "`{name}` needs a dtype, as in `{name}=fp16|bf16`", name=name)
+                self._complain(span, message)
             elif name not in parameters:
-                self._complain(span, f"`{kernel.name}` has no parameter `{name}`{did_you_mean(name, parameters)}")
+                message = fault(
+                    "unknown-parameter", "`{kernel}` has no parameter `{name}`", kernel=kernel.name, name=name
+                )
+                self._complain(span, _suggesting(message, parameters) or message)
             elif wrong is not None:
-                self._complain(span, f"unknown dtype `{wrong}`{did_you_mean(wrong, BY_ANY_NAME)}")
+                message = fault("unknown-dtype", "unknown dtype `{name}`", name=wrong)
+                self._complain(span, _suggesting(message, BY_ANY_NAME) or message)
             else:
                 dtypes = frozenset(BY_ANY_NAME[each] for each in spellings)
                 self.declarations.setdefault(kernel, {})[name] = Declaration(span, dtypes)

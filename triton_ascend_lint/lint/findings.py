@@ -7,6 +7,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from triton_ascend_lint.syntax.source import Span
+from triton_ascend_lint.words import from_data, id_of
 
 
 class Severity(str, Enum):
@@ -48,6 +49,7 @@ class Finding(NamedTuple):
     code: str
     name: str
     severity: Severity
+    #: A `Words`, as are the help and the notes' messages, unless a plugin gave a plain string.
     message: str
     help: str = ""
     kernel: str | None = None
@@ -55,6 +57,11 @@ class Finding(NamedTuple):
     fix: Fix | None = None
     #: The reported expression in a canonical form, which survives reformatting.
     expression: str = ""
+
+    @property
+    def order(self) -> tuple[Span, str, int, str, str]:
+        """The worst of the faults at one place is first, so that it takes the baseline entry that they share."""
+        return self.span, self.code, -self.severity.rank, self.expression, id_of(self.message)
 
     def to_json(self) -> dict[str, Any]:
         fix = self.fix and {
@@ -79,8 +86,8 @@ class Finding(NamedTuple):
 
     @classmethod
     def from_fields(cls, fields: list[Any]) -> Finding:
-        """The inverse of `json.loads(json.dumps(finding))`."""
-        raw = cls(*fields)
+        """The inverse of `to_data(finding)`, also by way of JSON."""
+        raw = cls(*from_data(fields))
         fix = raw.fix and Fix(raw.fix[0], tuple(Edit(Span(*span), text) for span, text in raw.fix[1]))
         notes = tuple(Related(path, Span(*span), message) for path, span, message in raw.notes)
         return raw._replace(span=Span(*raw.span), severity=Severity(raw.severity), notes=notes, fix=fix)

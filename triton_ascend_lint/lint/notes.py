@@ -12,6 +12,7 @@ from triton_ascend_lint.lint.rule import Note
 from triton_ascend_lint.queries.origins import origins, pointer_names
 from triton_ascend_lint.target.dtypes import BOOL, DType, in_order
 from triton_ascend_lint.target.promotion import COMPARISONS
+from triton_ascend_lint.words import either, words
 
 _MAX_QUOTED = 48
 
@@ -27,44 +28,57 @@ def launch_notes(trace: Trace, parameter: str) -> list[Note]:
     """What gave a parameter its dtype: a declaration, or the launch and the host expression behind it."""
     if parameter in trace.declared and parameter in trace.parameters:
         declared = trace.parameters[parameter]
-        return [Note(declared, f"`{parameter}` is declared as {' or '.join(declared.result.types.names())}")]
+        return [
+            Note(
+                declared,
+                words("`{name}` is declared as {dtypes}", name=parameter, dtypes=either(declared.result.types.names())),
+            )
+        ]
     passed = trace.launch.arguments.get(parameter) if trace.launch else None
     if passed is None or trace.launch is None:
         return []
     site = passed.site or trace.launch.site
-    what = f"`{_quoted(site.text)}` as `{parameter}`" if passed.site else f"`{parameter}`"
+    what = words("`{text}` as `{name}`", text=_quoted(site.text), name=parameter) if passed.site else f"`{parameter}`"
     if parameter in trace.parameters and trace.parameters[parameter].result.types.callers:
-        return [Note(site, f"passes {what}, and nothing there fixes its dtype")]
-    notes = [Note(site, f"passes {what}")]
+        return [Note(site, words("passes {what}, and nothing there fixes its dtype", what=what))]
+    notes = [Note(site, words("passes {what}", what=what))]
     tensor = coerce.present(passed.value)
     element = tensor.element if isinstance(tensor, Tensor) else None
     if element and element.stated and element.origin and not site.contains(element.origin):
-        notes.append(Note(element.origin, f"{' or '.join(in_order(element.stated))} is chosen here"))
+        notes.append(Note(element.origin, words("{dtypes} is chosen here", dtypes=either(in_order(element.stated)))))
     return notes
 
 
 def listed(names: Iterable[str]) -> str:
-    return " or ".join(f"`{name}`" for name in names)
+    return either(f"`{name}`" for name in names)
 
 
 def _explained(op: Op, dtypes: frozenset[DType]) -> Iterator[Note]:
     result = op.result.items[0] if op.result.items else op.result
-    shown = " or ".join(in_order(result.types.possible & dtypes) or in_order(dtypes))
+    shown = either(in_order(result.types.possible & dtypes) or in_order(dtypes))
     names = pointer_names(op)
     if op.name == "param":
-        yield Note(op, f"`{op.label}` {'points to' if result.pointer else 'is'} {shown}")
+        if result.pointer:
+            yield Note(op, words("`{name}` points to {dtypes}", name=op.label, dtypes=shown))
+        else:
+            yield Note(op, words("`{name}` is {dtypes}", name=op.label, dtypes=shown))
     elif op.name == "cast":
-        yield Note(op, f"cast to the dtype of {listed(names)}" if names else f"cast to {shown} here")
+        yield Note(
+            op,
+            words("cast to the dtype of {names}", names=listed(names))
+            if names
+            else words("cast to {dtypes} here", dtypes=shown),
+        )
     elif op.name in COMPARISONS:
-        yield Note(op, "a comparison gives 1-bit values")
+        yield Note(op, words("a comparison gives 1-bit values"))
     elif not names:
-        yield Note(op, f"{shown} from here on")
+        yield Note(op, words("{dtypes} from here on", dtypes=shown))
     elif op.name == "load" and op.operand.types.only == BOOL:
-        yield Note(op, f"{shown}, because {listed(names)} points to bool")
+        yield Note(op, words("{dtypes}, because {names} points to bool", dtypes=shown, names=listed(names)))
     elif result.types.callers and not result.types.stated & dtypes:
-        yield Note(op, f"has the dtype of {listed(names)}, which the caller picks")
+        yield Note(op, words("has the dtype of {names}, which the caller picks", names=listed(names)))
     else:
-        yield Note(op, f"{shown}, from {listed(names)}")
+        yield Note(op, words("{dtypes}, from {names}", dtypes=shown, names=listed(names)))
     for name in names:
         yield from launch_notes(op.trace, name)
 

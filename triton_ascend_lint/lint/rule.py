@@ -43,9 +43,10 @@ class Note(NamedTuple):
 
 @dataclass(frozen=True)
 class Report:
-    """One fault. Reports of one rule at one place become one finding, with the words of the most severe."""
+    """One fault. A rule's reports with one place and one fault id become one finding, worded as the most severe."""
 
     at: Op | Site | Span
+    #: From `fault`. Plain strings all count as one fault.
     message: str
     help: str = ""
     notes: Sequence[Note] = ()

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 
-from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
+from triton_ascend_lint.project.storage import settings_text
+from triton_ascend_lint.syntax.source import read_bytes
 
 _SKIPPED_FOLDERS = frozenset({"__pycache__", "node_modules", "site-packages"})
 
@@ -60,7 +61,7 @@ def _inherited_ignores(root: str) -> list[_IgnoreFile]:
 
 def _ignore_file(folder: str) -> list[_IgnoreFile]:
     try:
-        lines = decode_leniently(read_bytes(os.path.join(folder, ".gitignore"))).splitlines()
+        lines = settings_text(read_bytes(os.path.join(folder, ".gitignore"))).splitlines()
     except OSError:
         return []
     return [(folder, glob_matcher([line for line in lines if is_valid_glob(line)]))]

@@ -2,10 +2,25 @@
 
 from __future__ import annotations
 
+import codecs
 import errno
 import os
 import stat
 from contextlib import suppress
+
+from triton_ascend_lint.syntax.source import encoding_of
+
+
+def settings_text(data: bytes) -> str:
+    """The text of a config, a baseline or the like. Never fails.
+
+    Windows tools save these as UTF-16 or GBK, and released versions of tal open such files, so they must keep opening.
+    """
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in ("utf-16",) if is_utf16 else (None, "gb18030"):
+        with suppress(SyntaxError, LookupError, UnicodeError):
+            return data.decode(encoding or encoding_of(data)).removeprefix("\ufeff")
+    return data.decode(errors="replace")
 
 
 def write_atomically(path: str, data: bytes, *, durable: bool = True) -> None:

@@ -20,6 +20,7 @@ from triton_ascend_lint.project.index import Project
 from triton_ascend_lint.project.prefilter import shows_kernels
 from triton_ascend_lint.syntax.module import load_module
 from triton_ascend_lint.syntax.source import Span, UnreadableError
+from triton_ascend_lint.words import fault
 
 # It judges the suppressions that the other rules used, so it runs after them.
 _DIRECTIVE_RULE = "TAL002"
@@ -55,9 +56,9 @@ def analyse(path: str, data: bytes, settings: Settings, program: Program, record
             top = program.add(load_module(path, data))
             return AnalysedFile(top, settings.target, registry.load().codes, settings.covers, record_names)
     except UnreadableError as error:
-        problem = Problem(error.span, str(error))
+        problem = Problem(error.span, error.reason)
     except RecursionError:
-        problem = Problem(Span(1, 1, 1, 2), "the code is nested too deeply to analyse")
+        problem = Problem(Span(1, 1, 1, 2), fault("too-deep-to-analyse", "the code is nested too deeply to analyse"))
     file = CheckedFile(path, settings.target)
     if shows_kernels(path, data):
         file.unreadable.append(problem)
@@ -82,7 +83,7 @@ def check_file(path: str, data: bytes, settings: Settings, project: Project) -> 
         findings += (each._replace(severity=level or each.severity) for each in found)
         if isinstance(file, AnalysedFile):
             file.completed.add(rule.code)
-    findings.sort(key=lambda each: (each.span, each.code, each.message))
+    findings.sort(key=lambda each: each.order)
     kernels = len(file.kernels) if isinstance(file, AnalysedFile) else 0
     completed = () if file.unreadable else tuple(rule.code for rule, _ in rules)
     result = FileResult(tuple(findings), kernels, tuple(faults), tuple(program.consulted.items()), completed)

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 from triton_ascend_lint.config.settings import Settings
 from triton_ascend_lint.lint.findings import FileResult, Finding
 from triton_ascend_lint.project.index import IndexEntries, Project, digest
+from triton_ascend_lint.words import to_data
 
 
 class Store(Protocol):
@@ -44,7 +45,11 @@ class Cache:
         if not result.faults:
             searched = any(question[0] == "users" for question, _ in result.consulted)
             validity = {"key": _key(data, settings), "project": project.fingerprint if searched else None}
-            self._store[f"{self._root}\n{path}"] = {**validity, **result._asdict()}
+            self._store[f"{self._root}\n{path}"] = {
+                **validity,
+                **result._asdict(),
+                "findings": to_data(result.findings),
+            }
 
 
 def _key(data: bytes, settings: Settings) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import Atom, Expr
 from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
+from triton_ascend_lint.words import all_of, series, words
 
 
 def example(facts: Facts, values: Mapping[Atom, int], guards: Iterable[Cond] = ()) -> Facts | None:
@@ -24,5 +25,5 @@ def leaves(expr: Expr, *kinds: str) -> list[Atom]:
 
 def spelled(atoms: Iterable[Atom]) -> str:
     """Their names, as a phrase."""
-    *others, last = dict.fromkeys("a size" if repr(each) == "?" else f"`{each!r}`" for each in atoms)
-    return f"{', '.join(others)} and {last}" if others else last
+    *others, last = dict.fromkeys(words("a size") if repr(each) == "?" else f"`{each!r}`" for each in atoms)
+    return all_of([series(others), last]) if others else last

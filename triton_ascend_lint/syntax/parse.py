@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.limits import MAX_BRACKET_DEPTH
 from triton_ascend_lint.syntax.source import Source, UnreadableError
+from triton_ascend_lint.words import fault
 
 if TYPE_CHECKING:
     import libcst
@@ -36,21 +37,23 @@ _STRUCTURE = re.compile(r"[-+*/%&|^~@.\n,()\[\]{}]|\b(?:and|or|not|if|lambda|awa
 
 def parse_module(source: Source) -> ast.Module:
     if (nul := source.text.find("\0")) >= 0:
-        raise UnreadableError("the file holds a NUL byte", source.text.count("\n", 0, nul) + 1)
+        raise UnreadableError(fault("nul-byte", "the file holds a NUL byte"), source.text.count("\n", 0, nul) + 1)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             return ast.parse(source.text)
     except (RecursionError, MemoryError):
-        raise UnreadableError("an expression is nested too deeply to parse") from None
+        raise UnreadableError(fault("too-deep-to-parse", "an expression is nested too deeply to parse")) from None
     except ValueError as error:
-        raise UnreadableError(str(error)) from None
+        raise UnreadableError(fault("parser-refusal", "{reason}", reason=str(error))) from None
     except SyntaxError as error:
         if (body := _with_libcst(source.text, first_line=1)) is not None:
             return ast.Module(body, [])
-        reason = f"syntax error: {error.msg}"
+        reason = fault("syntax-error", "syntax error: {reason}", reason=error.msg)
         if "too many nested" in error.msg:
-            reason = f"brackets are nested deeper than the limit of {MAX_BRACKET_DEPTH}"
+            reason = fault(
+                "too-many-brackets", "brackets are nested deeper than the limit of {limit}", limit=MAX_BRACKET_DEPTH
+            )
         line = min(max(error.lineno or 1, 1), len(source.lines))
         raise UnreadableError(reason, line, max(error.offset or 1, 1)) from None
 

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import codecs
+import io
 import os
-import re
 import stat
+import tokenize
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from triton_ascend_lint.syntax.limits import MAX_FILE_BYTES
+from triton_ascend_lint.words import Words, fault
 
 if TYPE_CHECKING:
     import ast
-
-_CODING_LINE = re.compile(rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n|\r|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class Span(NamedTuple):
@@ -33,8 +32,9 @@ class Span(NamedTuple):
 class UnreadableError(Exception):
     """A file cannot be decoded or parsed, or is past a limit."""
 
-    def __init__(self, reason: str, line: int = 1, column: int = 1) -> None:
+    def __init__(self, reason: Words, line: int = 1, column: int = 1) -> None:
         super().__init__(reason)
+        self.reason = reason
         self.span = Span(line, column, line, column + 1)
 
 
@@ -81,43 +81,39 @@ def read_bytes(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def encoding_of(data: bytes) -> str:
-    """The encoding that Python reads `data` in."""
-    declared = None if data.startswith(codecs.BOM_UTF8) else _CODING_LINE.match(data)
-    if not declared:
+    """The encoding that Python reads `data` in. Raises `SyntaxError` for a coding line that names none."""
+    # An editor's buffer is given a BOM so that its coding line, which is about the saved file, does not count.
+    if data.startswith(codecs.BOM_UTF8):
         return "utf-8"
-    # Editors append the line-end style, as in `utf-8-unix`.
-    return re.sub(r"-(unix|dos|mac|sig)$", "", declared[1].decode("ascii").lower())
+    # Unlike Python itself, `tokenize` ends no line at a lone CR, and wants even the coding line to be valid UTF-8.
+    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", errors="replace")
+    return tokenize.detect_encoding(lambda: lines.readline().encode())[0]
 
 
 def decode(data: bytes) -> str:
     """The text of a Python file, with its BOM and line ends as they are."""
     if len(data) > MAX_FILE_BYTES:
-        raise UnreadableError(f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-    if data.startswith(_UTF16_MARKS):
-        raise UnreadableError("the file is UTF-16, which Python cannot read; save it as UTF-8")
-    encoding = encoding_of(data)
+        limit = MAX_FILE_BYTES >> 20
+        raise UnreadableError(fault("file-too-large", "the file is larger than the limit of {limit} MiB", limit=limit))
     try:
-        return data.decode(encoding)
-    except LookupError:
-        raise UnreadableError(f"the coding line names an unknown encoding, `{encoding}`") from None
+        return data.decode(encoding := encoding_of(data))
+    except (SyntaxError, LookupError) as error:
+        name = (error.msg.rpartition(" ")[2] if isinstance(error, SyntaxError) else encoding).lower()
+        reason = fault("unknown-encoding", "the coding line names an unknown encoding, `{encoding}`", encoding=name)
+        raise UnreadableError(reason) from None
     except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise UnreadableError(f"the file is not valid {encoding.upper()}{_gbk_advice(data)}", line) from None
-
-
-def _gbk_advice(data: bytes) -> str:
-    try:
-        data.decode("gbk")
-    except UnicodeError:
-        return "; save it as UTF-8, or name its encoding in a coding line"
-    return "; it looks like GBK, so add `# coding: gbk` as its first line or save it as UTF-8"
+        reason = fault(
+            "undecodable",
+            "the file is not valid {encoding} (GBK and UTF-16 are the usual causes); save it as UTF-8,"
+            " or name its encoding in a coding line such as `# coding: gbk`",
+            encoding=encoding.upper(),
+        )
+        raise UnreadableError(reason, data.count(b"\n", 0, getattr(error, "start", 0)) + 1) from None
 
 
 def decode_leniently(data: bytes) -> str:
-    """Text for display or for settings files, which people also save as UTF-16 or GBK. Never fails."""
-    for encoding in ("utf-16",) if data.startswith(_UTF16_MARKS) else (encoding_of(data), "gb18030"):
-        try:
-            return data.decode(encoding).removeprefix("\ufeff")
-        except (LookupError, UnicodeError):
-            continue
-    return data.decode(errors="replace")
+    """Text to show or to search. Never fails."""
+    try:
+        return data.decode(encoding_of(data), errors="replace").removeprefix("\ufeff")
+    except (SyntaxError, LookupError, UnicodeError):
+        return data.decode(errors="replace")

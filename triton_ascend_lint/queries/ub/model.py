@@ -22,6 +22,7 @@ from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
 from triton_ascend_lint.target import ub_costs
 from triton_ascend_lint.target.dtypes import ALL, BITS
 from triton_ascend_lint.target.platforms import Chip
+from triton_ascend_lint.words import words
 
 
 class Estimate(NamedTuple):
@@ -148,17 +149,25 @@ def estimate(trace: Trace, chip: Chip) -> Estimate:
 
 
 def in_kib(size: int) -> str:
-    return f"{size} bytes" if size < 1024 else f"{size / 1024:.1f}".removesuffix(".0") + " KiB"
+    return words("{size} bytes", size=size) if size < 1024 else f"{size / 1024:.1f}".removesuffix(".0") + " KiB"
 
 
 def describe(trace: Trace, chip: Chip) -> str:
     """One line: the estimate against the budget, and whether it leaves room for double buffering."""
     size, budget, varies = estimate(trace, chip)
     if size is None:
-        return f"UB on {chip.name}: not known, as no launch fixes the size of the tiles ({in_kib(budget)} available)"
+        return words(
+            "UB on {chip}: not known, as no launch fixes the size of the tiles ({budget} available)",
+            chip=chip.name,
+            budget=in_kib(budget),
+        )
     if size > budget:
-        verdict = "overflows"
+        verdict = words("overflows")
+    elif 2 * size <= budget:
+        verdict = words("leaves room for double buffering")
     else:
-        verdict = f"leaves {'room' if 2 * size <= budget else 'no room'} for double buffering"
-    case = " in its smallest case" if varies else ""
-    return f"UB on {chip.name}: at least {in_kib(size)} of {in_kib(budget)}{case}, which {verdict}"
+        verdict = words("leaves no room for double buffering")
+    need = words("at least {size} of {budget}", size=in_kib(size), budget=in_kib(budget))
+    if varies:
+        need = words("{need} in its smallest case", need=need)
+    return words("UB on {chip}: {need}, which {verdict}", chip=chip.name, need=need, verdict=verdict)

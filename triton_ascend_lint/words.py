@@ -1,0 +1,85 @@
+"""What tal says, kept as a template and its arguments so that the language can be chosen last.
+
+`fault` makes the message of a report, and `words` makes help, notes and the phrases inside them. A template is a string
+literal for `str.format`, and a whole sentence wherever it can be, since other languages order the parts differently.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+
+class Words(str):
+    """A string whose value is the English. Joining or slicing it gives a plain string, which cannot be translated."""
+
+    #: Names the fault, whatever the wording. The variants of one fault share it. Empty for all but a message.
+    id: str
+    template: str
+    #: Strings, numbers and `Words`. A list of them is written with the argument `separator` between its items.
+    arguments: dict[str, Any]
+
+    def __new__(cls, id: str, template: str, arguments: Mapping[str, object]) -> Words:
+        plain = {name: _plain(value) for name, value in arguments.items()}
+        separator = plain.get("separator", ", ")
+        shown = {name: separator.join(map(str, each)) if type(each) is list else each for name, each in plain.items()}
+        self = super().__new__(cls, template.format_map(shown))
+        self.id, self.template, self.arguments = id, template, plain
+        return self
+
+    def within(self, sentence: Words) -> Words:
+        """A longer sentence that has this message as its argument `problem`, and is still the same fault."""
+        return Words(self.id, sentence.template, sentence.arguments)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Words, (self.id, self.template, self.arguments)
+
+
+def _plain(value: object) -> Any:
+    if isinstance(value, list):
+        return [_plain(each) for each in value]
+    return value if value is None or type(value) in (Words, str, int, float, bool) else str(value)
+
+
+def fault(id: str, template: str, /, **arguments: object) -> Words:
+    """The message of a report. Reports of one rule at one place become one finding when they have one id."""
+    return Words(id, template, arguments)
+
+
+def words(template: str, /, **arguments: object) -> Words:
+    return Words("", template, arguments)
+
+
+def joined(separator: Words, items: Iterable[str]) -> Words:
+    return words("{items}", items=list(items), separator=separator)
+
+
+def either(items: Iterable[str]) -> Words:
+    return joined(words(" or "), items)
+
+
+def all_of(items: Iterable[str]) -> Words:
+    return joined(words(" and "), items)
+
+
+def series(items: Iterable[str]) -> Words:
+    return joined(words(", "), items)
+
+
+def id_of(message: str) -> str:
+    """Empty for a plain string, which a plugin may give."""
+    return message.id if isinstance(message, Words) else ""
+
+
+def to_data(value: Any) -> Any:
+    """For JSON, which would keep only the English."""
+    if isinstance(value, Words):
+        arguments = {name: to_data(each) for name, each in value.arguments.items()}
+        return {"id": value.id, "template": value.template, "arguments": arguments}
+    return [to_data(each) for each in value] if isinstance(value, list | tuple) else value
+
+
+def from_data(data: Any) -> Any:
+    if isinstance(data, dict):
+        return Words(data["id"], data["template"], {name: from_data(each) for name, each in data["arguments"].items()})
+    return [from_data(each) for each in data] if isinstance(data, list) else data
