@@ -32,11 +32,12 @@ def fixed(path, unsafe):
 @pytest.mark.parametrize("path", MARKED, ids=name)
 def test_marked_findings(path):
     marks = marks_of(path.read_text(encoding="utf-8"))
+    assert all(marks.values()), "every mark states its severity, as in `TAL101:error`"
     judged = {code for _, code in marks} | set(re.findall(r"TAL\d+", path.name.upper()))
     found = [each for each in findings_of(path) if each.severity != "hint" or each.code in judged]
     assert {(each.span.line, each.code) for each in found} == set(marks)
     for each in found:
-        assert marks[each.span.line, each.code] in ("", each.severity), each
+        assert marks[each.span.line, each.code] == each.severity, each
         assert each.help and each.message and "\n" not in each.message and not each.message.endswith("."), each
 
 

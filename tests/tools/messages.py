@@ -1,0 +1,63 @@
+"""Record one rendering of each fault. After rewording one, run `python -m tests.tools.messages` and read the diff."""
+
+import ast
+import json
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+from tests.command import WRONG
+from tests.marked import FIXTURES, findings_of
+from tests.tools.generated import kernel
+from triton_ascend_lint import check
+
+ROOT = FIXTURES.parent
+RECORDED = ROOT / "tests" / "recorded" / "messages.json"
+#: Fixtures that are too large or too odd to keep as files.
+UNREADABLE = {
+    "large": (WRONG + "#" * (5 << 20)).encode(),
+    "nul": (WRONG + "\0").encode(),
+    "gbk": ("# 求和\n" + WRONG).encode("gbk"),
+    "coding": ("# coding: klingon\n" + WRONG).encode(),
+    "surrogate": ("# coding: raw_unicode_escape\n# \\ud800\n" + WRONG).encode(),
+    "brackets": kernel("    x = " + "(" * 300 + "x" + ")" * 300 + "\n").encode(),
+    "negations": kernel("    x = " + "-" * 50_000 + "x\n").encode(),
+}
+
+
+def templates():
+    """Each call of `fault` or `words` in the source, as its place, its id, its template and its argument names."""
+    for path in sorted([*ROOT.glob("rules/**/*.py"), *ROOT.glob("triton_ascend_lint/**/*.py")]):
+        tree = ast.parse(path.read_text(encoding="utf-8"))
+        imported = {each.name for node in tree.body if isinstance(node, ast.ImportFrom) for each in node.names}
+        makers = {"fault", "words"} & imported
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Call) and getattr(node.func, "id", "") in makers:
+                *named, template = map(ast.literal_eval, node.args)
+                place = f"{path.relative_to(ROOT)}:{node.lineno}"
+                yield place, "".join(named), template, {each.arg for each in node.keywords}
+
+
+def all_findings():
+    paths = [path for folder in ("rules", "guide") for path in sorted((FIXTURES / folder).rglob("*.py"))]
+    found = [each for path in paths for each in findings_of(path, isolated=True)]
+    with tempfile.TemporaryDirectory() as folder:
+        for name, data in UNREADABLE.items():
+            (Path(folder) / f"{name}.py").write_bytes(data)
+        found += check(folder, isolated=True).findings
+        # How deep a file must be to exhaust the stack depends on the Python, so the exhaustion is staged.
+        with mock.patch("triton_ascend_lint.run.analyse.load_module", side_effect=RecursionError):
+            return found + check(Path(folder) / "nul.py", isolated=True).findings
+
+
+def renderings(findings):
+    """The first finding of each fault."""
+    first = {each.message.id: each for each in reversed(findings)}
+    return {
+        id: {"code": each.code, "message": each.message, "help": each.help, "notes": [n.message for n in each.notes]}
+        for id, each in sorted(first.items(), key=lambda item: (item[1].code, item[0]))
+    }
+
+
+if __name__ == "__main__":
+    RECORDED.write_text(json.dumps(renderings(all_findings()), indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
