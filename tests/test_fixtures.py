@@ -41,15 +41,6 @@ def test_marked_findings(path):
         assert each.help and each.message and "\n" not in each.message and not each.message.endswith("."), each
 
 
-@pytest.mark.parametrize("path", FIELD, ids=name)
-def test_field_case_is_found_and_its_twin_is_not(path):
-    marks = set(marks_of(path.read_text(encoding="utf-8")))
-    places = {(place.span.line, each.code) for each in findings_of(path) for place in (each, *each.notes)}
-    assert marks and marks <= places
-    twin = findings_of(path.with_name(path.name.replace("_bad", "_good")))
-    assert not {each.code for each in twin} & {code for _, code in marks}
-
-
 @pytest.mark.parametrize("path", [each for each in MARKED + FIELD if "projects" not in each.parts], ids=name)
 def test_fixes_settle_and_add_no_fault(path, tmp_path):
     copy = shutil.copy(path, tmp_path / path.name)

@@ -66,6 +66,10 @@ def series(items: Iterable[str]) -> Words:
     return joined(words(", "), items)
 
 
+def in_kib(size: int) -> str:
+    return words("{size} bytes", size=size) if size < 1024 else f"{size / 1024:.1f}".removesuffix(".0") + " KiB"
+
+
 def id_of(message: str) -> str:
     """Empty for a plain string, which a plugin may give."""
     return message.id if isinstance(message, Words) else ""

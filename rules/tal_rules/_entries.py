@@ -5,23 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from triton_ascend_lint.kernel.attributes import TypeOfValue
-from triton_ascend_lint.kernel.certainty import follows_unknown_dtype
-from triton_ascend_lint.kernel.ops.memory import ACCESSES
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Trace, launch_notes, listed, words
-from triton_ascend_lint.target.dtypes import FP8, UNSUPPORTED, DType, in_order
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Trace, Trait, launch_notes, listed, words
+from triton_ascend_lint.plugin.dtypes import FP8, UNSUPPORTED, in_order
+from triton_ascend_lint.plugin.queries import follows_unknown_dtype
 
 
 class Entry(NamedTuple):
     op: Op
-    dtype: DType
+    dtype: str
     #: The parameters that bring it in; none when the kernel picks the dtype itself.
     parameters: tuple[str, ...] = ()
 
     @property
     def is_optional(self) -> bool:
         """Whether the host passes it only on some of its paths, which tal cannot tie to the kernel's flags."""
-        value = self.op.operand if self.op.name in ACCESSES else self.op.result
+        value = self.op.operand if self.op.is_a(Trait.ACCESSES) else self.op.result
         return bool(self._deciding) and not value.types.within(FP8 | UNSUPPORTED)
 
     @property
@@ -58,18 +56,18 @@ class Entry(NamedTuple):
         return (chosen.op.label,) if chosen and chosen.op and chosen.op.name == "param" else self.parameters
 
 
-def entries(file: CheckedFile, dtypes: frozenset[DType]) -> Iterator[Entry]:
+def entries(file: CheckedFile, dtypes: frozenset[str]) -> Iterator[Entry]:
     for trace in file.traces:
         yield from _passed(trace, dtypes)
-        for op in trace.find("cast", "zeros", "full"):
+        for op in (each for each in trace.find("cast", Trait.CREATES) if "dtype" in each.args):
             found = op.result.types.stated & dtypes
             is_same = op.name == "cast" and op.operand.types.within(dtypes)
-            is_copied = isinstance(op.args["dtype"].denotes, TypeOfValue)
+            is_copied = op.args["dtype"].is_dtype_of_value
             if found and not is_same and not is_copied and not follows_unknown_dtype(op):
                 yield Entry(op, in_order(found)[0])
 
 
-def _passed(trace: Trace, dtypes: frozenset[DType]) -> Iterator[Entry]:
+def _passed(trace: Trace, dtypes: frozenset[str]) -> Iterator[Entry]:
     """A pointer counts at its first access: one that is unused, or cast to another type first, does no harm."""
     pointers = set()
     for name, op in trace.parameters.items():
@@ -78,7 +76,7 @@ def _passed(trace: Trace, dtypes: frozenset[DType]) -> Iterator[Entry]:
                 pointers.add(name)
             elif op.users and not op.result.constexpr:
                 yield Entry(op, in_order(found)[0], (name,))
-    for op in trace.find(*ACCESSES) if pointers else ():
+    for op in trace.find(Trait.ACCESSES) if pointers else ():
         address = op.operand
         names = pointers & address.pointer.bases if address.pointer else set()
         if names and (found := address.types.stated & dtypes):

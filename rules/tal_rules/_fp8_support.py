@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from triton_ascend_lint.target.platforms import Chip, Release, Target
+from triton_ascend_lint.plugin import Chip, Release, Target
 
 
 def lacking_fp8(target: Target) -> tuple[list[Chip] | None, list[Release] | None]:

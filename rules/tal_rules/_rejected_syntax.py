@@ -5,12 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
-from triton_ascend_lint.host.values import Tensor
-from triton_ascend_lint.kernel.certainty import run_time_origin
-from triton_ascend_lint.lint.rule import Remedy
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Site, Value, edits, fault, words
-from triton_ascend_lint.target import api
-from triton_ascend_lint.target.platforms import COMPILED_RELEASE
+from triton_ascend_lint.plugin import CheckedFile, Op, Remedy, Report, Site, Value, api, edits, fault, words
+from triton_ascend_lint.plugin.queries import run_time_origin
 
 _INSTEAD_OF = {
     "break": words("use a `while` loop with the test in its condition, or shorten the range"),
@@ -44,12 +40,12 @@ def rejected_syntax(file: CheckedFile) -> Iterator[Report]:
                 fault("run-time-power", "`**` compiles only for `constexpr` values"),
                 words("multiply, or use libdevice's `pow`"),
             )
-    if COMPILED_RELEASE in file.target.releases:
+    if api.COMPILED_RELEASE in file.target.releases:
         yield from _rejected_in_first_release(file)
 
 
 def _rejected_in_first_release(file: CheckedFile) -> Iterator[Report]:
-    releases = [COMPILED_RELEASE]
+    releases = [api.COMPILED_RELEASE]
     for op in file.ops("assign_chain"):
         yield Report(
             op,
@@ -73,7 +69,7 @@ def _rejected_in_first_release(file: CheckedFile) -> Iterator[Report]:
         if op.api == f".{op.name}":
             message = fault("broken-method", "the method form `.{name}()` does not compile", name=op.name)
             advice = words("write `tl.{name}(x, ...)`", name=op.name)
-            fix = _as_function(op) if file.target.releases == (COMPILED_RELEASE,) else None
+            fix = _as_function(op) if file.target.releases == (api.COMPILED_RELEASE,) else None
             yield Report(op, message, advice, fix=fix, releases=releases)
 
 
@@ -101,12 +97,11 @@ def _is_one_pointer(value: Value) -> bool:
     if value.pointer is None or value.op is None or value.op.name != "param":
         return value.op is not None and value.op.name == "addptr"
     launch = value.op.trace.launch
-    passed = launch.arguments.get(value.op.label) if launch else None
-    return passed is not None and isinstance(passed.value, Tensor)
+    return launch is not None and launch.passes_tensor(value.op.label)
 
 
 def _parts(op: Op) -> list[Site]:
-    return [site for name in op.written or () if (site := op.site_of(name))]
+    return op.operand_sites
 
 
 def _grouped(op: Op) -> Remedy | None:

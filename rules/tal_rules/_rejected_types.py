@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.kernel.certainty import differing_dtypes, differing_types, run_time_origin
-from triton_ascend_lint.kernel.ops.matmul import accumulator_of
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Value, dtype_notes, edits, fault, words
-from triton_ascend_lint.target.dtypes import BOOL, UNSUPPORTED
-from triton_ascend_lint.target.platforms import COMPILED_RELEASE
+from tal_rules._dots import first_accumulator
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Value, api, dtype_notes, edits, fault, words
+from triton_ascend_lint.plugin.dtypes import UNSUPPORTED
+from triton_ascend_lint.plugin.queries import differing_types, run_time_origin
 
 
 def rejected_types(file: CheckedFile) -> Iterator[Report]:
@@ -30,7 +29,7 @@ def rejected_types(file: CheckedFile) -> Iterator[Report]:
 def _retyped(op: Op) -> Iterator[Report]:
     before, after = op.args["before"], op.args["after"]
     # TAL205 reports the accumulator of a `tl.dot`, and TAL201 and TAL202 their own dtypes.
-    is_accumulator = after.op and after.op.name == "dot" and accumulator_of(after.op) is before
+    is_accumulator = after.op and after.op.name == "dot" and first_accumulator(after.op) is before
     if not is_accumulator and not after.types.stated & UNSUPPORTED and (change := differing_types(before, after)):
         name, (old, new) = op.args["variable"].constant, change
         place = words("a loop") if op.label == "loop" else words("a run-time branch")
@@ -53,7 +52,7 @@ def _retyped(op: Op) -> Iterator[Report]:
 
 def _is_given(value: Value | None) -> bool:
     """Whether an optional argument is surely there."""
-    return value is not None and value.absent.constant is False and value.items != () and not _is_unknown(value)
+    return value is not None and value.is_given and value.items != () and not _is_unknown(value)
 
 
 def _is_unknown(value: Value) -> bool:
@@ -62,7 +61,7 @@ def _is_unknown(value: Value) -> bool:
 
 def _access(op: Op) -> Iterator[Report]:
     address = op.operand
-    if address.gate:
+    if address.op and address.op.name == "merge":
         return
     if address.pointer and address.pointer.block:
         if name := next((each for each in ("mask", "other") if _is_given(op.given(each))), None):
@@ -71,7 +70,7 @@ def _access(op: Op) -> Iterator[Report]:
                 fault("masked-block-pointer", "`{name}=` does not compile with a block pointer", name=name),
                 words("use `boundary_check=` and `padding_option=`"),
             )
-        elif op.name == "store" and address.types.only != BOOL and not op.args["value"].constexpr:
+        elif op.name == "store" and address.types.only != "int1" and not op.args["value"].constexpr:
             yield from _block_store(op)
     elif _is_given(op.given("other")) and not op.given("mask") and "**" not in op.args:
         fix = None if "mask" in op.args else edits.remedy(edits.remove_keyword(op, "other"), safe=False)
@@ -91,7 +90,7 @@ def _access(op: Op) -> Iterator[Report]:
 
 def _block_store(op: Op) -> Iterator[Report]:
     value = op.args["value"]
-    if pair := differing_dtypes(op.operand, value):
+    if pair := differing_types(op.operand, value, in_shape=False):
         yield Report(
             op,
             fault(
@@ -102,7 +101,7 @@ def _block_store(op: Op) -> Iterator[Report]:
             ),
             help=words("cast the value with `.to(pointer.dtype.element_ty)`"),
             notes=[*dtype_notes(op.operand), *dtype_notes(value)],
-            releases=[COMPILED_RELEASE],
+            releases=[api.COMPILED_RELEASE],
         )
 
 

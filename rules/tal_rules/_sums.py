@@ -5,18 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from triton_ascend_lint.kernel.ops.memory import WRITES
-from triton_ascend_lint.kernel.ops.reductions import combined_operands, reduced_axes
-from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Op, Trace, Value, words
-from triton_ascend_lint.queries.memo import remembered
-from triton_ascend_lint.queries.one_hot import is_one_hot
-from triton_ascend_lint.queries.origins import origins
-from triton_ascend_lint.queries.reach import leading_to
-from triton_ascend_lint.target.dtypes import FP16, INT32, INT64, DType
-
-ADDING = ("sum", "cumsum", "cumprod", "reduce", "associative_scan")
-_COUNTING = REARRANGING | {"add", "sub", "sum", "cumsum", "where"}
+from triton_ascend_lint.plugin import CheckedFile, Op, Trace, Trait, Value, words
+from triton_ascend_lint.plugin.queries import (
+    combined_operands,
+    is_one_hot,
+    leading_to,
+    origins,
+    reduced_axes,
+    remembered,
+)
 
 
 class Sum(NamedTuple):
@@ -37,10 +34,10 @@ class Sum(NamedTuple):
         return reduced_axes(self.op) or self.operand.axes
 
 
-def sums_of(file: CheckedFile, dtypes: frozenset[DType]) -> Iterator[Sum]:
+def sums_of(file: CheckedFile, dtypes: frozenset[str]) -> Iterator[Sum]:
     """Those whose operand may have one of `dtypes`, and that do more than select a lane."""
-    for op in file.ops(*ADDING):
-        for (operand, combiner), result in zip(combined_operands(op), op.result.items or (op.result,), strict=False):
+    for op in file.ops(Trait.REDUCES, Trait.SCANS):
+        for (operand, combiner), result in zip(combined_operands(op), op.result.parts, strict=False):
             if combiner in ("add", "mul") and operand.types.possible & dtypes:
                 found = Sum(op, operand, result, combiner == "mul")
                 if not _only_selects(found) and not _repeats_a_sum(found, dtypes):
@@ -48,7 +45,7 @@ def sums_of(file: CheckedFile, dtypes: frozenset[DType]) -> Iterator[Sum]:
 
 
 def widening_help(found: Sum) -> str:
-    if all(op.name == "load" for op in origins(found.operand, frozenset({FP16}))):
+    if all(op.name == "load" for op in origins(found.operand, frozenset({"fp16"}))):
         advice = words("widen where it is loaded: `tl.load(...).to(tl.float32)`")
     else:
         advice = words(
@@ -59,16 +56,16 @@ def widening_help(found: Sum) -> str:
 
 def place_of(file: CheckedFile, op: Op) -> object:
     """What is the same for all the operations that are reported at one place in the file."""
-    return next((each.node for each in (op, *reversed(op.calls)) if each.source.path == file.path), None)
+    return next((each.site for each in (op, *reversed(op.calls)) if each.site.path == file.path), None)
 
 
 @remembered
 def counts_in(trace: Trace) -> set[Op]:
     """What ends up, unscaled, in an integer wide enough for a count."""
-    whole = {INT32, INT64}
-    stored = [op.inputs[1] for op in trace.find(*WRITES) if op.operand.types.within(whole)]
+    whole = {"int32", "int64"}
+    stored = [op.inputs[1] for op in trace.find(Trait.WRITES) if op.operand.types.within(whole)]
     cast = [op.operand for op in trace.find("cast") if op.result.types.within(whole) and not op.given("bitcast")]
-    return leading_to([*stored, *cast], lambda op: op.inputs if op.name in _COUNTING else ())
+    return leading_to([*stored, *cast], lambda op: op.inputs if op.is_a(Trait.SELECTS, Trait.ADDS) else ())
 
 
 def _only_selects(found: Sum) -> bool:
@@ -77,7 +74,7 @@ def _only_selects(found: Sum) -> bool:
     return is_one_hot(found.operand, found.axes)
 
 
-def _repeats_a_sum(found: Sum, dtypes: frozenset[DType]) -> bool:
+def _repeats_a_sum(found: Sum, dtypes: frozenset[str]) -> bool:
     """`tl.sum(tl.sum(x, 1), 0)` is one fault, which the inner sum stands for."""
     inner, written = found.operand.op, found.op.site_of("input")
     if inner is None or written is None or inner.name != "sum" or inner.site != written:

@@ -36,16 +36,22 @@ and in the other cases that TAL101 lists.
 from collections.abc import Iterator
 
 from tal_rules._sums import sums_of
-from tal_rules._widening import widen_operand
-from triton_ascend_lint.kernel.ops.memory import WRITES
-from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, dtype_notes, fault, rule, words
-from triton_ascend_lint.queries.memo import remembered
-from triton_ascend_lint.queries.reach import leading_to
-from triton_ascend_lint.target.dtypes import BOOL, INT32
+from triton_ascend_lint.plugin import (
+    CheckedFile,
+    Op,
+    Report,
+    Severity,
+    Trace,
+    Trait,
+    Value,
+    dtype_notes,
+    edits,
+    fault,
+    rule,
+    words,
+)
+from triton_ascend_lint.plugin.queries import leading_to, operator_of, remembered
 
-#: Operations whose result is zero exactly when the counts that they take are.
-_KEEPING_ZERO = REARRANGING | {"cast", "add", "or", "sum", "max", "maximum", "where"}
 #: Comparisons that tell zero from every other count, by the constant on their right.
 _ZERO_TESTS = {"gt": 0, "le": 0, "ne": 0, "eq": 0, "ge": 1, "lt": 1}
 _MIRRORED = {"gt": "lt", "lt": "gt", "ge": "le", "le": "ge"}
@@ -53,15 +59,15 @@ _MIRRORED = {"gt": "lt", "lt": "gt", "ge": "le", "le": "ge"}
 
 @rule("TAL104", "bool-reduction", Severity.ERROR)
 def check(file: CheckedFile) -> Iterator[Report]:
-    for found in sums_of(file, frozenset({BOOL})):
+    for found in sums_of(file, frozenset({"int1"})):
         op = found.op
-        if found.is_product or BOOL not in found.operand.types.stated:
+        if found.is_product or "int1" not in found.operand.types.stated:
             continue
-        if op.name in ("sum", "reduce"):
+        if op.is_a(Trait.REDUCES):
             if op not in _counted(op.trace):
                 continue
             message = fault("mask-sum", 'sum of a mask stays 1 bit on Ascend: it answers "any", not "how many"')
-        elif op.given("dtype") and BOOL not in found.result.types.possible:
+        elif op.given("dtype") and "int1" not in found.result.types.possible:
             continue
         else:
             message = fault("mask-sum", "running sum of a mask does not count its lanes on Ascend")
@@ -69,8 +75,8 @@ def check(file: CheckedFile) -> Iterator[Report]:
             op,
             message,
             help=words("make the mask an integer first: `tl.{name}(mask.to(tl.int32), ...)`", name=op.name),
-            notes=[] if _is_written_inside(op, found.operand) else dtype_notes(found.operand, [BOOL]),
-            fix=widen_operand(file, op, found.operand, INT32),
+            notes=[] if _is_written_inside(op, found.operand) else dtype_notes(found.operand, ["int1"]),
+            fix=edits.widen_operand(file, op, found.operand, "int32"),
         )
 
 
@@ -88,7 +94,9 @@ def _counted(trace: Trace) -> set[Op]:
 
 
 def _keeps_zero(op: Op) -> bool:
-    return op.name == "reduce" or (op.name in _KEEPING_ZERO and not (op.name == "add" and _has_offset(op)))
+    """Whether its result is zero exactly when the counts that it takes are."""
+    gathers = operator_of(op) in ("add", "or", "maximum") and not op.is_a("dot", "argmax")
+    return op.is_a(Trait.PASSES_ON, "reduce") or (gathers and not (op.name == "add" and _has_offset(op)))
 
 
 def _has_offset(op: Op) -> bool:
@@ -101,12 +109,10 @@ def _magnitudes(op: Op) -> list[Value]:
         left, right = op.inputs
         name, limit = (op.name, right) if left.constant is None else (_MIRRORED.get(op.name, op.name), left)
         return [] if limit.constant == _ZERO_TESTS[name] else op.inputs
-    if op.name in ("branch", "call", "bool_chain", "not", "device_assert", "assume"):
+    if op.is_a(Trait.RECORDS, "branch", "not") or "cond" in op.args:
         return []
-    if op.name in ("and", "invert", "cast", "logical_and", "logical_or") and op.result.types.only == BOOL:
+    if op.is_a(Trait.LOGIC, "cast") and op.result.types.only == "int1":
         return []
-    if op.name in WRITES and op.operand.types.only == BOOL:
+    if op.is_a(Trait.WRITES) and op.operand.types.only == "int1":
         return []
-    return [
-        each for name, value in op.args.items() if name not in ("condition", "mask") for each in value.items or (value,)
-    ]
+    return [each for name, value in op.args.items() if name not in ("condition", "mask") for each in value.parts]

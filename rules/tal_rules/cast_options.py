@@ -40,11 +40,9 @@ Both are unsafe: the first is a guess, and with the second the rounding or clamp
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from triton_ascend_lint.kernel.attributes import TypeOfValue
-from triton_ascend_lint.kernel.certainty import stated_dtype
-from triton_ascend_lint.lint.rule import Remedy
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, dtype_notes, edits, fault, rule, words
-from triton_ascend_lint.target.dtypes import BITS, FLOATS, INTEGERS, NUMBER, DType, integer_range
+from triton_ascend_lint.plugin import CheckedFile, Op, Remedy, Report, Severity, dtype_notes, edits, fault, rule, words
+from triton_ascend_lint.plugin.dtypes import BITS, FLOATS, INTEGERS, integer_range
+from triton_ascend_lint.plugin.queries import stated_dtype
 
 _VALUES = {"overflow_mode": ("trunc", "saturate"), "fp_downcast_rounding": ("rtne", "rtz")}
 
@@ -75,7 +73,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
 
 def _rounding(op: Op) -> Iterator[Report]:
     source, target = op.operand.types, op.result.types
-    changes = [(a, b) for a, b in source.pairs(target) if a != b and a != NUMBER]
+    changes = [(a, b) for a, b in source.pairs(target) if a != b and a in FLOATS | INTEGERS]
     # The caller's dtypes are paired with each other arbitrarily, so one side must be fixed.
     may_narrow = any(
         a in FLOATS and b in FLOATS and BITS[b] < BITS[a] for a in source.possible for b in target.possible
@@ -98,7 +96,7 @@ def _rounding(op: Op) -> Iterator[Report]:
 def _overflow(op: Op) -> Iterator[Report]:
     source, target = stated_dtype(op.operand), op.result.types.only
     # A kernel that takes the dtype from its output serves other dtypes too.
-    is_generic = op.args["dtype"].op or isinstance(op.args["dtype"].denotes, TypeOfValue)
+    is_generic = op.args["dtype"].op or op.args["dtype"].is_dtype_of_value
     if target and not is_generic and (target in FLOATS or (source and _always_fits(source, target))):
         message = (
             fault("idle-overflow-mode", "`overflow_mode` has no effect on a cast to {target}", target=target)
@@ -119,7 +117,7 @@ def _overflow(op: Op) -> Iterator[Report]:
         )
 
 
-def _always_fits(source: DType, target: DType) -> bool:
+def _always_fits(source: str, target: str) -> bool:
     if source not in INTEGERS or BITS[source] >= BITS[target]:
         return False
     return integer_range(target)[0] <= integer_range(source)[0]

@@ -44,26 +44,14 @@ arithmetic on the value becomes 32-bit.
 from collections.abc import Iterator
 
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, edits, fault, rule, words
-from triton_ascend_lint.queries.constants import constexpr_parameters, is_needed_as_constant
-from triton_ascend_lint.queries.counts import varies_by_call
+from triton_ascend_lint.plugin.queries import needless_constants
 
 
 @rule("TAL403", "constexpr-recompile", Severity.HINT)
 def check(file: CheckedFile) -> Iterator[Report]:
-    by_kernel: dict[object, list[Trace]] = {}
-    for trace in file.traces:
-        by_kernel.setdefault(trace.kernel.node, []).append(trace)
-    for traces in by_kernel.values():
-        if any(each.gave_up for each in traces):
-            continue
-        launches = [each for each in file.launches_of(traces[0]) if not each.incidental]
-        for name in constexpr_parameters(traces[0]):
-            launch = next((each for each in launches if varies_by_call(each, name)), None)
-            if launch and not any(is_needed_as_constant(each.parameters[name]) for each in traces):
-                site = launch.arguments[name].site or launch.site
-                yield _report(
-                    traces, traces[0].parameters[name], Note(site, words("`{name}` is passed here", name=name))
-                )
+    for kernel in file.kernels:
+        for parameter, site in needless_constants(kernel.traces, kernel.launches):
+            yield _report(kernel.traces, parameter, Note(site, f"`{parameter.label}` is passed here"))
 
 
 def _report(traces: list[Trace], parameter: Op, note: Note) -> Report:

@@ -40,8 +40,7 @@ other operand is exact but slower.
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.kernel.certainty import differing_dtypes, stated_dtype
-from triton_ascend_lint.kernel.ops.matmul import OPERAND_DTYPES, accumulator_of
+from tal_rules._dots import first_accumulator
 from triton_ascend_lint.plugin import (
     CheckedFile,
     Op,
@@ -55,8 +54,10 @@ from triton_ascend_lint.plugin import (
     rule,
     words,
 )
-from triton_ascend_lint.queries.origins import origins
-from triton_ascend_lint.target.dtypes import FP8, FP16, FP32, HALVES, UNSUPPORTED, in_order
+from triton_ascend_lint.plugin.dtypes import FP8, HALVES, UNSUPPORTED, in_order
+from triton_ascend_lint.plugin.queries import differing_types, origins, stated_dtype
+
+_OPERAND_DTYPES = frozenset({"int8", "fp16", "bf16", "fp32"})
 
 
 @rule("TAL205", "dot-operands", Severity.ERROR)
@@ -70,7 +71,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
 
 
 def _unsupported(op: Op, operand: Value) -> Report | None:
-    dtype = stated_dtype(operand) if operand.types.stated - OPERAND_DTYPES else None
+    dtype = stated_dtype(operand) if operand.types.stated - _OPERAND_DTYPES else None
     if dtype is None:
         return None
     return Report(
@@ -82,10 +83,10 @@ def _unsupported(op: Op, operand: Value) -> Report | None:
 
 
 def _unequal(op: Op, a: Value, b: Value) -> Report | None:
-    severity, pair = Severity.ERROR, differing_dtypes(a, b)
+    severity, pair = Severity.ERROR, differing_types(a, b, in_shape=False)
     if pair is None and not a.types.callers | b.types.callers and (_is_fixed(a) or _is_fixed(b)):
         # A pointer may have several dtypes that the host allows, of which only some match.
-        unequal = (each for each in zip(a.types.by_choice, b.types.by_choice, strict=True) if all(each))
+        unequal = (each for each in a.types.cases(b.types) if all(each))
         pair = next(((in_order(x)[0], in_order(y)[0]) for x, y in unequal if not x & y), None)
         severity = Severity.WARNING
         if not a.types.possible & b.types.possible:
@@ -94,7 +95,7 @@ def _unequal(op: Op, a: Value, b: Value) -> Report | None:
         return None
     fix = None
     for name, wide, narrow in (("input", a, b), ("other", b, a)):
-        if wide.types.only == FP32 and (half := narrow.types.only) and half in HALVES:
+        if wide.types.only == "fp32" and (half := narrow.types.only) and half in HALVES:
             fix = edits.remedy(edits.cast(op, half, op.site_of(name)), safe=False)
     return Report(
         op,
@@ -116,7 +117,7 @@ def _is_fixed(value: Value) -> bool:
 
 
 def _accumulator(op: Op) -> Report | None:
-    accumulator = accumulator_of(op)
+    accumulator = first_accumulator(op)
     dtype = stated_dtype(accumulator) if accumulator else None
     if accumulator is None or dtype is None or dtype in UNSUPPORTED:
         return None
@@ -137,7 +138,7 @@ def _accumulator(op: Op) -> Report | None:
             help=words("create the accumulator as {wanted}, and cast it when it is stored", wanted=wanted),
             notes=notes,
         )
-    if dtype == FP16:
+    if dtype == "fp16":
         advice = words("accumulate in fp32, without `out_dtype`, and cast the result when it is stored")
         message = fault("dot-accumulator", "`tl.dot` does not support an fp16 `acc` on Ascend")
         return Report(op, message, advice, notes, severity=Severity.WARNING)

@@ -47,13 +47,12 @@ a parameter gets no fix.
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.kernel.attributes import TypeOfValue
-from triton_ascend_lint.kernel.values import types_of
-from triton_ascend_lint.lint.rule import Remedy
 from triton_ascend_lint.plugin import (
     CheckedFile,
     Note,
     Op,
+    Release,
+    Remedy,
     Report,
     Severity,
     dtype_notes,
@@ -63,8 +62,7 @@ from triton_ascend_lint.plugin import (
     rule,
     words,
 )
-from triton_ascend_lint.target.dtypes import BF16, FP16, FP32, INTEGERS
-from triton_ascend_lint.target.platforms import Release
+from triton_ascend_lint.plugin.dtypes import INTEGERS
 
 
 @rule("TAL206", "dot-options", Severity.ERROR)
@@ -73,7 +71,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
     for op in file.ops("dot"):
         yield from _precision(op, strict)
         yield from _out_dtype(op)
-        if (limit := op.given("max_num_imprecise_acc")) and limit.absent.constant is False:
+        if (limit := op.given("max_num_imprecise_acc")) and limit.is_given:
             yield Report(
                 op,
                 fault("imprecise-accumulation", "`max_num_imprecise_acc` has no effect on Ascend"),
@@ -86,7 +84,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
 def _precision(op: Op, strict: list[Release]) -> Iterator[Report]:
     precision, allowed = op.option("input_precision"), op.option("allow_tf32")
     operands = (op.args["input"], op.args["other"])
-    narrow = next((each for each in operands if each.types.stated and FP32 not in each.types.possible), None)
+    narrow = next((each for each in operands if each.types.stated and "fp32" not in each.types.possible), None)
     advice = words('write `input_precision="hf32"` for fp32 operands, or leave the option out for full precision')
     if allowed is not None and precision is not None:
         fix = edits.remedy(edits.remove_keyword(op, "allow_tf32"), safe=True)
@@ -120,19 +118,18 @@ def _precision(op: Op, strict: list[Release]) -> Iterator[Report]:
 def _respelled(op: Op, name: str) -> Remedy | None:
     if op.args[name].op or name not in op.keywords:
         return None
-    if op.option(name) in (True, "tf32") and op.operand.types.only == FP32:
+    if op.option(name) in (True, "tf32") and op.operand.types.only == "fp32":
         return edits.remedy(edits.replace(op.keywords[name], 'input_precision="hf32"'), safe=False)
     return edits.remedy(edits.remove_keyword(op, name), safe=not op.calls and op.option(name) != "tf32")
 
 
 def _out_dtype(op: Op) -> Iterator[Report]:
     asked, operand = op.given("out_dtype"), op.operand.types
-    dtype = types_of(asked)
-    if asked is None or operand.within(INTEGERS):
+    if asked is None or (dtype := asked.as_dtype) is None or operand.within(INTEGERS):
         return
-    if BF16 in dtype.stated:
-        steps = (edits.remove_keyword(op, "out_dtype"), edits.cast(op, BF16))
-        is_plain = dtype.only and not asked.op and not isinstance(asked.denotes, TypeOfValue)
+    if "bf16" in dtype.stated:
+        steps = (edits.remove_keyword(op, "out_dtype"), edits.cast(op, "bf16"))
+        is_plain = dtype.only and not asked.op and not asked.is_dtype_of_value
         yield Report(
             op,
             fault("dot-gives-bf16", "`tl.dot` cannot give bf16"),
@@ -140,7 +137,7 @@ def _out_dtype(op: Op) -> Iterator[Report]:
             notes=_passed(op, "out_dtype"),
             fix=edits.remedy(*steps, safe=not op.calls) if is_plain and not op.given("acc") else None,
         )
-    elif dtype.only == FP16 and operand.within({BF16, FP32}):
+    elif dtype.only == "fp16" and operand.within({"bf16", "fp32"}):
         yield Report(
             op,
             fault(

@@ -36,7 +36,6 @@ from collections.abc import Iterator
 
 from tal_rules._fp8_support import lacking_fp8
 from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, fault, rule, words
-from triton_ascend_lint.target.dtypes import UINT8
 
 
 @rule("TAL207", "dot-scaled", Severity.ERROR)
@@ -59,9 +58,9 @@ def check(file: CheckedFile) -> Iterator[Report]:
                     )
                 )
                 yield Report(op, message, help=words('unpack the operand, and use "bf16" or "fp16"'))
-            if (scale := op.given(f"{side}_scale")) and UINT8 in scale.types.stated:
+            if (scale := op.given(f"{side}_scale")) and "uint8" in scale.types.stated:
                 message = fault("unsigned-scales", "the scales of `tl.dot_scaled` are int8 on Ascend, not uint8")
                 advice = words("pass the scales as int8, and check their bias against a reference")
-                notes = dtype_notes(scale, {UINT8})
+                notes = dtype_notes(scale, {"uint8"})
                 yield Report(op, message, advice, notes, severity=Severity.WARNING)
                 yield Report(op, message, advice, notes, releases=signed_only)

@@ -33,7 +33,6 @@ def scale(x_ptr, w_ptr, out_ptr, B: tl.constexpr):
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.kernel.ops.shapes import REARRANGING
 from triton_ascend_lint.plugin import (
     CheckedFile,
     Note,
@@ -41,6 +40,7 @@ from triton_ascend_lint.plugin import (
     Report,
     Severity,
     Trace,
+    Trait,
     Value,
     either,
     fault,
@@ -48,12 +48,8 @@ from triton_ascend_lint.plugin import (
     rule,
     words,
 )
-from triton_ascend_lint.queries.reach import following, leading_to
-from triton_ascend_lint.target.dtypes import BOOL, FP8, FP16, FP32, HALVES, INTEGERS, in_order
-
-#: Operations that lose nothing, whatever the dtype.
-_EXACT = REARRANGING | {"where", "neg", "abs"}
-_ARITHMETIC = ("add", "sub", "mul", "div", "fma", "exp", "exp2", "log", "log2", "sqrt", "rsqrt", "sigmoid", "tanh")
+from triton_ascend_lint.plugin.dtypes import FP8, HALVES, INTEGERS, in_order
+from triton_ascend_lint.plugin.queries import following, leading_to, operator_of
 
 
 @rule("TAL107", "early-downcast", Severity.HINT)
@@ -87,18 +83,23 @@ def check(file: CheckedFile) -> Iterator[Report]:
 
 def _narrows(cast: Op) -> bool:
     is_plain = not cast.operand.pointer and not cast.given("bitcast")
-    return is_plain and cast.operand.types.only == FP32 and bool(cast.result.types.possible & HALVES)
+    return is_plain and cast.operand.types.only == "fp32" and bool(cast.result.types.possible & HALVES)
+
+
+def _is_exact(op: Op) -> bool:
+    """Whether it hands its operand on with nothing lost."""
+    return op.is_a(Trait.EXACT) and not operator_of(op) and not op.is_a(Trait.CREATES)
 
 
 def _exact_operands(op: Op) -> list[Value]:
-    return (op.inputs[1:] if op.name == "where" else op.inputs) if op.name in _EXACT else []
+    return (op.inputs[1:] if op.name == "where" else op.inputs) if _is_exact(op) else []
 
 
 def _holding_fp32_precision(trace: Trace) -> set[Op]:
     """The operations whose result may need more than 16 bits: not constants, arguments or widened 16-bit data."""
-    sources = (op for op in trace.ops if op.name not in _EXACT and op.name != "cast" and op.result.types.only == FP32)
+    sources = (op for op in trace.ops if not _is_exact(op) and op.name != "cast" and op.result.types.only == "fp32")
     precise = (op for op in sources if op.result.constant is None and op.name not in ("scalar", "param"))
-    return following(precise, lambda op: op.name in _EXACT or (op.name == "cast" and op.result.types.only == FP32))
+    return following(precise, lambda op: _is_exact(op) or (op.name == "cast" and op.result.types.only == "fp32"))
 
 
 def _first_uses(trace: Trace) -> dict[Op, Op]:
@@ -106,7 +107,7 @@ def _first_uses(trace: Trace) -> dict[Op, Op]:
     factors = [each for op in trace.find("dot") for each in op.inputs[:2]]
     for_dot = leading_to(factors, lambda op: op.inputs if _stays_narrow(op) else ())
     uses: dict[Op, Op] = {}
-    for use in trace.find(*_ARITHMETIC, "sum", "cumsum", "cast"):
+    for use in trace.find(Trait.ARITHMETIC, Trait.ADDS, Trait.MATH, "div", "cast"):
         if _described(use) and not (use in for_dot and _stays_narrow(use)):
             found = leading_to(use.inputs, lambda op: () if op in uses else _exact_operands(op))
             uses.update({op: use for op in found if op not in uses})
@@ -124,9 +125,9 @@ def _described(use: Op) -> str:
     types = use.result.types
     if use.name != "cast":
         # A sum of fp16 has rules of its own.
-        return "" if use.name in ("sum", "cumsum") and FP16 in types.possible else words("used in arithmetic")
+        return "" if use.name in ("sum", "cumsum") and "fp16" in types.possible else words("used in arithmetic")
     if use.given("bitcast"):
         return ""
-    if types.only == FP32:
+    if types.only == "fp32":
         return words("widened again")
-    return words("quantised") if types.within(FP8 | INTEGERS - {BOOL}) else ""
+    return words("quantised") if types.within(FP8 | INTEGERS - {"int1"}) else ""

@@ -38,23 +38,17 @@ algorithm may rely on the precision or range that it gives up. There is none for
 """
 
 from collections.abc import Iterator
-from itertools import islice
 from math import copysign
 
 from tal_rules._entries import entries
-from triton_ascend_lint.lint.rule import Remedy
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, edits, fault, rule, words
-from triton_ascend_lint.target.dtypes import FP32, FP64
-from triton_ascend_lint.target.platforms import COMPILED_RELEASE
-from triton_ascend_lint.target.promotion import COMPARISONS
+from triton_ascend_lint.plugin import CheckedFile, Op, Remedy, Report, Severity, Trait, api, edits, fault, rule, words
 
-_MAX_FOLLOWED = 200
 _LEAST, _GREATEST = 1.1754944e-38, 3.4028234e38
 
 
 @rule("TAL201", "float64", Severity.ERROR)
 def check(file: CheckedFile) -> Iterator[Report]:
-    for entry in entries(file, frozenset({FP64})):
+    for entry in entries(file, frozenset({"fp64"})):
         is_passed = bool(entry.parameters) and entry.op.name != "param"
         yield Report(
             entry.op,
@@ -64,15 +58,15 @@ def check(file: CheckedFile) -> Iterator[Report]:
             fix=None if entry.parameters else _to_fp32(entry.op),
             severity=Severity.WARNING if entry.is_optional else None,
         )
-    for op in file.ops("scalar", "maximum", "minimum", "clamp", "load", *COMPARISONS):
+    for op in file.ops(Trait.TYPES_LITERALS):
         if not op.result.constexpr and (op.users or op.name != "scalar"):
             yield from _wide_literals(op)
 
 
 def _to_fp32(op: Op) -> Remedy | None:
     chosen, site, spelling = op.args["dtype"], op.site_of("dtype"), edits.spell(op, "float32")
-    is_written_here = chosen.op is None or (chosen.op.name == "merge" and op.result.types.within({FP32, FP64}))
-    uses = islice(op.downstream(lambda each: FP64 in each.result.types.possible), _MAX_FOLLOWED)
+    is_written_here = chosen.op is None or (chosen.op.name == "merge" and op.result.types.within({"fp32", "fp64"}))
+    uses = op.downstream(lambda each: "fp64" in each.result.types.possible)
     needs_width = op.result.pointer or any(each.option("bitcast", False) is not False for each in (op, *uses))
     if not site or not spelling or not is_written_here or needs_width:
         return None
@@ -81,7 +75,7 @@ def _to_fp32(op: Op) -> Remedy | None:
 
 def _wide_literals(op: Op) -> Iterator[Report]:
     for name, value in op.args.items():
-        if value.constexpr and isinstance(value.constant, float) and value.types.only == FP64:
+        if value.constexpr and isinstance(value.constant, float) and value.types.only == "fp64":
             site = op.site_of(name) or op.site
             nearest = repr(copysign(_LEAST if abs(value.constant) < 1 else _GREATEST, value.constant))
             is_plain = value.op is None and (op.name == "scalar" or op.site_of(name))
@@ -95,5 +89,5 @@ def _wide_literals(op: Op) -> Iterator[Report]:
                 help=words("write `{nearest}`, the nearest normal fp32 number", nearest=nearest),
                 fix=edits.remedy(edits.replace(site, nearest), safe=False) if is_plain else None,
                 op=op,
-                releases=[COMPILED_RELEASE] if op.name == "load" else None,
+                releases=[api.COMPILED_RELEASE] if op.name == "load" else None,
             )

@@ -55,19 +55,17 @@ There is no fix when the value reaches a bitcast, or when another launch passes 
 from collections.abc import Iterator
 
 from tal_rules._sums import sums_of, widening_help
-from tal_rules._widening import widen_operand
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, fault, rule
-from triton_ascend_lint.target.dtypes import FP16, FP32
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, edits, fault, rule
 
 
 @rule("TAL101", "fp16-reduction", Severity.ERROR)
 def check(file: CheckedFile) -> Iterator[Report]:
-    for found in sums_of(file, frozenset({FP16})):
-        if FP16 in found.result.types.stated:
+    for found in sums_of(file, frozenset({"fp16"})):
+        if "fp16" in found.result.types.stated:
             yield Report(
                 found.op,
                 fault("fp16-sum", "fp16 {noun} overflows above 65504 on Ascend", noun=found.noun),
                 help=widening_help(found),
-                notes=dtype_notes(found.operand, [FP16]),
-                fix=widen_operand(file, found.op, found.operand, FP32),
+                notes=dtype_notes(found.operand, ["fp16"]),
+                fix=edits.widen_operand(file, found.op, found.operand, "fp32"),
             )

@@ -41,11 +41,8 @@ from collections.abc import Iterator
 
 from tal_rules._entries import entries
 from tal_rules._fp8_support import lacking_fp8
-from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, dtype_notes, edits, fault, rule, words
-from triton_ascend_lint.target.dtypes import BF16, FP8
-
-_MOVES = REARRANGING | {"param", "load", "cast", "zeros", "full", "zeros_like", "where", "call", "merge", "carry"}
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trait, dtype_notes, edits, fault, rule, words
+from triton_ascend_lint.plugin.dtypes import FP8
 
 
 @rule("TAL204", "fp8", Severity.ERROR)
@@ -78,14 +75,15 @@ def check(file: CheckedFile) -> Iterator[Report]:
 def _computes(op: Op) -> bool:
     result = op.result
     takes_fp8 = any(each.types.stated & FP8 and not each.pointer for each in op.inputs)
-    return op.name not in _MOVES and takes_fp8 and bool(result.types.stated & FP8) and not result.pointer
+    moves = op.is_a(Trait.PASSES_ON, Trait.CREATES, Trait.RECORDS, "load")
+    return not moves and takes_fp8 and bool(result.types.stated & FP8) and not result.pointer
 
 
 def _dot(op: Op) -> Iterator[Report]:
     names = [name for name in ("input", "other") if op.args[name].types.stated & FP8]
     if names:
-        is_only_fp8 = all(op.args[name].types.within(FP8 | {BF16}) for name in ("input", "other"))
-        casts = [edits.cast(op, BF16, op.site_of(name)) for name in names]
+        is_only_fp8 = all(op.args[name].types.within(FP8 | {"bf16"}) for name in ("input", "other"))
+        casts = [edits.cast(op, "bf16", op.site_of(name)) for name in names]
         yield Report(
             op,
             fault("fp8-dot", "`tl.dot` takes no fp8 input on Ascend"),

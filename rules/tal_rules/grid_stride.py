@@ -37,7 +37,7 @@ changes which program does which job, and the start may be what is wrong.
 from collections.abc import Iterator
 
 from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, edits, fault, rule, words
-from triton_ascend_lint.queries.strides import wrong_strides
+from triton_ascend_lint.plugin.queries import wrong_strides
 
 
 @rule("TAL505", "grid-stride", Severity.WARNING)

@@ -41,11 +41,9 @@ import math
 from collections.abc import Iterator
 
 from triton_ascend_lint.plugin import CheckedFile, Report, Severity, fault, rule, words
-from triton_ascend_lint.queries.constants import tile_lengths
-from triton_ascend_lint.queries.grid import excess_of
-from triton_ascend_lint.symbolic.examples import spelled
-from triton_ascend_lint.target.platforms import MAX_GRID_PROGRAMS
+from triton_ascend_lint.plugin.queries import grid_excess
 
+MAX_GRID_PROGRAMS = 65_535
 _HELP = words(
     "launch `(min(jobs, cores),)` programs, and loop in the kernel:"
     " `for job in range(tl.program_id(0), jobs, tl.num_programs(0))`"
@@ -54,13 +52,12 @@ _HELP = words(
 
 @rule("TAL502", "grid-too-large", Severity.ERROR)
 def check(file: CheckedFile) -> Iterator[Report]:
-    lengths = {trace.kernel.node: tile_lengths(trace) for trace in file.traces}
     for launch in () if file.target.all_blocks_parallel else file.launches:
-        excess = excess_of(launch, MAX_GRID_PROGRAMS, lengths.get(launch.kernel.node, ()))
+        excess = grid_excess(launch, MAX_GRID_PROGRAMS, file.traces_of(launch))
         if excess is None or launch.lifts_grid_limit:
             continue
         grid, call = launch.grid_site, launch.site
-        at = grid if grid.source is call.source and grid.span.line == call.span.line else call
+        at = grid if grid.path == call.path and grid.span.line == call.span.line else call
         if excess.cap:
             message = fault(
                 "grid-too-large",
@@ -72,7 +69,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
             message = fault(
                 "grid-too-large",
                 "the grid grows with {sizes}, and nothing keeps it within {limit} programs",
-                sizes=spelled(excess.sizes),
+                sizes=excess.sizes,
                 limit=MAX_GRID_PROGRAMS,
             )
         else:

@@ -39,15 +39,15 @@ be wrong for a reduction, it adds another value or a `tl.where`, and is unsafe.
 
 from collections.abc import Iterator
 
-from tal_rules._padding import called, define_padding, fill_with, undefined_loads, use_notes
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, fault, rule, words
+from tal_rules._padding import called, undefined_loads, use_notes
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, edits, fault, rule, words
 
 
 @rule("TAL306", "implicit-zero-padding", Severity.ERROR)
 def check(file: CheckedFile) -> Iterator[Report]:
     for load, uses in undefined_loads(file, skipping=False):
-        first, fix = uses[0], define_padding(load, uses)
-        if fix and list(fix.changes) != fill_with(load, 0):
+        first, fix = uses[0], edits.define_padding(load, uses)
+        if fix and list(fix.changes) != edits.fill_with(load, 0):
             fix = fix._replace(safe=False)
         yield Report(
             load,

@@ -33,16 +33,16 @@ The fix removes `care_padding=False`. It is safe, because the default never leav
 
 from collections.abc import Iterator
 
-from tal_rules._padding import skips_padding
 from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, edits, fault, rule, words
+from triton_ascend_lint.plugin.padding import skips_padding
 
 
 @rule("TAL304", "ineffective-care-padding", Severity.HINT, default=False)
 def check(file: CheckedFile) -> Iterator[Report]:
     loads = [load for load in file.ops("load") if skips_padding(load)]
     # A helper may be given a mask at one call and none at another.
-    effective = {load.node for load in loads if not _idle(load)}
-    for load in (each for each in loads if each.node not in effective):
+    effective = {load.site for load in loads if not _idle(load)}
+    for load in (each for each in loads if each.site not in effective):
         yield Report(
             load,
             _idle(load),
@@ -55,7 +55,7 @@ def _idle(load: Op) -> str:
     """The message for a load on which the option does nothing; else empty."""
     for name in ("other", "padding_option"):
         value = load.given(name)
-        if value and value.absent.constant is False and value.constant != "":
+        if value and value.is_given and value.constant != "":
             return fault("idle-care-padding", "`care_padding=False` has no effect beside `{name}=`", name=name)
     if load.given("mask") or load.given("boundary_check"):
         return ""

@@ -35,19 +35,15 @@ same, and so does every value that did not wrap. A product that has a name of it
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.lint.rule import Change
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Value, edits, fault, rule, words
-from triton_ascend_lint.queries.offsets import Offsets
-from triton_ascend_lint.target.dtypes import INT32, INT64
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, edits, fault, rule, words
+from triton_ascend_lint.plugin.queries import wrapping_offsets
 
 
 @rule("TAL504", "int32-offset", Severity.HINT)
 def check(file: CheckedFile) -> Iterator[Report]:
     for trace in file.traces:
-        offsets = Offsets(trace)
-        for cast in trace.find("cast"):
-            before, after = cast.operand, cast.result.types.only
-            if after == INT64 and (products := offsets.widened_late(cast)):
+        for cast, products in wrapping_offsets(trace):
+            if cast.result.types.only == "int64":
                 yield Report(
                     cast,
                     fault("widened-late", "this int32 product can wrap before it is widened to int64"),
@@ -55,7 +51,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                     notes=[Note(each, words("multiplied in int32")) for each in products],
                     fix=edits.remedy(*(_widen_factor(each, cast) for each in products), safe=True),
                 )
-            elif after == INT32 and _may_be_loaded_int64(before) and (product := offsets.scaled_into_address(cast)):
+            else:
                 yield Report(
                     cast,
                     fault(
@@ -63,15 +59,11 @@ def check(file: CheckedFile) -> Iterator[Report]:
                         "this loaded offset is narrowed to int32 and then scaled into an address, which can wrap",
                     ),
                     help=words("keep it in int64 until it has been multiplied"),
-                    notes=[Note(product, words("multiplied in int32"))],
+                    notes=[Note(products[0], words("multiplied in int32"))],
                 )
 
 
-def _may_be_loaded_int64(value: Value) -> bool:
-    return value.op is not None and value.op.name == "load" and INT64 in value.types.possible
-
-
-def _widen_factor(product: Op, cast: Op) -> list[Change] | None:
+def _widen_factor(product: Op, cast: Op) -> edits.Step:
     inside = cast.site.contains(product.site)
     name = min(("x", "y"), key=lambda each: (product.args[each].constexpr, product.args[each].is_tensor))
     site, function, dtype = product.site_of(name), edits.spell(product, "cast"), edits.spell(product, "int64")

@@ -32,69 +32,56 @@ def pages(position_ptr, out_ptr, page_length, B: tl.constexpr):
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.kernel.ops.memory import ACCESSES
-from triton_ascend_lint.kernel.ops.shapes import REARRANGING
 from triton_ascend_lint.plugin import (
     CheckedFile,
     Op,
     Report,
     Severity,
     Trace,
-    Value,
+    Trait,
     dtype_notes,
     either,
     fault,
     rule,
     words,
 )
-from triton_ascend_lint.target.dtypes import FLOATS, INT64
-from triton_ascend_lint.target.promotion import COMPARISONS
-
-_KINDS = {
-    **dict.fromkeys(("add", "sub", "mul", "neg", "abs", "shl", "shr", "maximum", "minimum"), "arithmetic"),
-    **dict.fromkeys(("floordiv", "mod", "cdiv"), "division"),
-    **dict.fromkeys(COMPARISONS, "compare"),
-    **dict.fromkeys(("sum", "max", "min", "argmax", "argmin", "cumsum", "cumprod"), "reduction"),
-}
-_NOUNS = {
-    "arithmetic": words("arithmetic"),
-    "division": words("division"),
-    "compare": words("compare"),
-    "reduction": words("reduction"),
-}
-#: What an address or a mask can be made of, and still be folded into its access.
-_FOLDED = REARRANGING | COMPARISONS | {"add", "sub", "mul", "neg", "shl", "maximum", "minimum", "and", "or", "not"}
-_FOLDED |= {"invert", "cast", "merge", "carry", "multiple_of", "max_contiguous", "max_constancy"}
-_NO_USE = frozenset({"addptr", "call", "bool_chain", "static_test", "retype", "unknown"})
+from triton_ascend_lint.plugin.dtypes import FLOATS, INTEGERS
+from triton_ascend_lint.plugin.queries import counts_lanes
 
 
 @rule("TAL402", "int64-vector-math", Severity.HINT)
 def check(file: CheckedFile) -> Iterator[Report]:
     chips = [chip for chip in file.target.chips if not chip.wide_integers]
     for trace in file.traces if chips else ():
-        wide = [op for op in trace.find(*_KINDS) if _is_wide(op)]
+        wide = [op for op in trace.find(Trait.COMPUTES, Trait.REDUCES, Trait.SCANS) if _is_wide(op)]
         computed = _computed(trace) if wide else set()
-        by_line = {(op.source, op.node.lineno): op for op in reversed(wide) if op in computed}
+        by_line = {(op.site.path, op.site.line): op for op in reversed(wide) if op in computed}
         for op in by_line.values():
-            operand = next(each for each in op.inputs if INT64 in each.types.stated)
+            operand = next(each for each in op.inputs if "int64" in each.types.stated)
             # TAL401 advises fp32 for a compare, which is as good here.
-            narrower = either(["`tl.int32`", "`tl.float32`"]) if op.name in COMPARISONS else "`tl.int32`"
+            narrower = either(["`tl.int32`", "`tl.float32`"]) if op.is_a(Trait.COMPARES) else "`tl.int32`"
             yield Report(
                 op,
-                fault("int64-vector", "this int64 {kind} runs one lane at a time", kind=_NOUNS[_KINDS[op.name]]),
+                fault("int64-vector", "this int64 {kind} runs one lane at a time", kind=_kind(op)),
                 help=words(
                     "cast to {narrower} first if the values fit, and keep int64 for scalars and addresses",
                     narrower=narrower,
                 ),
-                notes=dtype_notes(operand, {INT64}),
+                notes=dtype_notes(operand, {"int64"}),
                 chips=chips,
             )
 
 
+def _kind(op: Op) -> str:
+    kinds = {Trait.COMBINES: words("reduction"), Trait.COMPARES: words("compare"), Trait.DIVIDES: words("division")}
+    return next((word for trait, word in kinds.items() if op.is_a(trait)), words("arithmetic"))
+
+
 def _is_wide(op: Op) -> bool:
-    operands = op.inputs[:1] if _KINDS[op.name] == "reduction" else op.inputs
+    operands = op.inputs[:1] if op.is_a(Trait.COMBINES) else op.inputs
     return (
-        any(INT64 in each.types.stated and not each.constexpr for each in operands)
+        op.result.types.within(INTEGERS)
+        and any("int64" in each.types.stated and not each.constexpr for each in operands)
         and any(each.is_tensor and each.axes for each in operands)
         and not any(each.pointer or each.types.reason or each.types.possible & FLOATS for each in operands)
     )
@@ -102,22 +89,18 @@ def _is_wide(op: Op) -> bool:
 
 def _computed(trace: Trace) -> set[Op]:
     """The operations whose lanes are really computed, since more than an address or a mask depends on them."""
-    pending = [op for op in trace.ops if op.name not in _FOLDED and op.name not in _NO_USE]
+    pending = [op for op in trace.ops if not op.is_a(Trait.IN_ADDRESS)]
     found = set(pending)
     while pending:
         op = pending.pop()
-        if op.name in _NO_USE:
+        if op.is_a(Trait.RECORDS, "addptr", "unknown"):
             continue
-        folded = ("pointer", "mask") if op.name in ACCESSES else ()
-        operands = [item for name, each in op.args.items() if name not in folded for item in each.items or (each,)]
-        if _KINDS.get(op.name) in ("compare", "division"):
+        folded = ("pointer", "mask") if op.is_a(Trait.ACCESSES) else ()
+        operands = [item for name, each in op.args.items() if name not in folded for item in each.parts]
+        if op.is_a(Trait.COMPARES, Trait.DIVIDES):
             # Its own report speaks for the `start + tl.arange(...)` that it takes.
-            operands = [each for each in operands if not _counts_lanes(each)]
+            operands = [each for each in operands if not counts_lanes(each)]
         new = {each.op for each in operands if each.op and each.op not in found}
         found |= new
         pending += new
     return found
-
-
-def _counts_lanes(value: Value) -> bool:
-    return value.expr is not None and all(each.kind == "lane" or not each.axes for each in value.expr.factors())

@@ -39,55 +39,43 @@ compare of its own.
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.kernel.ops.memory import ACCESSES
-from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Value, edits, fault, rule, words
-from triton_ascend_lint.symbolic.expr import lane, number
-from triton_ascend_lint.target.dtypes import BITS, BOOL, FP32, INTEGERS, NUMBER, UNSUPPORTED
-from triton_ascend_lint.target.platforms import MAX_TENSOR_LANES
-from triton_ascend_lint.target.promotion import COMPARISONS
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trait, Value, edits, fault, rule, words
+from triton_ascend_lint.plugin.dtypes import BITS, INTEGERS, UNSUPPORTED
+from triton_ascend_lint.plugin.queries import largest_index
 
 _EXACT_IN_FP32 = 2**24
-_COUNTING = INTEGERS - UNSUPPORTED - {BOOL}
-_LOGIC = REARRANGING | {
-    "and",
-    "or",
-    "xor",
-    "not",
-    "invert",
-    "mul",
-    "logical_and",
-    "logical_or",
-    "merge",
-    "carry",
-    "cast",
-}
+_COUNTING = INTEGERS - UNSUPPORTED - {"int1"}
 
 
 @rule("TAL401", "int-compare-in-where", Severity.HINT)
 def check(file: CheckedFile) -> Iterator[Report]:
     selecting = {trace: _compares_behind(trace.find("where"), "condition") for trace in file.traces}
     masking = {
-        op.node for trace in file.traces if selecting[trace] for op in _compares_behind(trace.find(*ACCESSES), "mask")
+        op.site
+        for trace in file.traces
+        if selecting[trace]
+        for op in _compares_behind(trace.find(Trait.ACCESSES), "mask")
     }
     for compares in selecting.values():
         for op, where in compares.items():
             tensor = next((name for name, value in op.args.items() if value.is_tensor), None)
-            operands_count = all(each.types.within(_COUNTING | {NUMBER}) for each in op.inputs)
+            operands_count = all(
+                each.types.may_be_integer and not each.types.possible & (UNSUPPORTED | {"int1"}) for each in op.inputs
+            )
             if tensor and operands_count and op.args[tensor].types.within(_COUNTING):
                 is_exact = any(_is_small(op, each) for each in op.inputs)
                 advice = words("compare in fp32, with `.to(tl.float32)`")
                 if not is_exact:
                     advice = words("{advice}, if the values stay below 2**24", advice=advice)
-                fix = edits.remedy(edits.cast(op, FP32, op.site_of(tensor)), safe=is_exact and not op.calls)
+                fix = edits.remedy(edits.cast(op, "fp32", op.site_of(tensor)), safe=is_exact and not op.calls)
                 yield Report(
                     op,
                     fault("integer-compare", "this integer compare decides a `tl.where`, and may run as scalar code"),
                     help=words("keep it for the mask, and for `tl.where` {advice}", advice=advice)
-                    if op.node in masking
+                    if op.site in masking
                     else advice,
-                    notes=[Note(where, words("used here"))] if where.node.lineno != op.node.lineno else [],
-                    fix=None if op.node in masking else fix,
+                    notes=[Note(where, words("used here"))] if where.site.line != op.site.line else [],
+                    fix=None if op.site in masking else fix,
                 )
 
 
@@ -102,22 +90,16 @@ def _compares_behind(users: list[Op], argument: str) -> dict[Op, Op]:
             op = value.op
             if op is None or op in seen or value.constexpr:
                 continue
-            if BOOL not in (op.operand if op.name == "cast" else value).types.possible:
+            if "int1" not in (op.operand if op.name == "cast" else value).types.possible:
                 continue
             seen.add(op)
-            if op.name in COMPARISONS:
+            if op.is_a(Trait.COMPARES):
                 found[op] = user
-            if op.name in _LOGIC or op.name in COMPARISONS:
+            if op.is_a(Trait.REARRANGES, Trait.LOGIC, Trait.COMPARES, "mul", "cast"):
                 pending += op.inputs
     return found
 
 
 def _is_small(op: Op, value: Value) -> bool:
     """Rounding keeps the order of two integers as long as one of them is exact in fp32, with room to spare."""
-    if all(BITS[each] <= 16 for each in value.types.possible):
-        return True
-    if value.expr is None:
-        return False
-    longest = number(MAX_TENSOR_LANES)
-    widest = value.expr.substitute(lambda each: lane(each.args[0], longest) if each.kind == "lane" else None)
-    return any(max(map(abs, op.facts.bounds(each))) < _EXACT_IN_FP32 for each in (value.expr, widest))
+    return all(BITS[each] <= 16 for each in value.types.possible) or largest_index(value, op) < _EXACT_IN_FP32

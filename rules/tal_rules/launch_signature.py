@@ -55,23 +55,23 @@ from triton_ascend_lint.plugin import (
     series,
     words,
 )
-from triton_ascend_lint.queries.mismatch import Mismatch, mismatch_of
-from triton_ascend_lint.syntax.site import site_of
+from triton_ascend_lint.plugin.queries import mismatch_of
 
 
 @rule("TAL503", "launch-signature", Severity.ERROR)
 def check(file: CheckedFile) -> Iterator[Report]:
     for launch in file.launches:
-        if mismatch := mismatch_of(launch):
-            yield _report(launch, mismatch)
+        yield from _reports(launch)
 
 
 def _listed(names: Iterable[str]) -> str:
     return series(f"`{name}`" for name in names)
 
 
-def _report(launch: Launch, mismatch: Mismatch) -> Report:
-    missing, unknown, doubled, surplus = mismatch
+def _reports(launch: Launch) -> Iterator[Report]:
+    if (mismatch := mismatch_of(launch)) is None:
+        return
+    missing, unknown, doubled, surplus, declared = mismatch
     faults = [words("gets no value for {names}", names=_listed(missing))] if missing else []
     faults += [words("has no parameter {names}", names=_listed(unknown))] if unknown else []
     for name, second in doubled.items():
@@ -85,14 +85,8 @@ def _report(launch: Launch, mismatch: Mismatch) -> Report:
                 given=len(launch.parameters) + surplus,
             )
         )
-    source = launch.kernel.scope.module.source
-    parameters = {each.arg: each for each in launch.kernel.node.args.args}
     notes = [Note(site, words("`{name}` is passed here", name=name)) for name, site in unknown.items() if site]
-    notes += [
-        Note(site_of(source, parameters[n]), words("`{name}` is declared here", name=n))
-        for n in (*missing, *doubled)
-        if n in parameters
-    ]
+    notes += [Note(declared[n], words("`{name}` is declared here", name=n)) for n in (*missing, *doubled)]
     advice, fix = words("match the kernel's parameters: ({names})", names=series(launch.parameters)), None
     if len(unknown) == len(missing) == 1:
         ((old, site),), new = unknown.items(), missing[0]
@@ -102,4 +96,4 @@ def _report(launch: Launch, mismatch: Mismatch) -> Report:
     message = fault(
         "launch-mismatch", "`{kernel}` {faults}", kernel=launch.kernel_name, faults=joined(words(", and "), faults)
     )
-    return Report(launch.site, message, advice, notes, fix, kernel=launch.kernel_name)
+    yield Report(launch.site, message, advice, notes, fix, kernel=launch.kernel_name)

@@ -48,14 +48,15 @@ of two arguments it may also widen them where they are made, which is unsafe.
 
 from collections.abc import Iterator
 
-from tal_rules._widening import widen_argument
-from triton_ascend_lint.lint.rule import Remedy
 from triton_ascend_lint.plugin import (
     CheckedFile,
     Op,
+    Remedy,
     Report,
     Severity,
+    Trait,
     all_of,
+    api,
     dtype_notes,
     edits,
     fault,
@@ -63,17 +64,15 @@ from triton_ascend_lint.plugin import (
     rule,
     words,
 )
-from triton_ascend_lint.target import api
-from triton_ascend_lint.target.dtypes import BF16, FP32
 
 
 @rule("TAL208", "libdevice-bf16", Severity.WARNING)
 def check(file: CheckedFile) -> Iterator[Report]:
-    for op in file.ops(*api.MAY_REFUSE_BF16):
-        narrow = {name: value for name, value in op.args.items() if BF16 in value.types.possible}
-        if narrow and (sources := api.refusing_bf16(op.api, file.target.releases)):
-            value = max(narrow.values(), key=lambda each: BF16 in each.types.stated)
-            is_stated = BF16 in value.types.stated
+    for op in file.ops(Trait.COMPUTES, "signbit"):
+        narrow = {name: value for name, value in op.args.items() if "bf16" in value.types.possible}
+        if narrow and op.api and (sources := api.refusing_bf16(op.api, file.target.releases)):
+            value = max(narrow.values(), key=lambda each: "bf16" in each.types.stated)
+            is_stated = "bf16" in value.types.stated
             who = all_of(words("the guide") if each == "the guide" else each for each in sources)
             message = fault("refuses-bf16", "`{name}` does not take bf16, according to {who}", name=op.name, who=who)
             if not is_stated:
@@ -83,12 +82,12 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 op,
                 message,
                 help=words("cast the argument with `.to(tl.float32)`"),
-                notes=dtype_notes(value, {BF16}),
+                notes=dtype_notes(value, {"bf16"}),
                 fix=_widened(file, op, list(narrow)),
                 severity=Severity.WARNING if is_stated else Severity.HINT,
             )
 
 
 def _widened(file: CheckedFile, op: Op, names: list[str]) -> Remedy | None:
-    fixes = [widen_argument(file, op, name, FP32) for name in names]
+    fixes = [edits.widen_argument(file, op, name, "fp32") for name in names]
     return edits.remedy(*(fix and fix.changes for fix in fixes), safe=all(fix and fix.safe for fix in fixes))

@@ -45,10 +45,10 @@ on purpose, and its tail would no longer be written.
 
 from collections.abc import Iterator
 
-from tal_rules._padding import called, copy_mask, skips_padding
-from triton_ascend_lint.padding.uses import undefined_uses
+from tal_rules._padding import called
 from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, edits, fault, rule, words
-from triton_ascend_lint.queries.bounds.overruns import overruns
+from triton_ascend_lint.plugin.padding import skips_padding, undefined_uses
+from triton_ascend_lint.plugin.queries import overruns
 
 
 @rule("TAL307", "missing-mask", Severity.WARNING)
@@ -73,6 +73,6 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 message,
                 help=words("mask the access, or show that the sizes divide with `tl.static_assert` or an `assert`"),
                 notes=[Note(evidence.site_of("mask") or evidence, note)],
-                fix=edits.remedy(copy_mask(access, evidence, bound), safe=False),
+                fix=edits.remedy(edits.copy_mask(access, evidence, bound), safe=False),
                 severity=Severity.HINT if may_divide else None,
             )

@@ -38,9 +38,6 @@ The warning's fix casts one operand to fp32. It is unsafe in the cases that TAL1
 
 from collections.abc import Iterator
 
-from tal_rules._widening import widen_argument
-from triton_ascend_lint.kernel.ops.memory import WRITES
-from triton_ascend_lint.kernel.ops.shapes import REARRANGING
 from triton_ascend_lint.plugin import (
     CheckedFile,
     Note,
@@ -48,21 +45,19 @@ from triton_ascend_lint.plugin import (
     Report,
     Severity,
     Trace,
+    Trait,
     Value,
     dtype_notes,
+    edits,
     fault,
     listed,
     rule,
     words,
 )
-from triton_ascend_lint.queries.origins import origins
-from triton_ascend_lint.queries.reach import following, leading_to
-from triton_ascend_lint.target.dtypes import BF16, FP16, FP32, HALVES
-from triton_ascend_lint.target.promotion import COMPARISONS
+from triton_ascend_lint.plugin.dtypes import HALVES
+from triton_ascend_lint.plugin.queries import can_both_run, following, leading_to, origins
 
-_ARITHMETIC = ("add", "sub", "mul", "fma")
-_WIDENING = ("div", "mod", "maximum", "minimum")
-_MOVING = REARRANGING | {"cast", "where"}
+# One pair is reported, so the first few of each dtype are enough to try.
 _MAX_COMPARED = 16
 
 
@@ -71,14 +66,14 @@ def check(file: CheckedFile) -> Iterator[Report]:
     meetings = [report for trace in file.traces for report in _meetings(file, trace)]
     yield from meetings
     # Where the two meet, the casts and the arithmetic that led there are the same fault.
-    mixed = {each.at.trace.kernel for each in meetings if isinstance(each.at, Op)}
-    for trace in (each for each in file.traces if each.kernel not in mixed):
+    mixed = {each.at.trace.kernel_name for each in meetings if isinstance(each.at, Op)}
+    for trace in (each for each in file.traces if each.kernel_name not in mixed):
         yield from list(_forced_casts(trace)) or _both_computed(trace)
 
 
 def _meetings(file: CheckedFile, trace: Trace) -> Iterator[Report]:
     seen: set[object] = set()
-    for op in trace.find(*_ARITHMETIC, *_WIDENING, *COMPARISONS, "where"):
+    for op in trace.find(Trait.ARITHMETIC, Trait.WIDENS_HALVES, Trait.COMPARES, "where"):
         operands: dict[str, Value] = {
             name: op.args[name] for name in ("x", "y") if name in op.args and not op.args[name].pointer
         }
@@ -87,15 +82,15 @@ def _meetings(file: CheckedFile, trace: Trace) -> Iterator[Report]:
         for half, brain in (("x", "y"), ("y", "x")):
             if not _are_fp16_and_bf16(operands[half], operands[brain]):
                 continue
-            notes = [*dtype_notes(operands[half], [FP16]), *dtype_notes(operands[brain], [BF16])]
+            notes = [*dtype_notes(operands[half], ["fp16"]), *dtype_notes(operands[brain], ["bf16"])]
             advice = words("widen one of them first with `.to(tl.float32)`, or use one 16-bit type throughout")
-            if op.name in _WIDENING:
+            if op.is_a(Trait.WIDENS_HALVES):
                 message = fault("halves-meet", "fp16 and bf16 meet here, and both are converted")
                 yield Report(op, message, advice, notes, None, Severity.HINT)
             # The fp16 result meets the same bf16 data again in `a + b + b`.
-            elif (cause := (op.node.lineno, origins(operands[brain], HALVES))) not in seen:
+            elif (cause := (op.site.line, origins(operands[brain], HALVES))) not in seen:
                 seen.add(cause)
-                fix = widen_argument(file, op, brain, FP32) or widen_argument(file, op, half, FP32)
+                fix = edits.widen_argument(file, op, brain, "fp32") or edits.widen_argument(file, op, half, "fp32")
                 message = fault(
                     "halves-meet", "fp16 and bf16 meet in fp16 on Ascend, so a bf16 value above 65504 becomes inf"
                 )
@@ -104,19 +99,19 @@ def _meetings(file: CheckedFile, trace: Trace) -> Iterator[Report]:
 
 def _are_fp16_and_bf16(a: Value, b: Value) -> bool:
     """A value that may be either is left alone, since the same flag may decide the other one too."""
-    if FP16 not in a.types.stated or BF16 not in b.types.stated:
+    if "fp16" not in a.types.stated or "bf16" not in b.types.stated:
         return False
-    together = zip(a.types.by_choice, b.types.by_choice, strict=True)
-    return any(first & HALVES == {FP16} and second & HALVES == {BF16} for first, second in together)
+    together = a.types.cases(b.types)
+    return any(first & HALVES == {"fp16"} and second & HALVES == {"bf16"} for first, second in together)
 
 
 def _forced_casts(trace: Trace) -> Iterator[Report]:
-    casts = [op for op in trace.find("cast") if op.result.types.only == FP16 and _may_be_a_callers_bf16(op)]
+    casts = [op for op in trace.find("cast") if op.result.types.only == "fp16" and _may_be_a_callers_bf16(op)]
     if not casts:
         return
-    loaded = following(trace.find("load"), lambda op: op.name in REARRANGING or op.name == "where")
-    computing = (op for op in trace.ops if op.name not in _MOVING and op.name not in WRITES and op.name != "call")
-    used = leading_to((each for op in computing for each in op.inputs), lambda op: op.inputs * (op.name in _MOVING))
+    loaded = following(trace.find("load"), lambda op: op.is_a(Trait.SELECTS))
+    computing = (op for op in trace.ops if not op.is_a(Trait.PASSES_ON, Trait.WRITES, "call"))
+    used = leading_to((each for op in computing for each in op.inputs), lambda op: op.inputs * op.is_a(Trait.PASSES_ON))
     for op in casts:
         if op.operand.op in loaded and op in used:
             yield Report(
@@ -127,20 +122,20 @@ def _forced_casts(trace: Trace) -> Iterator[Report]:
                     names=listed(sorted(op.operand.types.callers)),
                 ),
                 help=words("compute in `tl.float32`, or keep the tensor's own dtype"),
-                notes=dtype_notes(op.operand, [BF16]),
+                notes=dtype_notes(op.operand, ["bf16"]),
                 severity=Severity.HINT,
             )
 
 
 def _may_be_a_callers_bf16(cast: Op) -> bool:
     types = cast.operand.types
-    return bool(types.callers) and BF16 in types.possible and not cast.given("bitcast") and not cast.operand.pointer
+    return bool(types.callers) and "bf16" in types.possible and not cast.given("bitcast") and not cast.operand.pointer
 
 
 def _both_computed(trace: Trace) -> list[Report]:
-    computed = [op for op in trace.find(*_ARITHMETIC, "dot") if op.args and _working_dtype(op) in HALVES]
-    fp16, bf16 = ([op for op in computed if _working_dtype(op) == each][:_MAX_COMPARED] for each in (FP16, BF16))
-    pairs = (sorted((a, b), key=lambda op: op.index) for a in fp16 for b in bf16 if _can_both_run(a, b))
+    computed = [op for op in trace.find(Trait.ARITHMETIC, "dot") if op.args and _working_dtype(op) in HALVES]
+    fp16, bf16 = ([op for op in computed if _working_dtype(op) == each][:_MAX_COMPARED] for each in ("fp16", "bf16"))
+    pairs = (sorted((a, b), key=lambda op: op.index) for a in fp16 for b in bf16 if can_both_run(a, b))
     for first, second in pairs:
         return [
             Report(
@@ -156,7 +151,3 @@ def _both_computed(trace: Trace) -> list[Report]:
 
 def _working_dtype(op: Op) -> str | None:
     return (op.operand if op.name == "dot" else op.result).types.only
-
-
-def _can_both_run(a: Op, b: Op) -> bool:
-    return all(b.facts.decide(each) is not False for each in a.facts.conditions)

@@ -42,29 +42,24 @@ always unsafe: it changes the dtype of a loop-carried variable and doubles the r
 from collections.abc import Iterator
 
 from tal_rules._sums import counts_in
-from tal_rules._widening import widen_from_the_start
 from triton_ascend_lint.plugin import (
     CheckedFile,
     Op,
     Report,
     Severity,
     Trace,
+    Trait,
     Value,
     dtype_notes,
+    edits,
     either,
     fault,
     listed,
     rule,
     words,
 )
-from triton_ascend_lint.queries.one_hot import support
-from triton_ascend_lint.queries.origins import origins
-from triton_ascend_lint.queries.reach import following, leading_to
-from triton_ascend_lint.symbolic.proofs import at_most
-from triton_ascend_lint.target.dtypes import FP32, HALVES, INTEGERS, in_order
-
-_ACCUMULATING = frozenset({"add", "sub", "mul", "fma", "dot"})
-_PASSING = frozenset({"where", "merge", "carry", "cast", "div", "reshape", "view"})
+from triton_ascend_lint.plugin.dtypes import HALVES, INTEGERS, in_order
+from triton_ascend_lint.plugin.queries import following, is_picked_by_loop, leading_to, origins, runs_at_most_once
 
 
 @rule("TAL105", "narrow-accumulator", Severity.WARNING)
@@ -94,7 +89,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                     name=name,
                     names=listed(sorted(types.callers)),
                 )
-            fix = widen_from_the_start(file, initial, FP32)
+            fix = edits.widen_from_the_start(file, initial, "fp32")
             yield Report(
                 step,
                 message,
@@ -107,7 +102,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
 def _expects_another_dtype(step: Op, initial: Value) -> bool:
     """Whether an accumulator in the caller's dtype only counts, or is fp32 on another path."""
     adds_integers = step.name == "add" and any(each.op and each.types.within(INTEGERS) for each in step.inputs)
-    is_narrow = any(each and each <= HALVES for each in initial.types.by_choice)
+    is_narrow = any(each and each <= HALVES for each, _ in initial.types.cases(initial.types))
     return adds_integers or step in counts_in(step.trace) or not is_narrow
 
 
@@ -115,7 +110,7 @@ def _carried(trace: Trace) -> Iterator[tuple[Op, Value, str]]:
     """For each narrow accumulator: its first addition, the value that it starts with, and its name."""
     for carry in trace.find("carry"):
         initial, update = carry.args["initial"], carry.args.get("update")
-        if update is None or initial.pointer or _runs_at_most_once(carry.loops[-1]):
+        if update is None or initial.pointer or runs_at_most_once(carry.loops[-1]):
             continue
         is_narrow = any(a == b and a in HALVES for a, b in initial.types.pairs(update.types))
         if is_narrow and (steps := _steps_between(carry, update)):
@@ -125,7 +120,7 @@ def _carried(trace: Trace) -> Iterator[tuple[Op, Value, str]]:
 def _steps_between(carry: Op, update: Value) -> list[Op]:
     feeding = leading_to([update], lambda op: _passed_on(op) if op.index > carry.index else ())
     cycle = following([carry], lambda op: op in feeding and op.index > carry.index)
-    steps = (op for op in cycle if op.name in _ACCUMULATING and not _is_exact(op, cycle))
+    steps = (op for op in cycle if op.is_a(Trait.ARITHMETIC, "dot") and not _is_exact(op, cycle))
     return sorted(steps, key=lambda op: op.index)
 
 
@@ -136,7 +131,7 @@ def _passed_on(op: Op) -> list[Value]:
         return op.inputs[1:]
     if op.name == "div":
         return op.inputs[:1]
-    return op.inputs if op.name in _ACCUMULATING or op.name in _PASSING else []
+    return op.inputs if op.is_a(Trait.ARITHMETIC, Trait.PASSES_ON) else []
 
 
 def _is_exact(step: Op, cycle: set[Op]) -> bool:
@@ -145,25 +140,17 @@ def _is_exact(step: Op, cycle: set[Op]) -> bool:
     if len(terms) != 1 or step.name in ("fma", "dot"):
         return False
     if step.name == "mul":
-        return terms[0].cond is not None or terms[0].constant in (1, -1)
-    picks = (each for each in support(terms[0]).conjuncts if each.kind == "eq" and each.axes)
-    return any(atom.kind == "loop" for each in picks for atom in each.args[0].factors())
-
-
-def _runs_at_most_once(loop: Op) -> bool:
-    if loop.label == "while":
-        return False
-    start, stop, step = (loop.args[name].as_expr() for name in ("start", "stop", "step"))
-    return loop.facts.bounds(step)[0] > 0 and at_most(stop - start - step, 0, loop.facts)
+        return terms[0].is_mask or terms[0].constant in (1, -1)
+    return is_picked_by_loop(terms[0])
 
 
 def _unrolled(trace: Trace) -> Iterator[tuple[Op, Value, str]]:
     """A short `tl.static_range` has no carry: each addition takes the result of the same one an iteration before."""
-    for op in trace.find("add", "sub", "mul"):
+    for op in trace.find(Trait.ARITHMETIC):
         if op.loops and op.loops[-1].label == "static_range" and op.result.types.possible & HALVES:
             for value in op.inputs:
                 first = value.op
-                if first and first is not op and first.node is op.node and first.calls == op.calls:
+                if first and first is not op and first.site == op.site and first.calls == op.calls:
                     initial = first.inputs[op.inputs.index(value)]
-                    if initial.op and initial.op.node is not op.node and not initial.pointer:
+                    if initial.op and initial.op.site != op.site and not initial.pointer:
                         yield first, initial, ""

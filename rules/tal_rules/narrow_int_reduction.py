@@ -43,13 +43,11 @@ another launch passes a dtype that int32 cannot hold.
 from collections.abc import Iterator
 
 from tal_rules._sums import Sum, sums_of
-from tal_rules._widening import widen_operand
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, fault, rule, words
-from triton_ascend_lint.queries.magnitudes import range_of
-from triton_ascend_lint.symbolic.arithmetic import product
-from triton_ascend_lint.target.dtypes import INT8, INT16, INT32, UINT8, DType, in_order, integer_range
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, edits, fault, rule, words
+from triton_ascend_lint.plugin.dtypes import in_order, integer_range
+from triton_ascend_lint.plugin.queries import most_lanes, range_of
 
-_NARROW = frozenset({INT8, UINT8, INT16})
+_NARROW = frozenset({"int8", "uint8", "int16"})
 
 
 @rule("TAL103", "narrow-int-reduction", Severity.ERROR)
@@ -68,15 +66,14 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 ),
                 help=words("widen it with `.to(tl.int32)` before the {noun} and any arithmetic", noun=found.noun),
                 notes=dtype_notes(found.operand, wrapping),
-                fix=widen_operand(file, found.op, found.operand, INT32),
+                fix=edits.widen_operand(file, found.op, found.operand, "int32"),
             )
 
 
-def _fits(found: Sum, dtype: DType) -> bool:
-    facts, shape = found.op.facts, found.operand.shape
-    low, high = range_of(found.operand, facts)
-    if found.is_product or shape is None:
+def _fits(found: Sum, dtype: str) -> bool:
+    low, high = range_of(found.operand, found.op)
+    if found.is_product or found.operand.shape is None:
         return found.is_product and low >= -1 and high <= 1
-    lanes = facts.bounds(product([shape[axis] for axis in found.axes]))[1]
+    lanes = most_lanes(found.operand, found.axes, found.op)
     least, greatest = integer_range(dtype)
     return (low >= 0 or low * lanes >= least) and (high <= 0 or high * lanes <= greatest)

@@ -37,10 +37,8 @@ padding, and other Triton back ends reject the keyword.
 
 from collections.abc import Iterator
 
-from tal_rules._padding import skips_padding
-from triton_ascend_lint.lint.rule import Remedy
-from triton_ascend_lint.padding.replay import is_never_used
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, edits, fault, rule, words
+from triton_ascend_lint.plugin import CheckedFile, Op, Remedy, Report, Severity, edits, fault, rule, words
+from triton_ascend_lint.plugin.padding import is_never_used, skips_padding
 
 
 @rule("TAL305", "skippable-padding", Severity.HINT, default=False)
@@ -48,7 +46,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
     runs: dict[object, list[Op]] = {}
     for load in file.ops("load"):
         if load.given("mask") and load.result.is_tensor and any(each.zero_padding for each in load.trace.releases):
-            runs.setdefault(load.node, []).append(load)
+            runs.setdefault(load.site, []).append(load)
     for loads in runs.values():
         load = loads[0]
         has_other = "other" in load.args

@@ -45,51 +45,50 @@ def run(n):
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, Trace, fault, rule, series, words
-from triton_ascend_lint.queries.ub.model import in_kib
-from triton_ascend_lint.queries.ub.overflow import Block, Overflow, When, block_of, largest_block, overflows
-from triton_ascend_lint.queries.ub.peak import Buffer
-from triton_ascend_lint.symbolic.examples import spelled
-from triton_ascend_lint.target.platforms import Chip
+from triton_ascend_lint.plugin import (
+    CheckedFile,
+    Note,
+    Report,
+    Severity,
+    Trace,
+    fault,
+    in_kib,
+    rule,
+    series,
+    words,
+)
+from triton_ascend_lint.plugin.queries import LiveTile, UbOverflow, ub_overflows
 
-_SEVERITY = {When.ALWAYS: Severity.ERROR, When.UNCAPPED: Severity.HINT, When.CALLERS_DTYPE: Severity.HINT}
+_SEVERITY = {"always": Severity.ERROR, "uncapped": Severity.HINT, "callers_dtype": Severity.HINT}
 _TILES_SHOWN = 3
 
 
 @rule("TAL501", "ub-overflow", Severity.ERROR)
 def check(file: CheckedFile) -> Iterator[Report]:
     for trace in file.traces:
-        found = list(overflows(trace, file.target.chips))
-        if found:
-            # One place for all chips, so that their reports become one finding.
-            block = block_of(found[0][1])
-            for overflow in {id(each): each for _, each in found}.values():
-                yield _report(trace, overflow, block, [chip for chip, each in found if each is overflow])
+        yield from (_report(trace, each) for each in ub_overflows(trace, file.target.chips))
 
 
-def _report(trace: Trace, overflow: Overflow, block: Block, chips: list[Chip]) -> Report:
-    peak, budget = overflow.case.peak, chips[0].ub_bytes
-    name = f"`{block.parameter.label}`" if block.parameter else words("this extent")
-    largest = largest_block(overflow, block, chips[0])
+def _report(trace: Trace, overflow: UbOverflow) -> Report:
+    largest, budget = overflow.largest, overflow.chips[0].ub_bytes
+    name = f"`{overflow.parameter.label}`" if overflow.parameter else words("this extent")
     allowed = (
         words("{name} can be at most {largest}", name=name, largest=largest)
         if largest
         else words("shortening {name} alone is not enough", name=name)
     )
-    shown = peak.buffers[:_TILES_SHOWN]
+    shown = overflow.tiles[:_TILES_SHOWN]
     need = words(
         "tiles need at least {need} bytes but the UB has {budget} ({kib}); the largest: {tiles}; {allowed}",
-        need=peak.bytes,
+        need=overflow.bytes,
         budget=budget,
         kib=in_kib(budget),
         tiles=series(map(_shape, shown)),
         allowed=allowed,
     )
-    notes = [
-        Note(each.tile.op, words("{tile} takes {size}", tile=_shape(each), size=in_kib(each.bytes))) for each in shown
-    ]
+    notes = [Note(each.op, words("{tile} takes {size}", tile=_shape(each), size=in_kib(each.bytes))) for each in shown]
     if trace.launch:
-        passed = trace.launch.arguments.get(block.parameter.label) if block.parameter else None
+        passed = trace.launch.arguments.get(overflow.parameter.label) if overflow.parameter else None
         site = passed.site if passed else None
         notes.append(
             Note(site, words("{name} is set here", name=name))
@@ -105,33 +104,33 @@ def _report(trace: Trace, overflow: Overflow, block: Block, chips: list[Chip]) -
     if overflow.sizes:
         advice = words("{advice}, or `assert` that it is never so long", advice=advice)
     return Report(
-        block.op,
+        overflow.block,
         _message(trace, overflow, need),
         help=words("{advice}; the compiler's own buffers and double buffering want more", advice=advice),
         notes=notes,
         severity=_SEVERITY.get(overflow.when, Severity.WARNING),
-        chips=chips,
+        chips=overflow.chips,
     )
 
 
-def _shape(buffer: Buffer) -> str:
-    return f"{buffer.tile.dtype}[{', '.join(map(str, buffer.extents))}]"
+def _shape(tile: LiveTile) -> str:
+    return f"{tile.dtype}[{', '.join(map(str, tile.extents))}]"
 
 
-def _message(trace: Trace, overflow: Overflow, need: str) -> str:
-    configs = len(trace.kernel.scope.program.tuning(trace.kernel).configs)
+def _message(trace: Trace, overflow: UbOverflow, need: str) -> str:
+    configs = len(trace.tuning.configs)
     if overflow.sizes:
-        case = words("with {sizes} at {size}", sizes=spelled(overflow.sizes), size=overflow.size)
-        if overflow.when is When.CAP:
+        case = words("with {sizes} at {size}", sizes=overflow.sizes, size=overflow.size)
+        if overflow.when == "cap":
             return fault("ub-overflow", "{case}, which the cap allows, {need}", case=case, need=need)
         return fault("ub-overflow", "{case}, which nothing rules out, {need}", case=case, need=need)
-    if overflow.when is When.CONFIG:
-        case = words("{count} of {total} autotune configs cannot compile", count=len(overflow.configs), total=configs)
+    if overflow.when == "config":
+        case = words("{count} of {total} autotune configs cannot compile", count=overflow.configs, total=configs)
         return fault("ub-overflow", "{case}: in the largest, {need}", case=case, need=need)
-    if overflow.when is When.BRANCH:
+    if overflow.when == "branch":
         return fault("ub-overflow", "on one side of a `constexpr` branch, {need}", need=need)
-    if overflow.when is not When.ALWAYS:
-        dtype = overflow.case.peak.buffers[0].tile.dtype
+    if overflow.when != "always":
+        dtype = overflow.tiles[0].dtype
         return fault("ub-overflow", "for {dtype} data, {need}", dtype=dtype, need=need)
     if configs > 1:
         return fault("ub-overflow", "even in the smallest autotune config, {need}", need=need)

@@ -30,16 +30,15 @@ def copy_bytes(src, dst, n, B: tl.constexpr):
 from collections.abc import Iterator
 
 from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, fault, rule, words
-from triton_ascend_lint.target.dtypes import UINT8
 
 
 @rule("TAL203", "uint8-block-pointer", Severity.WARNING)
 def check(file: CheckedFile) -> Iterator[Report]:
     for op in file.ops("make_block_ptr"):
-        if op.operand.pointer and UINT8 in op.operand.types.stated:
+        if op.operand.pointer and "uint8" in op.operand.types.stated:
             yield Report(
                 op,
                 fault("uint8-block-pointer", "block pointers to uint8 are not supported on Ascend"),
                 help=words("use plain pointers with a mask, or pass the tensor as `.view(torch.int8)`"),
-                notes=dtype_notes(op.operand, {UINT8}),
+                notes=dtype_notes(op.operand, {"uint8"}),
             )

@@ -46,15 +46,12 @@ the result in 3.5.
 
 from collections.abc import Iterator
 
-from tal_rules._api_gaps import Gap, gaps_in
-from tal_rules._respelling import advice, respelled
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, all_of, edits, fault, rule, words
-from triton_ascend_lint.target.platforms import Release
+from triton_ascend_lint.plugin import CheckedFile, Gap, Release, Report, Severity, all_of, edits, fault, rule, words
 
 
 @rule("TAL602", "unavailable-api", Severity.ERROR)
 def check(file: CheckedFile) -> Iterator[Report]:
-    gaps, selected = gaps_in(file), file.target.releases
+    gaps, selected = file.gaps, file.target.releases
     if file.target.release_chosen:
         yield from (_report(file, gap, selected) for gap in gaps)
     else:
@@ -96,8 +93,8 @@ def _report(file: CheckedFile, gap: Gap, wanted: tuple[Release, ...]) -> Report:
     return Report(
         gap.op or gap.site,
         message,
-        help=advice(gap, lacking[-1]),
-        fix=respelled(file, gap, wanted),
+        help=gap.advice(lacking[-1]),
+        fix=edits.respelled(file, gap, wanted),
         kernel=gap.trace.kernel_name if gap.trace else None,
         releases=lacking if is_chosen else None,
     )

@@ -37,9 +37,9 @@ needs `other=` instead.
 
 from collections.abc import Iterator
 
-from tal_rules._padding import UNDEFINED_LANES, called, copy_mask, undefined_loads, use_notes
-from triton_ascend_lint.padding.uses import Role
+from tal_rules._padding import UNDEFINED_LANES, called, undefined_loads, use_notes
 from triton_ascend_lint.plugin import CheckedFile, Report, Severity, edits, fault, rule, words
+from triton_ascend_lint.plugin.padding import Role
 
 
 @rule("TAL302", "undefined-padding-escapes", Severity.ERROR)
@@ -50,7 +50,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
             place = called(first.op)
             if first.role is Role.ADDRESS:
                 place = words("the address or mask of {op}", op=place)
-            steps = [copy_mask(use.op, load, use.pad.mask) for use in escaping if not use.pad.screened]
+            steps = [edits.copy_mask(use.op, load, use.pad.mask) for use in escaping if not use.pad.screened]
             yield Report(
                 load,
                 fault("padding-escapes", "{lanes} may reach {place}", lanes=UNDEFINED_LANES, place=place)

@@ -41,9 +41,9 @@ also adds a `tl.where` or a mask, and is unsafe.
 
 from collections.abc import Iterator
 
-from tal_rules._padding import UNDEFINED_LANES, called, define_padding, undefined_loads, use_notes
-from triton_ascend_lint.padding.uses import Role
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, fault, rule, words
+from tal_rules._padding import UNDEFINED_LANES, called, undefined_loads, use_notes
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, edits, fault, rule, words
+from triton_ascend_lint.plugin.padding import Role
 
 _OTHER = {"maximum": '-float("inf")', "minimum": 'float("inf")', "mul": "1.0"}
 
@@ -64,6 +64,6 @@ def check(file: CheckedFile) -> Iterator[Report]:
                     other=_OTHER.get(first.combiner, "0.0"),
                 ),
                 notes=use_notes(reduced),
-                fix=define_padding(load, uses),
+                fix=edits.define_padding(load, uses),
                 severity=Severity.HINT if first.pad.screened else None,
             )

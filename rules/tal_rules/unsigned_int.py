@@ -44,26 +44,30 @@ are unsafe: values with the top bit set turn negative, and offsets that are 2**3
 """
 
 from collections.abc import Iterator
-from itertools import islice
 
 from tal_rules._entries import Entry, entries
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, dtype_notes, edits, fault, rule, words
-from triton_ascend_lint.target.dtypes import FLOATS, INT32, INT64, INTEGERS, UINT64, WIDE_UNSIGNED
-from triton_ascend_lint.target.promotion import BIT_OPERATIONS, COMPARISONS, DIVISIONS
-
-_MAX_FOLLOWED = 200
-_RANDOM = ("rand", "randn", "randint", "rand4x", "randn4x", "randint4x")
-_MAKE_BITS = ("randint", "randint4x", "philox")
-_REJECTED = DIVISIONS | COMPARISONS - {"eq", "ne"}
-_ARITHMETIC = COMPARISONS | {"sub", "mul", "neg", "maximum", "minimum", "sum", "cumsum", "max", "min", "addptr"}
+from triton_ascend_lint.plugin import (
+    CheckedFile,
+    Note,
+    Op,
+    Report,
+    Severity,
+    Trait,
+    dtype_notes,
+    edits,
+    fault,
+    rule,
+    words,
+)
+from triton_ascend_lint.plugin.dtypes import FLOATS, INTEGERS, WIDE_UNSIGNED
 
 
 @rule("TAL202", "unsigned-int", Severity.ERROR)
 def check(file: CheckedFile) -> Iterator[Report]:
     yield from map(_chosen, entries(file, WIDE_UNSIGNED))
-    for op in file.ops(*_RANDOM):
+    for op in file.ops(Trait.RANDOM):
         name = "offset" if "offset" in op.args else "offsets"
-        if name in op.args and (wide := op.args[name].types.stated & {INT64, UINT64}):
+        if name in op.args and (wide := op.args[name].types.stated & {"int64", "uint64"}):
             site = op.site_of(name)
             yield Report(
                 op,
@@ -74,9 +78,9 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 ),
                 help=words("cast the offset with `.to(tl.int32)`, and put what is left of it into the seed"),
                 notes=dtype_notes(op.args[name], wide),
-                fix=edits.remedy(edits.cast(op, INT32, site), safe=False) if site else None,
+                fix=edits.remedy(edits.cast(op, "int32", site), safe=False) if site else None,
             )
-    for op in file.ops(*_MAKE_BITS, "scalar"):
+    for op in file.ops(Trait.RANDOM, "scalar"):
         rejected = (use for use in _uses(op) if _is_rejected(use))
         if use := next(rejected, None):
             what = words("this literal") if op.name == "scalar" else words("the result of `{name}`", name=op.name)
@@ -123,9 +127,9 @@ def _chosen(entry: Entry) -> Report:
 
 
 def _severity_where_it_compiles(op: Op, uses: list[Op]) -> Severity:
-    is_bit_pattern = op.name == "full" and all(each.name in BIT_OPERATIONS for each in op.users)
+    is_bit_pattern = op.name == "full" and all(each.is_a(Trait.BITWISE) for each in op.users)
     is_bitcast = is_bit_pattern or bool(op.option("bitcast", False))
-    if is_bitcast and not any(use.name in _ARITHMETIC for use in uses):
+    if is_bitcast and not any(_computes(use) for use in uses):
         return Severity.HINT
     if any(use.name == "store" and _stores_unsigned(use) for use in uses) and not is_bitcast:
         return Severity.ERROR
@@ -135,16 +139,20 @@ def _severity_where_it_compiles(op: Op, uses: list[Op]) -> Severity:
     return Severity.WARNING if is_exact else Severity.ERROR
 
 
+def _computes(use: Op) -> bool:
+    """Whether it treats bits as a number. Adding to them is how their rounding is done."""
+    return use.is_a(Trait.COMPUTES, Trait.COMBINES, "addptr") and not use.is_a(Trait.BITWISE, "add")
+
+
 def _is_unsigned(op: Op) -> bool:
-    return any(each.types.stated & WIDE_UNSIGNED for each in op.result.items or (op.result,))
+    return any(each.types.stated & WIDE_UNSIGNED for each in op.result.parts)
 
 
 def _uses(op: Op) -> list[Op]:
     """The operations that take its result while it is still unsigned."""
     if not _is_unsigned(op):
         return []
-    uses = op.downstream(lambda each: _is_unsigned(each) and each.name not in _MAKE_BITS)
-    return list(islice(uses, _MAX_FOLLOWED))
+    return list(op.downstream(lambda each: _is_unsigned(each) and not each.is_a(Trait.RANDOM)))
 
 
 def _stores_unsigned(store: Op) -> bool:
@@ -156,7 +164,7 @@ def _is_rejected(use: Op) -> bool:
         return False
     if use.name == "store":
         return _stores_unsigned(use) and bool(use.operand.types.stated & FLOATS)
-    if use.name in ("cast", "add", "sub", "mul"):
+    if use.is_a(Trait.ARITHMETIC, "cast"):
         return use.result.types.within(FLOATS) and not use.option("bitcast", False)
     # Beside a wider signed operand, an unsigned one is converted first.
-    return use.name in _REJECTED and not any(each.types.only == INT64 for each in use.inputs)
+    return use.is_a(Trait.DIVIDES, Trait.ORDERS) and not any(each.types.only == "int64" for each in use.inputs)

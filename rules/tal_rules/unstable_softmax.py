@@ -33,18 +33,13 @@ def softmax(x_ptr, out_ptr, B: tl.constexpr):
 from collections.abc import Callable, Hashable, Iterator
 from typing import TypeVar
 
-from triton_ascend_lint.kernel.fills import EXPONENTIALS
-from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, Value, fault, rule, words
-from triton_ascend_lint.queries.magnitudes import range_of
-from triton_ascend_lint.queries.reach import following, leading_to
-from triton_ascend_lint.target.dtypes import INTEGERS
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, Trait, Value, fault, rule, words
+from triton_ascend_lint.plugin.dtypes import INTEGERS
+from triton_ascend_lint.plugin.queries import following, leading_to, operator_of, range_of
 
 Mark = TypeVar("Mark", bound=Hashable)
 
-_DIVISIONS = ("div", "fdiv", "div_rn", "div_rz", "fast_dividef")
-_CAPPING = ("minimum", "clamp", "tanh", "sigmoid", "log", "log2", "max", "reduce", "unknown", *EXPONENTIALS)
-_SCALING = REARRANGING | {"cast", "where", "mul", "add", "sum", "dot", "maximum", "fma"}
+# A value that is made from more than this many tensors or exponentials is no softmax.
 _MAX_MARKS = 4
 _SMALL_EXPONENT = 80
 
@@ -64,24 +59,25 @@ def check(file: CheckedFile) -> Iterator[Report]:
 
 def _divides_by_exponentials(trace: Trace) -> bool:
     """A quick test that most kernels fail."""
-    divisors = [op.inputs[1] for op in trace.find(*_DIVISIONS)] if trace.find(*EXPONENTIALS) else []
-    return any(op.name in EXPONENTIALS for op in leading_to(divisors, lambda op: op.inputs if _scales(op) else ()))
+    divisors = [op.inputs[1] for op in trace.find(Trait.DIVIDES)] if trace.find(Trait.EXPONENTIAL) else []
+    return any(op.is_a(Trait.EXPONENTIAL) for op in leading_to(divisors, lambda op: op.inputs if _scales(op) else ()))
 
 
 def _unshifted(trace: Trace) -> set[Op]:
     """The exponentials whose input nothing holds down."""
-    maxima = following(trace.find("maximum", "where"), lambda op: op.name in REARRANGING or op.name == "cast")
+    maxima = following(trace.find("maximum", "where"), lambda op: op.is_a(Trait.PASSES_ON))
     sums, minima = (following(trace.find(name), lambda op: op.name == "expand_dims") for name in ("sum", "min"))
     means = following([op for op in trace.find("div") if op.operand.op in sums], lambda op: op.name == "expand_dims")
     shifts = [op for op in trace.find("sub") if _holds_down(op, maxima, means, minima)]
     shifts += [user for op in trace.find("neg") for user in op.users if user.name == "add" and _is_per_row(op, user)]
-    held = following(filter(_is_data, (*shifts, *trace.find(*_CAPPING))), lambda op: op.name != "load" and _is_data(op))
+    held = following(
+        filter(_is_data, (*shifts, *trace.find(Trait.DAMPS, Trait.EXPONENTIAL, Trait.OPAQUE, "reduce"))),
+        lambda op: op.name != "load" and _is_data(op),
+    )
     return {
         op
-        for op in trace.find(*EXPONENTIALS)
-        if op.operand.op not in held
-        and not op.operand.types.reason
-        and range_of(op.operand, op.facts)[1] > _SMALL_EXPONENT
+        for op in trace.find(Trait.EXPONENTIAL)
+        if op.operand.op not in held and not op.operand.types.reason and range_of(op.operand, op)[1] > _SMALL_EXPONENT
     }
 
 
@@ -95,7 +91,7 @@ def _holds_down(sub: Op, maxima: set[Op], means: set[Op], minima: set[Op]) -> bo
 
 def _may_negate(op: Op) -> bool:
     scales = [each for each in op.inputs if not each.is_tensor] if op.name in ("mul", "div") else []
-    return op.name == "neg" or any(range_of(each, op.facts)[0] < 0 for each in scales)
+    return op.name == "neg" or any(range_of(each, op)[0] < 0 for each in scales)
 
 
 def _is_per_row(amount: Op, shifted: Op) -> bool:
@@ -110,7 +106,7 @@ def _normalised(trace: Trace, unstable: set[Op]) -> Iterator[tuple[Op, Op]]:
     terms = _marked(trace, lambda op: frozenset({op}) if op in unstable else None, _scales)
     sums = _marked(trace, lambda op: terms[op] if _adds_up(op) else None, _scales)
     inverses = _marked(trace, lambda op: _of(sums, op.inputs[1]) if _is_reciprocal(op) else None, _scales)
-    for op in trace.find(*_DIVISIONS, "mul"):
+    for op in trace.find(Trait.DIVIDES, "mul"):
         a, b = op.inputs[:2]
         sides = ((a, _of(inverses, b)), (b, _of(inverses, a))) if op.name == "mul" else ((a, _of(sums, b)),)
         for numerator, summed in sides:
@@ -142,7 +138,7 @@ def _is_data(op: Op) -> bool:
 
 
 def _scales(op: Op) -> bool:
-    return op.name in _SCALING
+    return op.is_a(Trait.PASSES_ON, "maximum") or operator_of(op) in ("add", "mul")
 
 
 def _adds_up(op: Op) -> bool:
@@ -151,4 +147,4 @@ def _adds_up(op: Op) -> bool:
 
 
 def _is_reciprocal(op: Op) -> bool:
-    return op.name in _DIVISIONS and op.inputs[0].constant is not None
+    return op.is_a(Trait.DIVIDES) and op.inputs[0].constant is not None

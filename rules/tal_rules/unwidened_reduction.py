@@ -37,30 +37,38 @@ since fp32 holds integers exactly only up to 2**24. Declare a pointer to integer
 """
 
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain
 
 from tal_rules._sums import Sum, counts_in, place_of, sums_of, widening_help
-from tal_rules._widening import widen_operand
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, fault, listed, rule, words
-from triton_ascend_lint.queries.origins import origins, pointer_names
-from triton_ascend_lint.target.dtypes import FLOATS, FP16, FP32
+from triton_ascend_lint.plugin import (
+    CheckedFile,
+    Report,
+    Severity,
+    Trait,
+    dtype_notes,
+    edits,
+    fault,
+    listed,
+    rule,
+    words,
+)
+from triton_ascend_lint.plugin.dtypes import FLOATS
+from triton_ascend_lint.plugin.queries import origins, pointer_names
 
-_FP16 = frozenset({FP16})
-_FLOAT_WORK = frozenset({"div", "sqrt", "rsqrt", "exp", "exp2", "log", "log2", "sigmoid", "dot"})
-_NEARBY = 32
+_FP16 = frozenset({"fp16"})
 
 
 @rule("TAL102", "unwidened-reduction", Severity.WARNING)
 def check(file: CheckedFile) -> Iterator[Report]:
-    sums = [each for each in sums_of(file, _FP16) if FP16 in each.result.types.possible]
-    certain = {place_of(file, each.op) for each in sums if FP16 in each.result.types.stated}
+    sums = [each for each in sums_of(file, _FP16) if "fp16" in each.result.types.possible]
+    certain = {place_of(file, each.op) for each in sums if "fp16" in each.result.types.stated}
     for found in sums:
         if place_of(file, found.op) in certain or found.op in counts_in(found.op.trace):
             continue
         callers = found.operand.types.callers
         loaded = {name for op in origins(found.operand, _FP16) for name in pointer_names(op)}
         names = sorted(loaded & callers or callers)
-        fix = widen_operand(file, found.op, found.operand, FP32)
+        fix = edits.widen_operand(file, found.op, found.operand, "fp32")
         yield Report(
             found.op,
             fault(
@@ -80,8 +88,9 @@ def check(file: CheckedFile) -> Iterator[Report]:
 def _shows_floats(found: Sum) -> bool:
     """Whether the kernel treats the summed data, or the sum, as floats."""
     sources = origins(found.operand, _FP16)
-    nearby = (op for source in sources for op in islice(source.downstream(lambda each: True), _NEARBY))
+    nearby = (op for source in sources for op in source.nearby)
     return any(
-        op.name in _FLOAT_WORK or any(each.types.within(FLOATS) and not each.types.callers for each in op.inputs)
+        op.is_a(Trait.MATH, "div", "dot")
+        or any(each.types.within(FLOATS) and not each.types.callers for each in op.inputs)
         for op in chain(sources, nearby)
     )

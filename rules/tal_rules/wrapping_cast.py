@@ -36,27 +36,34 @@ rely on the wrap.
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.lint.rule import Remedy
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trace, Value, edits, fault, rule, words
-from triton_ascend_lint.queries.magnitudes import ROUNDING, range_of
-from triton_ascend_lint.queries.memo import remembered
-from triton_ascend_lint.queries.reach import following
-from triton_ascend_lint.target.dtypes import BITS, FLOATS, INT8, INT16, INTEGERS, DType, integer_range
-
-_KEEPING = REARRANGING | ROUNDING | {"cast", "where"}
+from triton_ascend_lint.plugin import (
+    CheckedFile,
+    Op,
+    Remedy,
+    Report,
+    Severity,
+    Trace,
+    Trait,
+    Value,
+    edits,
+    fault,
+    rule,
+    words,
+)
+from triton_ascend_lint.plugin.dtypes import BITS, FLOATS, INTEGERS, integer_range
+from triton_ascend_lint.plugin.queries import following, range_of, remembered
 
 
 @rule("TAL109", "wrapping-cast", Severity.HINT, default=False)
 def check(file: CheckedFile) -> Iterator[Report]:
     for op in file.ops("cast"):
         dtype, value = op.result.types.only, op.operand
-        if dtype not in (INT8, INT16) or value.pointer or value.types.reason:
+        if dtype not in ("int8", "int16") or value.pointer or value.types.reason:
             continue
         if op.given("overflow_mode") or op.given("bitcast") or _is_same_width(value, dtype):
             continue
         least, greatest = integer_range(dtype)
-        low, high = range_of(value, op.facts)
+        low, high = range_of(value, op)
         # A float is truncated towards zero.
         if not (least - 1 < low and high < greatest + 1) and value.op not in _kept_in_range(op.trace):
             yield Report(
@@ -73,7 +80,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
             )
 
 
-def _is_same_width(value: Value, dtype: DType) -> bool:
+def _is_same_width(value: Value, dtype: str) -> bool:
     """A cast between uint8 and int8 only reads the same bits in another way."""
     return value.types.within(INTEGERS) and all(BITS[each] <= BITS[dtype] for each in value.types.possible)
 
@@ -82,18 +89,19 @@ def _is_same_width(value: Value, dtype: DType) -> bool:
 def _kept_in_range(trace: Trace) -> set[Op]:
     """What is clamped to limits that only the launch knows, or scaled by the maximum of some data."""
     scales = following(trace.find("max"), lambda op: op.name != "load" and not op.result.pointer)
-    scaled = [op for op in trace.find("div", "mul", "fdiv", "div_rn") if any(each.op in scales for each in op.inputs)]
+    scaled = [op for op in trace.find(Trait.DIVIDES, "mul") if any(each.op in scales for each in op.inputs)]
     clamps = [op for op in trace.find("clamp") if any(each.constant is None for each in op.inputs[1:3])]
     for op in trace.find("minimum", "maximum"):
         inner = [each.op for each in op.inputs if each.op and {op.name, each.op.name} == {"minimum", "maximum"}]
         if inner and sum(each.constant is not None for each in (*op.inputs, *inner[0].inputs)) < 2:
             clamps.append(op)
-    return following(clamps, lambda op: op.name in _KEEPING) | following(
-        scaled, lambda op: op.name in _KEEPING or op.name in ("add", "sub", "mul")
+    keeping = (Trait.PASSES_ON, Trait.ROUNDS)
+    return following(clamps, lambda op: op.is_a(*keeping)) | following(
+        scaled, lambda op: op.is_a(*keeping, Trait.ARITHMETIC)
     )
 
 
-def _clamped(op: Op, dtype: DType) -> Remedy | None:
+def _clamped(op: Op, dtype: str) -> Remedy | None:
     site, minimum, maximum = op.site_of("input"), edits.spell(op, "minimum"), edits.spell(op, "maximum")
     if not (site and minimum and maximum):
         return None

@@ -45,24 +45,20 @@ The fix changes the load's `other=` when one value suits every use of the load, 
 
 from collections.abc import Iterator
 
-from tal_rules._padding import FILLS, Step, called, fill_with, is_mended, new_harm, select_identity, spelled
-from triton_ascend_lint.kernel.fills import IDENTITIES
-from triton_ascend_lint.padding.harm import harmful_uses, may_be_meant
-from triton_ascend_lint.padding.replay import replay
-from triton_ascend_lint.padding.uses import COMBINING, Role, Use, current, uses_at
-from triton_ascend_lint.padding.words import describe_fill, describe_mask
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, edits, fault, rule, words
+from tal_rules._padding import called
+from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, Trait, edits, fault, rule, words
+from triton_ascend_lint.plugin.padding import describe_fill, describe_mask, harmful_uses, identity_of, may_be_meant
 
 
 @rule("TAL303", "wrong-padding-value", Severity.WARNING)
 def check(file: CheckedFile) -> Iterator[Report]:
-    for op in file.ops(*COMBINING):
-        found = [(use, current(use.pad.load)) for use in harmful_uses(op) if use.pad.load]
+    for op in file.ops(Trait.COMBINES):
+        found = [(use, use.pad.load) for use in harmful_uses(op) if use.pad.load]
         if found:
             use, load = min(
                 found, key=lambda each: (may_be_meant(each[0]), each[1].index, describe_fill(each[0].pad.fill))
             )
-            identity = spelled(IDENTITIES[use.combiner], use.operand) or words("identity")
+            identity = identity_of(use) or words("identity")
             yield Report(
                 op,
                 fault(
@@ -76,18 +72,6 @@ def check(file: CheckedFile) -> Iterator[Report]:
                     identity=identity,
                 ),
                 notes=[Note(load, words("pads the lanes outside {mask}", mask=describe_mask(use.pad)))],
-                fix=edits.remedy(_refill(use, load) or select_identity(use), safe=False),
+                fix=edits.remedy(edits.refill(use) or edits.select_identity(use), safe=False),
                 severity=Severity.HINT if may_be_meant(use) else None,
             )
-
-
-def _refill(use: Use, load: Op) -> Step:
-    """An `other=` that mends this reduction, and changes no other reduction or store for the worse."""
-    for fill in FILLS:
-        step = fill_with(load, fill)
-        replayed = replay(load, fill) if step else None
-        if replayed and is_mended(use, replayed) and not any(harmful_uses(replayed[use.op])):
-            stored = any(each.role is Role.STORED for op in replayed.values() for each in uses_at(op))
-            if not stored and not new_harm(replayed):
-                return step
-    return None

@@ -24,7 +24,8 @@ from typing import Any
 from tests.marked import FIXTURES, HEADER
 from tests.tools.rejected_cases import CASES
 from triton_ascend_lint.config.reading import Configs, Overrides
-from triton_ascend_lint.kernel.values import TypeRef, Value
+from triton_ascend_lint.kernel.trace import Value
+from triton_ascend_lint.kernel.types import TypeRef
 from triton_ascend_lint.lint import registry
 from triton_ascend_lint.plugin import Trace
 from triton_ascend_lint.run.inspection import inspect

@@ -23,7 +23,7 @@ from pathlib import Path
 
 from triton_ascend_lint import check
 from triton_ascend_lint.config.reading import Configs, Overrides
-from triton_ascend_lint.host.program import Program
+from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.kernel.values import NOT_A_NUMBER
 from triton_ascend_lint.project.prefilter import shows_kernels
 from triton_ascend_lint.report.style import uncoloured
@@ -41,7 +41,6 @@ WHEELS = {
     "vllm_ascend": "vllm-ascend==0.23.0",
 }
 _ASCEND_PARTS = {"vllm_ascend", "_ascend", "triton_ascend", "triton_ascend.py"}
-_REDUCTIONS = ("sum", "max", "min", "argmax", "argmin", "cumsum", "cumprod", "xor_sum", "reduce", "associative_scan")
 _HINTS_PER_RULE = 10
 
 
@@ -72,11 +71,9 @@ def print_overview(files):
     print(*statistics_table(result.findings, uncoloured), sep="\n")
     values, operands, run = {}, {}, Run(Configs(Overrides()), {})
     for job in (run.job(str(path)) for path in files if shows_kernels(str(path), path.read_bytes())):
-        for trace in analyse(
-            job.path, job.data, job.settings, Program(run.project(job.root)), record_names=True
-        ).traces:
+        for trace in analyse(job, run.project(job.root), "names")[0].traces:
             seen = [(values, each.site, each.value) for each in trace.names if each.is_assignment]
-            seen += [(operands, op.site, op.operand) for op in trace.find(*_REDUCTIONS) if op.args]
+            seen += [(operands, op.site, op.operand) for op in trace.find(Trait.REDUCES, Trait.SCANS) if op.args]
             for table, site, value in seen:
                 if value.types is not NOT_A_NUMBER:
                     # A place counts as unknown if any launch leaves it so.

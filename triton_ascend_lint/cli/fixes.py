@@ -6,7 +6,7 @@ import shutil
 import sys
 
 from triton_ascend_lint.cli import terminal
-from triton_ascend_lint.cli.check import Invocation, status_of
+from triton_ascend_lint.cli.invocation import Invocation, status_of
 from triton_ascend_lint.fixes.applying import Fixed, fix_files, is_fixable, save
 from triton_ascend_lint.lint.findings import CheckResult
 from triton_ascend_lint.report.diff import unified_diff

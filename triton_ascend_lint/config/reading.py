@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from triton_ascend_lint.budget import MAX_FILE_BYTES
 from triton_ascend_lint.config.pins import pinned_release
 from triton_ascend_lint.config.settings import Settings
 from triton_ascend_lint.errors import UsageError, did_you_mean, one_of
@@ -15,7 +16,6 @@ from triton_ascend_lint.lint.findings import Severity
 from triton_ascend_lint.lint.selection import Selection
 from triton_ascend_lint.project.files import is_valid_glob
 from triton_ascend_lint.project.storage import settings_text
-from triton_ascend_lint.syntax.limits import MAX_FILE_BYTES
 from triton_ascend_lint.syntax.source import read_bytes
 from triton_ascend_lint.target.platforms import CHIP_SPELLINGS, CHIPS, RELEASE_SPELLINGS, RELEASES, Target
 

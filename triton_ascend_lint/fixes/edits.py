@@ -5,14 +5,16 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable
 
-from triton_ascend_lint.host.values import External, alternatives
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.lint.findings import Edit
-from triton_ascend_lint.lint.rule import Change, Remedy
+from triton_ascend_lint.lint.report import Change, Remedy
 from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.syntax.source import Span
 from triton_ascend_lint.target import api
 from triton_ascend_lint.target.dtypes import TL_NAME, DType
+
+#: The changes that one edit makes; None when it cannot be made.
+Step = list[Change] | None
 
 
 def remedy(*steps: Iterable[Change] | None, safe: bool) -> Remedy | None:
@@ -26,7 +28,7 @@ def replace(site: Site, text: str) -> list[Change]:
     return [Change(site.source, Edit(site.span, text))]
 
 
-def wrap(site: Site, before: str, after: str) -> list[Change] | None:
+def wrap(site: Site, before: str, after: str) -> Step:
     """Put text on both sides of an expression, and leave the expression's own bytes alone."""
     if not site.is_expression:
         return None
@@ -37,39 +39,29 @@ def wrap(site: Site, before: str, after: str) -> list[Change] | None:
 
 def spell(op: Op, name: str) -> str | None:
     """How the kernel of `op` writes `tl.name`; None when its file has no name for that."""
-    scope = op.trace.kernel.scope
-    wanted = {api.LANGUAGE: f".{name}", f"{api.LANGUAGE}.{name}": "", "triton": f".language.{name}"}
-    words = ["tl"]
-    while True:
-        words += (
-            word
-            for word, found in scope.bindings.items()
-            if isinstance(found[-1].statement, ast.Import | ast.ImportFrom)
-        )
-        if scope.parent is None:
-            break
-        scope = scope.parent
-    for module, suffix in wanted.items():
-        for word in (*words, name):
-            value = op.trace.kernel.scope.lookup(word)
-            if value and any(isinstance(each, External) and each.name == module for each in alternatives(value)):
-                return word + suffix
-    return None
+    spellings = op.trace.kernel.spellings
+    ways = {
+        api.LANGUAGE: f".{name}",
+        f"{api.LANGUAGE}.{name}": "",
+        f"{api.LANGUAGE}.*": name,
+        "triton": f".language.{name}",
+    }
+    return next((spellings[module] + rest for module, rest in ways.items() if module in spellings), None)
 
 
-def cast(op: Op, dtype: DType, site: Site | None = None) -> list[Change] | None:
+def cast(op: Op, dtype: DType, site: Site | None = None) -> Step:
     """Append `.to(dtype)` to the expression of `op`, or to another one in the same kernel."""
     spelling = spell(op, TL_NAME[dtype])
     return None if spelling is None else cast_as(site or op.site, spelling)
 
 
-def cast_as(site: Site, spelling: str) -> list[Change] | None:
+def cast_as(site: Site, spelling: str) -> Step:
     """Append `.to(spelling)` to an expression."""
     is_atom = site.form in ("Call", "Name", "Attribute", "Subscript")
     return wrap(site, "", f".to({spelling})") if is_atom else wrap(site, "(", f").to({spelling})")
 
 
-def set_argument(op: Op, name: str, text: str) -> list[Change] | None:
+def set_argument(op: Op, name: str, text: str) -> Step:
     """Give a call's argument a new value, adding it as a keyword if it is not there."""
     if site := op.site_of(name):
         return replace(site, text)
@@ -81,7 +73,7 @@ def set_argument(op: Op, name: str, text: str) -> list[Change] | None:
     return [Change(op.source, Edit(Span(line, column, line, column), f", {name}={text}"))]
 
 
-def remove_keyword(op: Op, name: str) -> list[Change] | None:
+def remove_keyword(op: Op, name: str) -> Step:
     """Take `name=...` out of a call with its comma, and its line too if nothing else is on it."""
     if name not in op.keywords:
         return None

@@ -6,24 +6,30 @@ import ast
 import os
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
-from triton_ascend_lint.host.calls import Call
-from triton_ascend_lint.host.coerce import as_tensor, present
-from triton_ascend_lint.host.frame import Frame
-from triton_ascend_lint.host.launch import Launch
-from triton_ascend_lint.host.program import CALL_DEPTH, Program
-from triton_ascend_lint.host.scope import Scope
-from triton_ascend_lint.host.values import Const, Function, HostValue, Instance, Items, Record, named_table, sequence
-from triton_ascend_lint.host.variety import outline, varied
-from triton_ascend_lint.symbolic.facts import NO_FACTS
+from triton_ascend_lint import budget
+from triton_ascend_lint.host.attributes import bound
+from triton_ascend_lint.host.frame import Frame, Names
+from triton_ascend_lint.host.objects import Call, Function, Instance
+from triton_ascend_lint.host.program import DEPTH, Program, open_call
+from triton_ascend_lint.signature.coerce import as_element, as_tensor, present
+from triton_ascend_lint.signature.launch import Launch
+from triton_ascend_lint.signature.values import Const, Element, Items, Record, named_table, sequence
+from triton_ascend_lint.signature.variety import outline, varied
 from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.syntax.bindings import CALLED
 from triton_ascend_lint.syntax.module import Mention
+from triton_ascend_lint.syntax.scope import Scope
+from triton_ascend_lint.target import guesses
 
-_CALLER_DEPTH = 6
-_MAX_ENTRIES = 4
-_TEST_FOLDERS = frozenset({"test", "tests", "testing", "benchmark", "benchmarks", "example", "examples"})
-# Decorators that hand a function to a framework, which may then call it with anything.
-_REGISTERING = ("register", "custom_op", "triton_op", "impl")
+
+class Run(NamedTuple):
+    frame: Frame
+    #: Whether only tests and scripts come this way.
+    incidental: bool
+    #: The budgets that cut short the search for its arguments.
+    cuts: frozenset[budget.Budget] = frozenset()
 
 
 def owner_of(top: Scope, chain: tuple[ast.stmt, ...]) -> Scope:
@@ -34,16 +40,16 @@ def owner_of(top: Scope, chain: tuple[ast.stmt, ...]) -> Scope:
     return top
 
 
-def mentions_of(top: Scope, word: str) -> Iterator[tuple[Scope, Mention]]:
+def mentions_of(program: Program, top: Scope, word: str) -> Iterator[tuple[Scope, Mention]]:
     """Each place in the project that may write a module's name `word`, with the top level of its file."""
-    for scope, spelling in [(top, word), *top.program.users(top.module.path, word)]:
-        for mention in scope.module.mentions(spelling):
-            if mention.chain:
-                yield scope, mention
-
-
-def top_level(scope: Scope) -> Scope:
-    return top_level(scope.parent) if scope.parent else scope
+    yield from ((top, each) for each in top.mentions(word))
+    stem, suffix = os.path.splitext(os.path.basename(top.module.path))
+    # The project need not be indexed for a file that no statement can import.
+    if suffix == ".py" and stem.isidentifier():
+        for spelling, path in (each.split(" ", 1) for each in program.ask("users", top.module.path, word)):
+            if user := program.top_of(path):
+                yield from ((user, each) for each in user.mentions(spelling))
+        budget.PROJECT_FILES.allows(len(program.project.entries))
 
 
 class Callers:
@@ -51,115 +57,128 @@ class Callers:
         self._program = program
         self._entries: dict[tuple[Function, int], list[Call]] = {}
 
-    def runs(self, owner: Scope, depth: int = _CALLER_DEPTH) -> list[tuple[Frame, bool]]:
-        """A function or top level, run for each way into it, and whether only tests and scripts go that way."""
+    def runs(self, owner: Scope, depth: int = budget.CALLER_DEPTH.size) -> list[Run]:
+        """A function or top level, run for each way into it."""
         in_test = self._is_test(owner)
         if owner.parent is None:
-            return [(self._program.run_top_level(owner), in_test)]
+            return [Run(self._program.run_top_level(owner), in_test)]
         assert isinstance(owner.node, ast.FunctionDef)
-        function = owner.parent.definition(owner.node)
+        function = self._program.definition(owner.parent, owner.node)
         if not isinstance(function, Function):
             return []
-        entries = self._ways_into(function, 0 if in_test else depth)
-        frames = [(self._run(each), in_test or each.incidental) for each in entries]
-        return [(frame, incidental) for frame, incidental in frames if frame]
+        entries = self._from_outside(function) if in_test else self._ways_into(function, depth)
+        frames = ((self._program.run(each, DEPTH), each) for each in entries)
+        return [Run(frame, in_test or each.incidental, each.cuts) for frame, each in frames if frame]
 
     def launches(self, owner: Scope) -> list[Launch]:
         return [
-            replace(launch, incidental=True) if incidental else launch
-            for frame, incidental in self.runs(owner)
-            for launch in frame.launches
+            replace(each, incidental=incidental or each.incidental, cuts=cuts | each.cuts)
+            if incidental or cuts
+            else each
+            for frame, incidental, cuts in self.runs(owner)
+            for each in frame.launches
         ]
 
-    def _run(self, call: Call) -> Frame | None:
-        return self._program.run(call.function, call.arguments, call.facts, CALL_DEPTH)
-
     def _is_test(self, scope: Scope) -> bool:
-        *folders, file = self._program.relative(scope.module.path).split(os.sep)
-        name = getattr(scope.node, "name", "")
-        in_test_file = file.startswith(("test_", "bench_", "conftest")) or file.endswith("_test.py")
-        return in_test_file or name.startswith(("test_", "bench_")) or not _TEST_FOLDERS.isdisjoint(folders)
+        *folders, file = os.path.relpath(scope.module.path, self._program.project.root).split(os.sep)
+        is_named = any(each.startswith(guesses.TEST_PREFIXES) for each in (file, getattr(scope.node, "name", "")))
+        return is_named or file.endswith(guesses.TEST_SUFFIX) or not guesses.TEST_FOLDERS.isdisjoint(folders)
 
     def _ways_into(self, function: Function, depth: int) -> list[Call]:
         key = (function, depth)
         if key not in self._entries:
-            found, is_open = self._calls_of(function, depth - 1) if depth else ([], True)
+            with budget.Ledger() as ledger:
+                found, is_open = self._calls_of(function, depth - 1)
             if is_open or all(each.incidental for each in found):
-                outside = self._from_outside(function)
                 # A script's `main()` takes nothing, so no other caller can make it do anything else.
-                found.insert(0, outside._replace(incidental=bool(found) and not is_open and not outside.arguments))
-            self._entries[key] = varied(found, _features, _MAX_ENTRIES)
+                closed = bool(found) and not is_open and not function.node.args.args
+                found[:0] = (each._replace(incidental=closed) for each in self._from_outside(function))
+            with budget.Ledger() as choice:
+                kept = varied(found, _features, budget.ENTRIES)
+            # These two lose whole calls, so they count for every one that is left.
+            lost = choice.cuts | ledger.cuts & {budget.CALLER_DEPTH, budget.ENTRIES}
+            self._entries[key] = [each._replace(cuts=each.cuts | lost) for each in kept] if lost else kept
         return self._entries[key]
 
-    def _from_outside(self, function: Function) -> Call:
-        arguments = self._program.open_arguments(function)
-        if isinstance(function.scope.node, ast.ClassDef) and arguments:
+    def _from_outside(self, function: Function) -> list[Call]:
+        """A call with any arguments, and one that leaves each dtype at its default."""
+        call = open_call(function)
+        if isinstance(function.scope.node, ast.ClassDef) and call.arguments:
             receiver = Instance(function.scope)
-            if self._program.bound(function, receiver) is not function and not _is_autograd(function.scope):
-                arguments[next(iter(arguments))] = receiver
-        return Call(function, arguments, NO_FACTS)
+            if bound(function, receiver) is not function and not _is_autograd(function.scope):
+                call.arguments[next(iter(call.arguments))] = receiver
+        frame, dtypes = self._program.frame_at(function.scope, function.node.lineno), {}
+        for arg, default in walk.parameters(function.node.args):
+            if isinstance(default, (ast.Name, ast.Attribute)) and isinstance(value := frame.value(default), Element):
+                dtypes[arg.arg] = as_element(value, frame.site(default))
+        return [call, call._replace(arguments={**call.arguments, **dtypes})] if dtypes else [call]
 
     def _calls_of(self, function: Function, depth: int) -> tuple[list[Call], bool]:
         """The project's calls of a function, and whether others may call it too."""
-        scope, name = function.scope, function.name
-        top = top_level(scope)
+        program, scope, name = self._program, function.scope, function.name
         if _is_autograd(scope) and name == "backward":
             return self._backward_calls(function, depth), False
         if _is_autograd(scope) and name == "forward":
             name = getattr(scope.node, "name", name)
-            mentions, is_open = list(mentions_of(top, name)), False
+            mentions, is_open = list(mentions_of(program, scope.top, name)), False
         elif scope.parent:
-            mentions = [(top, each) for each in top.module.mentions(name) if each.chain]
+            mentions = [(scope.top, each) for each in scope.mentions(name)]
             is_open = not name.startswith("_") or name.startswith("__")
         else:
-            mentions = list(mentions_of(top, name))
+            mentions = list(mentions_of(program, scope, name))
             decorators = map(walk.last_name, getattr(function.node, "decorator_list", ()))
-            is_open = any(each.startswith(_REGISTERING) for each in decorators)
+            is_open = any(each.startswith(guesses.REGISTERING) for each in decorators)
         owners: dict[Scope, None] = {}
-        for user, mention in mentions:
-            statement, owner = mention.chain[-1], owner_of(user, mention.chain)
-            if isinstance(statement, (ast.Import, ast.ImportFrom)):
+        for user, (chain, use) in mentions:
+            owner = owner_of(user, chain)
+            if isinstance(chain[-1], walk.Import):
                 is_open |= os.path.basename(user.module.path) == "__init__.py"
-            elif getattr(statement, "name", None) != name and not self._is_test(owner):
-                is_open |= not mention.followed_by.startswith(("(", ".apply("))
+            elif not self._is_test(owner):
+                is_open |= use.role != CALLED
                 owners[owner] = None
+        if depth < 0 and owners:
+            budget.CALLER_DEPTH.cut()
+            return [], True
         calls = [
-            call._replace(incidental=incidental or call.incidental or (owner.parent is None and name[0] != "_"))
+            call._replace(
+                incidental=incidental or call.incidental or (owner.parent is None and name[0] != "_"),
+                cuts=cuts | call.cuts,
+            )
             for owner in owners
             if owner.node is not function.node
-            for frame, incidental in self.runs(owner, depth)
+            for frame, incidental, cuts in self.runs(owner, depth)
             for call in frame.calls
             if call.function.node is function.node
         ]
-        exported = top.own("__all__")
+        exported = program.own(scope.top, "__all__")
         return calls, is_open or (isinstance(exported, Items) and Const(name) in exported.items)
 
     def _backward_calls(self, backward: Function, depth: int) -> list[Call]:
         """`backward` gets what `forward` saved on `ctx`, and gradients that are like its outputs."""
-        forward = backward.scope.own("forward")
+        forward = self._program.own(backward.scope, "forward")
         if not isinstance(forward, Function) or not forward.node.args.args:
             return []
         calls = []  # One for each way into `forward`.
         for entry in self._ways_into(forward, depth + 1):
-            if (frame := self._run(entry)) is None:
+            if (frame := self._program.run(entry, DEPTH)) is None:
                 continue
             saved = self._saved_on_context(entry, frame)
             result = present(frame.result)
             outputs = result.items if isinstance(result, Items) else (result,)
             given = [Record(named_table(saved, complete=False)), *map(as_tensor, outputs)]
-            arguments = self._program.open_arguments(backward)
+            arguments = open_call(backward).arguments
             arguments.update(zip((arg.arg for arg in backward.node.args.args), given, strict=False))
-            calls.append(Call(backward, arguments, frame.facts, entry.incidental))
+            calls.append(Call(backward, arguments, frame.facts, entry.incidental, entry.cuts.union(frame.cuts)))
         return calls
 
-    def _saved_on_context(self, forward: Call, frame: Frame) -> dict[str, HostValue]:
+    def _saved_on_context(self, forward: Call, frame: Frame) -> Names:
         """What `forward` sets on `ctx`, or what `setup_context` does after it."""
         function, names = forward.function, frame.names
-        if isinstance(setup := function.scope.own("setup_context"), Function):
-            arguments = self._program.open_arguments(setup)
+        if isinstance(setup := self._program.own(function.scope, "setup_context"), Function):
+            arguments = open_call(setup).arguments
             given = (sequence(forward.arguments.values()), frame.result)
             arguments.update(zip(list(arguments)[1:], given, strict=False))
-            ran = self._run(Call(setup, arguments, frame.facts))
+            ran = self._program.run(Call(setup, arguments, frame.facts), DEPTH)
             function, names = setup, ran.names if ran else {}
         prefix = "".join(arg.arg for arg in function.node.args.args[:1]) + "."
         return {name.removeprefix(prefix): value for name, value in names.items() if name.startswith(prefix)}

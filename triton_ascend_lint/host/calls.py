@@ -4,52 +4,53 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
 
-from triton_ascend_lint.host import launch, library
-from triton_ascend_lint.host.coerce import as_cond, present
-from triton_ascend_lint.host.launch import Arguments, Passed
-from triton_ascend_lint.host.merge import join, under
-from triton_ascend_lint.host.values import (
-    NONE,
-    Bool,
+from triton_ascend_lint import budget
+from triton_ascend_lint.host import library
+from triton_ascend_lint.host.attributes import attribute_of
+from triton_ascend_lint.host.frame import AS_PASSED, Frame, Names
+from triton_ascend_lint.host.launches import signature_of
+from triton_ascend_lint.host.objects import (
+    Arguments,
+    Call,
     Class,
-    Either,
-    External,
     Function,
-    HostValue,
     Instance,
-    Int,
-    Items,
     Kernel,
     Launcher,
-    Opaque,
     Partial,
+    kernels_in,
+)
+from triton_ascend_lint.host.torch_rules import Place
+from triton_ascend_lint.signature.coerce import as_cond, present, tensor_behind
+from triton_ascend_lint.signature.launch import Passed
+from triton_ascend_lint.signature.merge import join, under
+from triton_ascend_lint.signature.values import (
+    NONE,
+    Bool,
+    Either,
+    External,
+    HostValue,
+    Int,
+    Items,
+    Opaque,
     Record,
     Shape,
     Table,
     Tensor,
-    kernels_in,
     named_table,
     sequence,
 )
-from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
+from triton_ascend_lint.symbolic.facts import NO_FACTS
 from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.syntax.bindings import MUTATED, PASSED, bind_arguments
+from triton_ascend_lint.syntax.scope import Scope
 
-if TYPE_CHECKING:
-    from triton_ascend_lint.host.frame import Frame
-    from triton_ascend_lint.host.scope import Scope
-
-
-class Call(NamedTuple):
-    """One way in which a function of the project is entered."""
-
-    function: Function
-    arguments: dict[str, HostValue]
-    facts: Facts
-    #: Whether only tests and scripts come this way.
-    incidental: bool = False
+#: Packages whose functions leave the dicts that they are given as they are.
+_HARMLESS = ("builtins.", "math.", "triton.", "torch.", "functools.", "copy.", "json.", "logging.")
 
 
 def spread(frame: Frame, nodes: Sequence[ast.expr]) -> tuple[list[Passed], bool]:
@@ -92,8 +93,9 @@ def evaluate(frame: Frame, node: ast.Call) -> HostValue:
         return NONE
     if owner and f"{owner}.{name}" in frame.names:
         return call(frame, frame.names[f"{owner}.{name}"], arguments, node)
-    if owner and (changed := library.mutated(receiver, name, *arguments.values())):
-        frame.names[owner] = changed
+    if changed := library.mutated(receiver, name, *arguments.values()):
+        frame.change(receiver, changed)
+        frame.names.update({owner: changed} if owner else {})
     return _method(frame, receiver, name, arguments, node)
 
 
@@ -114,18 +116,30 @@ def _method(frame: Frame, receiver: HostValue, name: str, arguments: Arguments, 
         launcher = Launcher(receiver, arguments.keywords["grid"].value, frame.site(node))
         return call(frame, launcher, arguments._replace(keywords=passed), node)
     if not isinstance(receiver, (Tensor, Opaque, Items, Table, Shape, Int, Bool)):
-        return call(frame, frame.attribute(receiver, name), arguments, node)
+        return call(frame, attribute_of(frame.world, receiver, name), arguments, node)
     args, keywords = arguments.values()
     result = library.container_method(receiver, name, args)
     if result is None and not isinstance(receiver, (Items, Table, Shape)):
-        tensor = library.tensor_behind(receiver, frame.site(node))
+        tensor = tensor_behind(receiver, frame.site(node))
         sizes = args if arguments.all_positional else [frame.unknown(node)]
         # `x.where(condition, y)` is `torch.where(condition, x, y)`.
         given = [*sizes[:1], tensor, *sizes[1:]] if name == "where" else [tensor, *sizes]
-        result = library.tensor_method(name, given, keywords, frame.key(node), frame.site(node))
+        result = library.tensor_method(name, given, keywords, _place(frame, node))
     if result is None:
-        frame.escaped += [kernel for each in args for kernel in kernels_in(each)]
+        _escape(frame, args, may_change=isinstance(receiver, Opaque))
     return result or frame.unknown(node)
+
+
+def _place(frame: Frame, node: ast.Call) -> Place:
+    return Place(frame.key(node), frame.site(node), frame.scope.module.sets_default_dtype)
+
+
+def _escape(frame: Frame, values: Sequence[HostValue], may_change: bool) -> None:
+    """Values go to code that tal cannot follow, which may launch a kernel or fill a dict."""
+    for each in values:
+        frame.escaped += kernels_in(each)
+        if may_change and isinstance(each, Table):
+            frame.change(each, named_table({}, complete=False))
 
 
 def call(frame: Frame, callee: HostValue, arguments: Arguments, node: ast.Call) -> HostValue:
@@ -143,7 +157,7 @@ def call(frame: Frame, callee: HostValue, arguments: Arguments, node: ast.Call) 
         keywords = {**{name: Passed(each, site) for name, each in callee.keywords}, **arguments.keywords}
         return call(frame, callee.callee, arguments._replace(positional=positional, keywords=keywords), node)
     if isinstance(callee, Launcher):
-        frame.launches.append(launch.bind(frame, callee, arguments, node))
+        frame.launches.append(signature_of(frame, callee, arguments, node, partial(_call_with, frame, node)))
         return frame.unknown(node)
     if isinstance(callee, Function):
         return _call_function(frame, callee, arguments, node)
@@ -155,15 +169,16 @@ def call(frame: Frame, callee: HostValue, arguments: Arguments, node: ast.Call) 
             frame.facts = frame.facts.assume(as_cond(args[0]))
         if not arguments.all_positional:
             args = [frame.unknown(node)]
-        result = library.call(callee, args, keywords_given, frame.key(node), frame.site(node))
+        result = library.call(callee, args, keywords_given, _place(frame, node))
     else:
-        result = _constructed(callee.body, arguments) if isinstance(callee, Class) else frame.unknown(node)
+        result = _constructed(frame, callee.body, arguments) if isinstance(callee, Class) else frame.unknown(node)
     if not kernels_in(result):
-        frame.escaped += [kernel for each in (*args, *keywords_given.values()) for kernel in kernels_in(each)]
+        is_harmless = isinstance(callee, Class) or (isinstance(callee, External) and callee.name.startswith(_HARMLESS))
+        _escape(frame, [*args, *keywords_given.values()], may_change=not is_harmless)
     return result
 
 
-def _constructed(body: Scope, arguments: Arguments) -> HostValue:
+def _constructed(frame: Frame, body: Scope, arguments: Arguments) -> HostValue:
     """A dataclass or named tuple with no methods is the record of its arguments."""
     statements = body.node.body
     fields = [walk.last_name(each.target) for each in statements if isinstance(each, ast.AnnAssign)]
@@ -173,65 +188,71 @@ def _constructed(body: Scope, arguments: Arguments) -> HostValue:
     args, keywords = arguments.values()
     given = {**dict(zip(fields, args, strict=False)), **keywords}
     if not given.keys() >= set(fields):
-        given = {**{name: value for name in fields if (value := body.own(name)) and "**" not in given}, **given}
+        defaults = {name: value for name in fields if (value := frame.world.own(body, name)) and "**" not in given}
+        given = {**defaults, **given}
     return Record(named_table({name: given[name] for name in fields if name in given}, given.keys() >= set(fields)))
 
 
-def bind(function: Function, arguments: Arguments, key: int) -> dict[str, HostValue]:
-    """Bind as Python does. What cannot be seen stays unknown."""
-    signature, program = function.node.args, function.scope.program
-    args, keywords = arguments.values()
+def _bind(frame: Frame, function: Function, arguments: Arguments, key: int) -> Names:
+    """What cannot be seen stays unknown."""
+    signature, (args, keywords) = function.node.args, arguments.values()
     keywords.pop("**", None)
-    slots = len(signature.posonlyargs) + len(signature.args)
-    visible = arguments.all_positional and arguments.all_keywords
-    bound: dict[str, HostValue] = {}
-    for index, (arg, default) in enumerate(walk.parameters(signature)):
-        value = args[index] if index < min(slots, len(args)) else keywords.pop(arg.arg, None)
-        if value is None and default is not None and visible:
-            value = program.frame_at(function.scope, function.node.lineno).value(default)
-        bound[arg.arg] = value or Opaque(hash((key, arg.arg)), arg.arg)
+    given = bind_arguments(signature, args, keywords)
+    bound: Names = {}
+    for arg, default in walk.parameters(signature):
+        value = given.pop(arg.arg, None)
+        if value is None and default is not None and arguments.all_positional and arguments.all_keywords:
+            value = frame.world.frame_at(function.scope, function.node.lineno).value(default)
+        bound[arg.arg] = under(value or Opaque(hash((key, arg.arg)), arg.arg), frame.facts)
     if signature.vararg:
-        bound[signature.vararg.arg] = sequence(args[slots:]) if arguments.all_positional else Opaque(key)
+        rest = args[len(signature.posonlyargs) + len(signature.args) :]
+        bound[signature.vararg.arg] = sequence(rest) if arguments.all_positional else Opaque(key)
     if signature.kwarg:
-        bound[signature.kwarg.arg] = named_table(keywords, arguments.all_keywords)
+        bound[signature.kwarg.arg] = named_table(given, arguments.all_keywords)
     return bound
 
 
 def _call_function(frame: Frame, function: Function, arguments: Arguments, node: ast.Call) -> HostValue:
-    bound = {name: under(value, frame.facts) for name, value in bind(function, arguments, frame.key(node)).items()}
-    frame.calls.append(Call(function, bound, frame.facts, frame.in_script))
-    given = [kernel for value in bound.values() for kernel in kernels_in(value)]
+    bound = _bind(frame, function, arguments, frame.key(node))
+    frame.calls.append(Call(function, bound, frame.facts, frame.in_script, budget.cuts_so_far()))
     # Launches inside belong to this caller when it chose the kernel or defined the function.
-    owns_launches = bool(given) or function.closure is not None
-    facts = frame.facts if owns_launches else NO_FACTS
-    program = frame.scope.program
-    if not owns_launches and (blank := program.blank_result(function, bound, max(frame.depth - 1, 0))):
-        frame.was_cut_short = True
-        return blank
-    callee = program.run(function, bound, facts, frame.depth - 1, not owns_launches) if frame.depth > 0 else None
-    frame.was_cut_short |= callee is None or callee.was_cut_short
+    owns_launches = function.closure is not None or any(map(kernels_in, bound.values()))
+    at_risk = _at_risk(function, bound)
+    entry = Call(function, bound, frame.facts if owns_launches else NO_FACTS)
+    callee = frame.world.run(entry, frame.depth - 1, only_result=not owns_launches and not at_risk)
     if callee is None:
-        frame.escaped += given
+        _escape(frame, list(bound.values()), may_change=bool(at_risk))
         return frame.unknown(node)
     if owns_launches:
         frame.launches += callee.launches
         frame.escaped += callee.escaped
         frame.calls += callee.calls
+    for name in at_risk:
+        old = bound.get(name) or frame.names.get(name)
+        new = callee.names.get(name + AS_PASSED, old) if name in bound else frame.unknown(node)
+        if isinstance(old, (Items, Table)) and new and new != old:
+            frame.change(old, copy(new))
     frame.facts = frame.facts.assume(*callee.facts.conditions)
-    return callee.result
+    # The run is remembered, and two callers must not come to share one container.
+    return copy(callee.result) if isinstance(callee.result, (Items, Table)) else callee.result
 
 
-def call_with(frame: Frame, callee: HostValue, argument: HostValue, node: ast.Call) -> HostValue:
+def _at_risk(function: Function, arguments: Names) -> list[str]:
+    """The containers that a function may change: its arguments, and the variables of the function around it."""
+    containers = [name for name, value in arguments.items() if isinstance(value, (Items, Table))]
+    if isinstance(function.node, ast.Lambda) or (not containers and function.closure is None):
+        return []
+    mutated, passed = (function.scope.module.words(function.node, role) for role in (MUTATED, PASSED))
+    outer = mutated.difference(arguments, function.scope.module.bindings(function.node))
+    # A sequence that is only handed on is nearly always a shape.
+    own = [name for name in containers if name in mutated or (name in passed and isinstance(arguments[name], Table))]
+    return own + sorted(outer if function.closure is not None else ())
+
+
+def _call_with(frame: Frame, node: ast.Call, callee: HostValue, argument: HostValue) -> HostValue:
     """Call a grid or heuristic function. Its calls are not limited by how deep the launch lies."""
     depth, frame.depth = frame.depth, max(frame.depth, 2)
     try:
-        return call(frame, callee, Arguments([Passed(argument, None)], {}, True, True), node)
+        return call(frame, callee, Arguments([Passed(argument)], {}, True, True), node)
     finally:
         frame.depth = depth
-
-
-def autograd_apply(body: Scope, forward: HostValue) -> HostValue:
-    """`Function.apply` calls `forward` with a fresh `ctx`, unless the class has `setup_context`."""
-    if body.own("setup_context"):
-        return forward
-    return Partial(forward, (Opaque((body.module.path, "ctx"), "ctx"),))

@@ -4,28 +4,23 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator
-from itertools import islice
-from typing import TYPE_CHECKING, Any
+from itertools import count
+from typing import Any
 
-from triton_ascend_lint.host import calls, library, operators
-from triton_ascend_lint.host.coerce import as_cond, as_expr, as_tensor, present
-from triton_ascend_lint.host.merge import join, under
-from triton_ascend_lint.host.values import (
+from triton_ascend_lint.budget import HOST_ITEMS
+from triton_ascend_lint.host import calls, library, operators, torch_rules
+from triton_ascend_lint.host.attributes import attribute_of
+from triton_ascend_lint.host.frame import Frame
+from triton_ascend_lint.host.objects import Kernel, Launcher
+from triton_ascend_lint.signature.coerce import as_cond, as_expr, as_tensor, present
+from triton_ascend_lint.signature.merge import join, under
+from triton_ascend_lint.signature.values import (
     Bool,
-    Class,
-    Const,
     Either,
-    External,
-    Function,
     HostValue,
-    Instance,
     Int,
     Items,
-    Kernel,
-    Launcher,
-    ModuleRef,
     Opaque,
-    Record,
     Shape,
     Table,
     Tensor,
@@ -34,44 +29,16 @@ from triton_ascend_lint.host.values import (
     sequence,
     table,
 )
+from triton_ascend_lint.symbolic import arithmetic
 from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES
 from triton_ascend_lint.symbolic.conditions import TRUE, all_of
 from triton_ascend_lint.syntax import walk
-
-if TYPE_CHECKING:
-    from triton_ascend_lint.host.frame import Frame
-
-_MAX_COMPREHENSION = 256
 
 
 def _attribute(frame: Frame, node: ast.Attribute) -> HostValue:
     if isinstance(node.value, ast.Name) and (assigned := frame.names.get(f"{node.value.id}.{node.attr}")):
         return assigned
-    return attribute_of(frame, frame.value(node.value), node.attr)
-
-
-def attribute_of(frame: Frame, value: HostValue, name: str) -> HostValue:
-    value, program = present(value), frame.scope.program
-    found: HostValue | None
-    if isinstance(value, External):
-        return library.external(f"{value.name}.{name}", value.guarded)
-    if isinstance(value, ModuleRef):
-        return program.member(value, name)
-    if isinstance(value, Either):
-        return join(value.test, attribute_of(frame, value.first, name), attribute_of(frame, value.second, name))
-    if isinstance(value, Record):
-        found = value.fields.get(Const(name))
-    elif isinstance(value, (Class, Instance)):
-        found = program.instance_attribute(value.body, name) if isinstance(value, Instance) else None
-        if found is None and (member := program.class_member(value.body, name)):
-            found = program.bound(member, value)
-        elif found is None and name == "apply" and (forward := program.class_member(value.body, "forward")):
-            found = calls.autograd_apply(value.body, forward)
-    elif isinstance(value, Kernel) and name == "fn":
-        found = Kernel(value.scope, value.node, value.wrappers[1:])
-    else:
-        found = library.attribute(value, name)
-    return found or Opaque(hash((value, name)), f"{getattr(value, 'label', 'self')}.{name}"[-60:])
+    return attribute_of(frame.world, frame.value(node.value), node.attr)
 
 
 def _subscript(frame: Frame, node: ast.Subscript) -> HostValue:
@@ -132,7 +99,7 @@ def _boolean(frame: Frame, node: ast.BoolOp) -> HostValue:
         if isinstance(value, Bool) or isinstance(result, Bool):
             result = Bool(test & as_cond(result) if isinstance(node.op, ast.And) else test | as_cond(result))
         else:
-            result = join(test if isinstance(node.op, ast.Or) else ~test, value, result)
+            result = join(arithmetic.stops_at(OPERATOR_NAMES[type(node.op)], test), value, result)
     return result
 
 
@@ -159,7 +126,7 @@ def _conditional(frame: Frame, node: ast.IfExp) -> HostValue:
 
 def _sequence(frame: Frame, node: ast.Tuple | ast.List | ast.Set) -> HostValue:
     items, complete = calls.spread(frame, node.elts)
-    return sequence(value for value, _ in items) if complete else frame.unknown(node)
+    return sequence(each.value for each in items) if complete else frame.unknown(node)
 
 
 def _dictionary(frame: Frame, node: ast.Dict) -> HostValue:
@@ -182,7 +149,7 @@ class _NotEnumerable(Exception):
 def _comprehension(frame: Frame, node: ast.ListComp | ast.GeneratorExp) -> HostValue:
     saved = frame.names
     frame.names = dict(saved)
-    visits = iter(range(16 * _MAX_COMPREHENSION))
+    visits = count(1)
 
     def generate(clauses: list[ast.comprehension]) -> Iterator[HostValue]:
         if not clauses:
@@ -194,14 +161,13 @@ def _comprehension(frame: Frame, node: ast.ListComp | ast.GeneratorExp) -> HostV
         for item in source.items:
             frame.assign(clauses[0].target, item)
             test = all_of(map(frame.condition, clauses[0].ifs)) if clauses[0].ifs else TRUE
-            if test.constant is None or next(visits, None) is None:
+            if test.constant is None or not HOST_ITEMS.allows(next(visits)):
                 raise _NotEnumerable
             if test.constant:
                 yield from generate(clauses[1:])
 
     try:
-        items = list(islice(generate(node.generators), _MAX_COMPREHENSION + 1))
-        return sequence(items) if len(items) <= _MAX_COMPREHENSION else frame.unknown(node)
+        return sequence(generate(node.generators))
     except _NotEnumerable:
         # Still look at the element once, for the launches and calls in it.
         for clause in node.generators:
@@ -213,10 +179,6 @@ def _comprehension(frame: Frame, node: ast.ListComp | ast.GeneratorExp) -> HostV
         frame.names = saved
 
 
-def _lambda(frame: Frame, node: ast.Lambda) -> HostValue:
-    return Function(frame.scope, node, frame)
-
-
 def _named(frame: Frame, node: ast.NamedExpr) -> HostValue:
     frame.assign(node.target, value := frame.value(node.value))
     return value
@@ -225,7 +187,7 @@ def _named(frame: Frame, node: ast.NamedExpr) -> HostValue:
 EVALUATORS: dict[type, Callable[[Frame, Any], HostValue]] = {
     ast.Constant: lambda _, node: literal(node.value),
     ast.Name: lambda frame, node: frame.read(node.id),
-    ast.JoinedStr: lambda frame, node: Opaque(frame.key(node), "device"),
+    ast.JoinedStr: lambda frame, node: torch_rules.device(frame.key(node), "?"),
     ast.Attribute: _attribute,
     ast.Subscript: _subscript,
     ast.Call: calls.evaluate,
@@ -240,6 +202,6 @@ EVALUATORS: dict[type, Callable[[Frame, Any], HostValue]] = {
     ast.Dict: _dictionary,
     ast.ListComp: _comprehension,
     ast.GeneratorExp: _comprehension,
-    ast.Lambda: _lambda,
+    ast.Lambda: lambda frame, node: frame.closure(frame.scope, node),
     ast.NamedExpr: _named,
 }

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import ast
 import math
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import reduce
 
+from triton_ascend_lint.budget import HOST_ITEMS
 from triton_ascend_lint.host import operators, torch_rules
-from triton_ascend_lint.host.coerce import as_cond, as_element, as_expr, as_tensor, element_count, extent, present
-from triton_ascend_lint.host.values import (
+from triton_ascend_lint.host.objects import Function, Kernel, Partial, kernels_in
+from triton_ascend_lint.host.torch_rules import Place
+from triton_ascend_lint.signature.coerce import as_cond, as_element, as_expr, as_tensor, element_count, extent, present
+from triton_ascend_lint.signature.merge import join
+from triton_ascend_lint.signature.values import (
     NONE,
     Bool,
     Const,
@@ -17,20 +22,16 @@ from triton_ascend_lint.host.values import (
     Element,
     External,
     Float,
-    Function,
     HostValue,
     Int,
     Items,
-    Kernel,
     Opaque,
-    Partial,
     Record,
     Shape,
     Table,
     Tensor,
     alternatives,
     constant_of,
-    kernels_in,
     literal,
     named_table,
     sequence,
@@ -41,12 +42,9 @@ from triton_ascend_lint.symbolic import arithmetic
 from triton_ascend_lint.symbolic.conditions import all_of, any_of, nonzero, opaque
 from triton_ascend_lint.symbolic.expr import Expr, atom
 from triton_ascend_lint.syntax.site import Site
-from triton_ascend_lint.target import dtypes
+from triton_ascend_lint.target import dtypes, guesses
 
 JIT = "triton.jit"
-_MAX_RANGE = 256
-# Names that frameworks re-export Triton under, and other spellings of the same thing.
-_REEXPORTS = {"triton": "triton", "tl": "triton.language"}
 _SYNONYMS = {
     "triton.runtime.jit.jit": JIT,
     "triton.runtime.jit.JITFunction": JIT,
@@ -56,7 +54,6 @@ _SYNONYMS = {
     "triton.runtime.heuristics": "triton.heuristics",
     "triton.runtime.Config": "triton.Config",
 }
-_CORE_COUNTS = ("num_vectorcore", "num_aicore", "vector_core_num", "cube_core_num", "multi_processor_count")
 _NUMBERS = {"math.inf": math.inf, "math.pi": math.pi, "math.e": math.e, "math.nan": math.nan, "torch.inf": math.inf}
 
 
@@ -74,21 +71,23 @@ def external(name: str, guarded: bool = False) -> HostValue:
         return stated(dtypes.BY_TORCH_NAME[last])
     if name in _NUMBERS:
         return Const(_NUMBERS[name])
-    if last in _REEXPORTS and not name.startswith("triton."):
-        return External(_REEXPORTS[last])
+    if last in guesses.REEXPORTS and not name.startswith("triton."):
+        return External(guesses.REEXPORTS[last])
     return External(_SYNONYMS.get(name, name), guarded)
 
 
 def core_count(name: object) -> HostValue | None:
     """The device property of this name, if it is a number of cores."""
-    return Int(atom("cores", name)) if name in _CORE_COUNTS else None
+    return Int(atom("cores", name)) if name in guesses.CORE_COUNTS else None
 
 
-def call(callee: External, args: list[HostValue], keywords: dict[str, HostValue], key: int, site: Site) -> HostValue:
-    package, _, name = callee.name.rpartition(".")
+def call(callee: External, args: list[HostValue], keywords: dict[str, HostValue], place: Place) -> HostValue:
+    (package, _, name), (key, site, _) = callee.name.rpartition("."), place
     result: HostValue | None = None
     if package in ("builtins", "math"):
         result = _builtin(name, args, keywords, key, site) if args else _empty_container(name, keywords)
+    elif package == "builtins.int" and args:
+        result = container_method(args[0], name, args[1:])
     elif callee.name.startswith("triton."):
         result = _triton(callee, args, keywords, site)
     elif callee.name == "functools.partial" and args:
@@ -96,27 +95,16 @@ def call(callee: External, args: list[HostValue], keywords: dict[str, HostValue]
     elif (callee.name in ("torch.nn.Parameter", "torch.Size") or name in ("wrap_triton", "capture_triton")) and args:
         result = args[0]
     elif callee.name == "torch.device":
-        result = Opaque(key, "device")
+        result = torch_rules.device(key, "device")
     elif package in ("torch", "torch.nn.functional", "torch.linalg", "einops"):
-        result = tensor_method(name, args, keywords, key, site)
+        result = tensor_method(name, args, keywords, place)
     return result or Opaque(key, f"{name}(...)")
 
 
-def tensor_behind(value: HostValue, site: Site) -> HostValue:
-    """Arithmetic on unknowns is read as integers and tests, until its result is used as a tensor."""
-    if isinstance(value, Bool):
-        return Tensor(stated(dtypes.BOOL, site), hash(value))
-    if isinstance(value, Int) and len(unknowns := value.expr.factors()) == 1 and unknowns[0].kind == "symbol":
-        return as_tensor(Opaque(*unknowns[0].args))
-    return value
-
-
-def tensor_method(
-    name: str, args: list[HostValue], keywords: dict[str, HostValue], key: int, site: Site
-) -> HostValue | None:
+def tensor_method(name: str, args: list[HostValue], keywords: dict[str, HostValue], place: Place) -> HostValue | None:
     if name == "is_floating_point" and args:
         return Bool(operators.has_dtype(as_tensor(args[0]).element, dtypes.FLOATS))
-    return torch_rules.call(name, args, keywords, key, site)
+    return torch_rules.call(name, args, keywords, place)
 
 
 def _triton(callee: External, args: list[HostValue], keywords: dict[str, HostValue], site: Site) -> HostValue | None:
@@ -197,13 +185,13 @@ def _builtin(
             else literal(len(items))
         )
     if name in ("tuple", "list", "set", "frozenset") and isinstance(first, (Items, Shape)):
-        return first
+        return copy(first)
     if name == "dict" and isinstance(first, Table):
         return operators.binary("or", first, _empty_container(name, keywords) or NONE, site)
     if name == "range" and all(isinstance(constant_of(each), int) for each in args) and len(args) <= 3:
         bounds = [constant_of(each) for each in args]
         steps = range(*bounds) if bounds[2:] != [0] else range(0)
-        return None if steps[_MAX_RANGE:] else sequence(map(literal, steps))
+        return None if steps[HOST_ITEMS.size // 8 :] else sequence(map(literal, steps))
     return _reflect(name, args, key)
 
 
@@ -243,6 +231,8 @@ def attribute(value: HostValue, name: str) -> HostValue | None:
     if not isinstance(value, (Tensor, Opaque, Int)):
         return None
     tensor = as_tensor(value)
+    if name == "device":
+        return torch_rules.device(hash(value), f"{tensor.label}.device")
     if name in ("dtype", "shape"):
         return tensor.element if name == "dtype" else torch_rules.shape_of(tensor)
     if name in ("T", "mT") or (name in ("data", "real") and isinstance(value, Tensor)):
@@ -259,18 +249,20 @@ def container_method(receiver: HostValue, name: str, args: list[HostValue]) -> H
     if isinstance(receiver, Table) and receiver.complete and name in ("keys", "values", "items"):
         pairs = receiver.pairs
         return sequence(sequence(pair) if name == "items" else pair[name == "values"] for pair in pairs)
-    if isinstance(receiver, Int) and name == "bit_length":
-        known = receiver.expr.constant
-        return Int(atom("apply", name, receiver.expr)) if known is None else literal(known.bit_length())
+    if isinstance(receiver, (Int, Opaque)) and name == "bit_length":
+        return Int(arithmetic.bit_length(as_expr(receiver)))
     if isinstance(receiver, Shape) and name == "numel":
         return Int(element_count(receiver.tensor))
-    return receiver if name == "copy" and isinstance(receiver, (Table, Items)) else None
+    return copy(receiver) if name == "copy" and isinstance(receiver, (Table, Items)) else None
 
 
 def mutated(receiver: HostValue, name: str, args: list[HostValue], keywords: dict[str, HostValue]) -> HostValue | None:
     """A list or dict after one of its methods has run; None when that changes nothing."""
-    if not isinstance(receiver, (Items, Table)) or name in ("get", "keys", "values", "items", "copy", "index", "count"):
+    if name not in guesses.MUTATORS or not any(isinstance(each, (Items, Table)) for each in alternatives(receiver)):
         return None
+    if isinstance(receiver, Either):
+        first, second = (mutated(each, name, args, keywords) or each for each in (receiver.first, receiver.second))
+        return join(receiver.test, first, second)
     if isinstance(receiver, Items) and name == "append":
         return sequence((*receiver.items, *args))
     if isinstance(receiver, Table) and name == "update" and "**" not in keywords:

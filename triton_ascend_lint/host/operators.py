@@ -3,9 +3,18 @@
 from __future__ import annotations
 
 from triton_ascend_lint.host import torch_rules
-from triton_ascend_lint.host.coerce import SameDType, as_cond, as_element, as_expr, as_tensor, extent, is_none, present
-from triton_ascend_lint.host.merge import join, join_all
-from triton_ascend_lint.host.values import (
+from triton_ascend_lint.signature.coerce import (
+    SameDType,
+    as_cond,
+    as_element,
+    as_expr,
+    as_tensor,
+    extent,
+    is_none,
+    present,
+)
+from triton_ascend_lint.signature.merge import join, join_all
+from triton_ascend_lint.signature.values import (
     NONE,
     Bool,
     Const,

@@ -4,32 +4,33 @@ from __future__ import annotations
 
 import ast
 
-from triton_ascend_lint.host.callers import Callers, mentions_of, owner_of, top_level
-from triton_ascend_lint.host.launch import Launch
-from triton_ascend_lint.host.scope import Scope, bound_names
-from triton_ascend_lint.host.values import Kernel, kernels_in
+from triton_ascend_lint import budget
+from triton_ascend_lint.host.callers import Callers, mentions_of, owner_of
+from triton_ascend_lint.host.objects import Kernel, kernels_in
+from triton_ascend_lint.host.program import Program
+from triton_ascend_lint.signature.launch import Launch
 from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.syntax.bindings import bound_names
+from triton_ascend_lint.syntax.scope import Scope
 
-_MAX_ALIASES = 12
 
-
-def find_kernels(top: Scope) -> list[Kernel]:
+def find_kernels(program: Program) -> list[Kernel]:
     """Every function of a file that is decorated with `triton.jit` or passed to it, in source order."""
     found: dict[ast.FunctionDef, Kernel] = {}
-    pending = [top]
+    pending = [program.top]
     while pending:
         scope = pending.pop()
         for statement in walk.statements(scope.node.body):
             if isinstance(statement, walk.Definition):
-                made = scope.definition(statement)
+                made = program.definition(scope, statement)
                 if isinstance(made, Kernel):
                     found[made.node] = made
                 else:
                     pending.append(scope.child(statement))
             elif isinstance(statement, (ast.Assign, ast.Return, ast.Expr)) and _may_wrap(scope, statement.value):
                 assert statement.value
-                for kernel in kernels_in(scope.program.frame_at(scope, statement.lineno).value(statement.value)):
-                    if kernel.scope.module is top.module:
+                for kernel in kernels_in(program.frame_at(scope, statement.lineno).value(statement.value)):
+                    if kernel.scope.module is scope.module:
                         found.setdefault(kernel.node, kernel)
     return sorted(found.values(), key=lambda kernel: kernel.node.lineno)
 
@@ -39,53 +40,53 @@ def _may_wrap(scope: Scope, node: ast.expr | None) -> bool:
     while isinstance(node, ast.Call) and len(node.args) == 1:
         node = node.args[0]
         if isinstance(node, ast.Name):
-            bindings = scope.bindings.get(node.id) or top_level(scope).bindings.get(node.id, [])
+            bindings = scope.bindings.get(node.id) or scope.top.bindings.get(node.id, [])
             return any(isinstance(each.statement, ast.FunctionDef) for each in bindings)
     return False
 
 
 class LaunchSearch:
-    def __init__(self, top: Scope) -> None:
-        self._top = top
-        self._callers = Callers(top.program)
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._callers = Callers(program)
 
     def made_here(self) -> list[Launch]:
         """The launches that are written in this file, of kernels from anywhere."""
-        module = self._top.module
-        owners = dict.fromkeys(owner_of(self._top, chain) for chain in module.possible_launches())
+        top = self._program.top
+        owners = dict.fromkeys(owner_of(top, chain) for chain in top.module.possible_launches())
         launches = (launch for owner in owners for launch in self._callers.launches(owner))
-        return [launch for launch in launches if launch.site.source is module.source]
+        return [launch for launch in launches if launch.site.source is top.module.source]
 
     def of(self, kernel: Kernel) -> tuple[list[Launch], bool]:
         """A kernel's launches, and whether they are all that it has."""
         launches: list[Launch] = []
         complete = True
-        pending, names, owners = [(self._top, kernel.node.name)], set[tuple[Scope, str]](), set[Scope]()
-        while pending and len(names) < _MAX_ALIASES:
-            name = pending.pop()
-            if name in names:
-                continue
-            names.add(name)
-            for top, mention in mentions_of(*name):
-                statement, owner = mention.chain[-1], owner_of(top, mention.chain)
-                if isinstance(statement, (ast.Import, ast.ImportFrom)) or statement is kernel.node:
+        names, owners = [(self._program.top, kernel.node.name)], set[Scope]()
+        for count, (home, name) in enumerate(names, 1):
+            if not budget.KERNEL_ALIASES.allows(count):
+                return launches, False
+            local = [(home, each) for each in kernel.scope.mentions(name)] if kernel.scope.parent and count == 1 else []
+            for top, mention in (*local, *mentions_of(self._program, home, name)):
+                statement, owner, aliases = mention.chain[-1], owner_of(top, mention.chain), []
+                if isinstance(statement, walk.Import):
                     continue
                 if owner is top and isinstance(statement, (ast.Assign, ast.AnnAssign)):
-                    pending += [(top, alias) for alias in bound_names(statement)]
+                    aliases = bound_names(statement)
                 if owner not in owners:
                     owners.add(owner)
-                    launches += [each for each in self._callers.launches(owner) if each.kernel.node is kernel.node]
+                    launches += [each for each in self._callers.launches(owner) if each.kernel == kernel.ref]
                     holders, escapes = self._holders(owner, kernel)
-                    pending += [(top, holder) for holder in holders]
+                    aliases += holders
                     complete &= not escapes
+                names += [(top, each) for each in dict.fromkeys(aliases) if (top, each) not in names]
         return launches, complete and not all(each.incidental for each in launches)
 
     def _holders(self, owner: Scope, kernel: Kernel) -> tuple[list[str], bool]:
         """The names through which a function hands the kernel on, and whether it goes where tal cannot follow."""
         names, escapes = [], False
-        for frame, _ in self._callers.runs(owner):
+        for frame, _, _ in self._callers.runs(owner):
             held = {getattr(owner.node, "name", ""): frame.result}
             held.update({name.partition(".")[2]: value for name, value in frame.names.items() if "." in name})
             names += [name for name, value in held.items() if any(k.node is kernel.node for k in kernels_in(value))]
             escapes |= any(each.node is kernel.node for each in frame.escaped)
-        return names, escapes
+        return [each for each in names if each.isidentifier()], escapes

@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
+from typing import NamedTuple
 
-from triton_ascend_lint.host.coerce import as_element, as_expr, as_extents, as_tensor, element_count, extent, present
-from triton_ascend_lint.host.values import (
+from triton_ascend_lint.signature.coerce import (
+    as_element,
+    as_expr,
+    as_extents,
+    as_tensor,
+    element_count,
+    extent,
+    present,
+)
+from triton_ascend_lint.signature.values import (
     NONE,
     Bool,
     Const,
@@ -27,11 +35,11 @@ from triton_ascend_lint.host.values import (
     sequence,
     stated,
 )
-from triton_ascend_lint.symbolic.arithmetic import select
+from triton_ascend_lint.symbolic.arithmetic import COMPARISONS, select
 from triton_ascend_lint.symbolic.conditions import among
 from triton_ascend_lint.symbolic.expr import Expr, number, symbol
 from triton_ascend_lint.syntax.site import Site
-from triton_ascend_lint.target import dtypes, promotion
+from triton_ascend_lint.target import dtypes, guesses
 from triton_ascend_lint.target.dtypes import BITS, BOOL, FLOATS, FP32, INT16, INT64, UINT8, DType
 
 
@@ -74,12 +82,34 @@ _TESTS = _names(
     " greater greater_equal less less_equal not_equal"
 )
 _VALUES_AND_INDICES = _names("sort topk kthvalue mode cummax cummin")
-_OPERATORS = promotion.COMPARISONS | _names(
+_OPERATORS = COMPARISONS | _names(
     "add sub mul div true_divide pow maximum minimum remainder fmod floor_divide outer clamp clip clamp_min clamp_max"
     " addcmul addcdiv bitwise_and bitwise_or bitwise_xor"
 )
 _OPERAND_KEYWORDS = ("other", "min", "max", "exponent")
-_DEVICE_NAME = re.compile(r"dev|rank|npu|cuda|cpu", re.IGNORECASE)
+
+
+class Place(NamedTuple):
+    """Where a call stands."""
+
+    key: int
+    site: Site
+    #: Whether its file changes torch's default dtype.
+    sets_default: bool
+
+    @property
+    def default_float(self) -> Element:
+        return callers("default") if self.sets_default else stated(FP32, self.site)
+
+
+@dataclass(frozen=True)
+class _DeviceKey:
+    of: int
+
+
+def device(key: int, label: str) -> Opaque:
+    """A device, or a string that may name one."""
+    return Opaque(_DeviceKey(key), label)
 
 
 def _promote(a: DType, b: DType) -> DType:
@@ -123,7 +153,7 @@ def arithmetic(operation: str, a: HostValue, b: HostValue, site: Site) -> Tensor
     tensor = operands[0]
     if len({(each.key, each.shape) for each in operands}) > 1:
         tensor = Tensor(tensor.element, hash((a, b)), label=tensor.label)
-    if operation in promotion.COMPARISONS:
+    if operation in COMPARISONS:
         return replace(tensor, element=stated(BOOL, site))
     # A 0-d tensor does not promote one that has dimensions.
     ranked = [each for each in operands if each.shape != ()] or operands
@@ -137,18 +167,13 @@ def arithmetic(operation: str, a: HostValue, b: HostValue, site: Site) -> Tensor
     return replace(tensor, element=element)
 
 
-def _dtype_of_data(value: HostValue, site: Site) -> Element:
-    value = present(value)
+def _dtype_of_data(value: HostValue, place: Place) -> Element:
+    value, site = present(value), place.site
     if isinstance(value, Items) and value.items:
-        return reduce(lambda a, b: _promoted(a, b, site), (_dtype_of_data(each, site) for each in value.items))
-    if isinstance(value, (Int, Bool, Shape)) or _is_float(value):
-        return _default_float(site) if _is_float(value) else stated(BOOL if isinstance(value, Bool) else INT64, site)
-    return as_tensor(value).element
-
-
-def _default_float(site: Site) -> Element:
-    """torch's default dtype, unless the file changes it."""
-    return callers("default") if "set_default_dtype" in site.source.text else stated(FP32, site)
+        return reduce(lambda a, b: _promoted(a, b, site), (_dtype_of_data(each, place) for each in value.items))
+    if isinstance(value, (Int, Bool, Shape)):
+        return stated(BOOL if isinstance(value, Bool) else INT64, site)
+    return place.default_float if _is_float(value) else as_tensor(value).element
 
 
 def _sizes(args: list[HostValue], keywords: dict[str, HostValue], key: int, label: str) -> Tensor:
@@ -164,11 +189,14 @@ def _sizes(args: list[HostValue], keywords: dict[str, HostValue], key: int, labe
     return replace(blank, shape=shape)
 
 
-def call(name: str, args: list[HostValue], keywords: dict[str, HostValue], key: int, site: Site) -> HostValue | None:
+def call(name: str, args: list[HostValue], keywords: dict[str, HostValue], place: Place) -> HostValue | None:
     """`torch.name(*args)`, or the method `args[0].name(*args[1:])`. None when it is not modelled."""
+    key, site, _ = place
+    if name == "get_default_dtype":
+        return place.default_float
     if not args and (first := keywords.get("input") or keywords.get("tensors") or keywords.get("data")):
         args = [first]
-    result = _dtype_function(name, args, site) or _factory(name, args, keywords, key, site)
+    result = _dtype_function(name, args, site) or _factory(name, args, keywords, place)
     if result is None and args:
         result = _on_tensor(name, args, keywords, key, site)
     if not isinstance(result, Tensor):
@@ -184,30 +212,31 @@ def _dtype_function(name: str, args: list[HostValue], site: Site) -> HostValue |
         return _promoted(as_element(args[0], site), as_element(args[1], site), site)
     if name == "result_type" and len(args) == 2:
         return arithmetic("add", args[0], args[1], site).element
-    return _default_float(site) if name == "get_default_dtype" else None
+    return None
 
 
-def _factory(name: str, args: list[HostValue], keywords: dict[str, HostValue], key: int, site: Site) -> Tensor | None:
+def _factory(name: str, args: list[HostValue], keywords: dict[str, HostValue], place: Place) -> Tensor | None:
+    key, site, _ = place
     if name in _FLOAT_FACTORIES or name == "full":
         fill = keywords.get("fill_value") or (args[1] if len(args) > 1 else NONE)
-        element = _dtype_of_data(fill, site) if name == "full" else _default_float(site)
+        element = _dtype_of_data(fill, place) if name == "full" else place.default_float
         sizes = args[:1] if name in ("full", "empty_strided") else args
         return replace(_sizes(sizes, keywords, key, "tensor"), element=element)
     if name in _OTHER_FLOAT_FACTORIES or (name == "normal" and len(args) > 2):
-        return Tensor(_default_float(site), key)
+        return Tensor(place.default_float, key)
     if dtype := INT64 if name in _INDEX_FACTORIES else _of_tensor_class(name):
         return Tensor(stated(dtype, site), key)
     if name == "arange":
         shape = (as_expr(args[0]),) if len(args) == 1 else None
         is_float = any(map(_is_float, (*args, *keywords.values())))
-        return Tensor(_default_float(site) if is_float else stated(INT64, site), key, shape)
+        return Tensor(place.default_float if is_float else stated(INT64, site), key, shape)
     if name in ("tensor", "as_tensor", "asarray", "scalar_tensor") and args:
-        return Tensor(_dtype_of_data(args[0], site), key, () if isinstance(args[0], (Int, Float, Const)) else None)
+        return Tensor(_dtype_of_data(args[0], place), key, () if isinstance(args[0], (Int, Float, Const)) else None)
     if name in _JOINING and args:
-        return Tensor(_dtype_of_data(args[0], site), key)
+        return Tensor(_dtype_of_data(args[0], place), key)
     if name == "einsum" or (name == "embedding" and len(args) > 1):
-        return Tensor(_dtype_of_data(sequence(args[1:] if name == "einsum" else args[1:2]), site), key)
-    return _where(args, key, site) if name == "where" else None
+        return Tensor(_dtype_of_data(sequence(args[1:] if name == "einsum" else args[1:2]), place), key)
+    return _where(args, place) if name == "where" else None
 
 
 def _of_tensor_class(name: str) -> DType | None:
@@ -215,11 +244,12 @@ def _of_tensor_class(name: str) -> DType | None:
     return _CONVERSIONS.get(name.rpartition(".")[2].removesuffix("Tensor").lower()) if name.endswith("Tensor") else None
 
 
-def _where(args: list[HostValue], key: int, site: Site) -> Tensor | None:
+def _where(args: list[HostValue], place: Place) -> Tensor | None:
+    key, site, _ = place
     if len(args) != 3:
         return Tensor(stated(INT64, site), key) if len(args) == 1 else None
     if all(isinstance(each, (Int, Float, Const)) for each in args[1:]):
-        return Tensor(_dtype_of_data(sequence(args[1:]), site), key)
+        return Tensor(_dtype_of_data(sequence(args[1:]), place), key)
     return Tensor(arithmetic("add", args[1], args[2], site).element, key)
 
 
@@ -294,8 +324,10 @@ def _converted(tensor: Tensor, args: list[HostValue], may_be_device: bool, site:
 def _is_device(value: HostValue) -> bool:
     """`.to` takes a device or a dtype. Where tal cannot follow the argument, only its spelling tells which."""
     for each in alternatives(value):
-        name = each.name if isinstance(each, External) else each.label if isinstance(each, Opaque) else ""
-        if isinstance(each, (Const, Int)) or (_DEVICE_NAME.search(name.rpartition(".")[2]) and "type" not in name):
+        if isinstance(each, (Const, Int)) or (isinstance(each, Opaque) and isinstance(each.key, _DeviceKey)):
+            return True
+        name = (each.name if isinstance(each, External) else getattr(each, "label", "")).rpartition(".")[2]
+        if guesses.says(name, guesses.DEVICES) and not guesses.says(name, guesses.DTYPES):
             return True
     return False
 

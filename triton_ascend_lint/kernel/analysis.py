@@ -3,113 +3,143 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
+from typing import NamedTuple
 
-from triton_ascend_lint.host import values as host
-from triton_ascend_lint.host.launch import Launch
-from triton_ascend_lint.host.search import LaunchSearch
-from triton_ascend_lint.host.variety import outline, varied
+from triton_ascend_lint import budget
 from triton_ascend_lint.kernel.entry import Declared, Entry
-from triton_ascend_lint.kernel.interpreter import Interpreter
+from triton_ascend_lint.kernel.interpreter import Interpreter, ObservedInterpreter
 from triton_ascend_lint.kernel.machine import GaveUpError, Machine
+from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.trace import Trace
-from triton_ascend_lint.kernel.usage import Usage, is_constexpr, usage_of
+from triton_ascend_lint.kernel.usage import Usage, usage_of
 from triton_ascend_lint.kernel.values import unknown_value
+from triton_ascend_lint.signature.globals import Globals, JitFunction
+from triton_ascend_lint.signature.launch import Launch
+from triton_ascend_lint.signature.values import External, HostValue, Int, KernelRef, Opaque, alternatives
+from triton_ascend_lint.signature.variety import outline, varied
 from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.target.platforms import Release
 
-_FEW_LAUNCHES = 6
+
+class Kernel(NamedTuple):
+    """One kernel or helper of a file."""
+
+    function: JitFunction
+    #: Every launch that was found, also those too alike to get a trace of their own.
+    launches: list[Launch]
+    traces: list[Trace]
+    ledger: budget.Ledger
+
+    @property
+    def name(self) -> str:
+        return self.function.name
+
+    @property
+    def site(self) -> Site:
+        """Its name, in its `def`."""
+        return self.function.module.name_site(self.function.node)
+
+    @property
+    def cuts(self) -> list[budget.Budget]:
+        return sorted(self.ledger.cuts)
 
 
 class Analysis:
-    def __init__(self, search: LaunchSearch, releases: tuple[Release, ...], record_names: bool = False) -> None:
-        self._search = search
-        self._releases = releases
-        self._record_names = record_names
-        self._usages: dict[ast.FunctionDef, Usage] = {}
-        #: The functions that some kernel or helper calls.
-        self._helpers: set[ast.FunctionDef] = set()
-        #: Every launch that was found of each kernel, not only those that differ.
-        self.launches: dict[ast.FunctionDef, list[Launch]] = {}
+    """`complete` is given each trace as it ends. `record` is "names" or "expressions" to keep their values."""
 
-    def traces(self, kernels: list[host.Kernel], declared: Callable[[host.Kernel], Declared]) -> list[Trace]:
+    def __init__(
+        self, around: Globals, releases: tuple[Release, ...], complete: Callable[[Trace], None], record: str = ""
+    ) -> None:
+        self._around, self._releases, self._complete, self._record = around, releases, complete, record
+        self._usages: dict[JitFunction, Usage] = {}
+        #: The functions that some kernel or helper calls.
+        self._helpers: set[KernelRef] = set()
+        self._steps = 0
+
+    def run(self, kernels: Mapping[JitFunction, Declared]) -> list[Kernel]:
         """A helper is analysed where it is called, and by itself only if nothing in its file calls it."""
+        ledgers = {kernel: budget.Ledger(budget.QUERIES) for kernel in kernels}
         for kernel in kernels:
-            self._usage(kernel)
+            with ledgers[kernel]:
+                self._usage(kernel)
+        return [self._analysed(kernel, declared, ledgers[kernel]) for kernel, declared in kernels.items()]
+
+    def _analysed(self, kernel: JitFunction, declared: Declared, ledger: budget.Ledger) -> Kernel:
         traces: list[Trace] = []
-        for kernel in kernels:
-            is_helper = kernel.node in self._helpers
-            launches, complete = ([], False) if self._usage(kernel).returns_value else self._search.of(kernel)
-            self.launches[kernel.node] = launches
-            contexts: list[Launch | None] = [*varied(launches, _features, _FEW_LAUNCHES)]
-            if not complete and (not is_helper or declared(kernel)):
+        self._steps = 0
+        with ledger:
+            launches, complete = ([], False) if self._usage(kernel).returns_value else self._around.launches(kernel.ref)
+            budget.repeat(cut for each in launches for cut in each.cuts)
+            contexts: list[Launch | None] = [*varied(launches, _features, budget.LAUNCHES)]
+            if not complete and (kernel.ref not in self._helpers or declared):
                 contexts.append(None)
             for launch in contexts:
-                traces += self._for_each_release(kernel, launch, declared(kernel))
-        return traces
+                tuning, remaining = launch.tuning if launch else self._around.tuning(kernel.ref), self._releases
+                while remaining and budget.ALL_STEPS.allows(self._steps):
+                    traces.append(trace := Trace(kernel, launch, tuning, remaining, ledger))
+                    self._interpret(trace, declared)
+                    remaining = tuple(each for each in remaining if each not in trace.releases)
+        return Kernel(kernel, launches, traces, ledger)
 
-    def _usage(self, kernel: host.Kernel) -> Usage:
-        if kernel.node not in self._usages:
-            self._usages[kernel.node] = Usage()  # What a recursive call sees.
-            frame = kernel.scope.program.frame_at(kernel.scope)
+    def _usage(self, kernel: JitFunction) -> Usage:
+        if kernel not in self._usages:
+            self._usages[kernel] = Usage()  # What a recursive call sees.
             resolved: dict[tuple[str, str], str | tuple[ast.FunctionDef, Usage]] = {}
 
             def resolve(callee: ast.expr) -> str | tuple[ast.FunctionDef, Usage]:
                 key = (walk.last_name(getattr(callee, "value", None)), walk.last_name(callee))
                 if key not in resolved:
-                    resolved[key] = self._callee(kernel, frame.value(callee))
+                    resolved[key] = self._callee(kernel, self._global(kernel, callee))
                 return resolved[key]
 
             try:
-                self._usages[kernel.node] = usage_of(kernel.node, resolve)
+                self._usages[kernel] = usage_of(kernel.node, resolve)
             except RecursionError:
-                return self._usages[kernel.node]
-        return self._usages[kernel.node]
+                budget.NESTING.cut()
+        return self._usages[kernel]
 
-    def _callee(self, caller: host.Kernel, value: host.HostValue) -> str | tuple[ast.FunctionDef, Usage]:
-        helpers = host.kernels_in(value)
-        self._helpers.update(each.node for each in helpers if each.node is not caller.node)
+    def _global(self, kernel: JitFunction, node: ast.expr) -> HostValue:
+        if isinstance(node, ast.Attribute):
+            return self._around.attribute(self._global(kernel, node.value), node.attr)
+        return (self._around.read(kernel.ref, node.id) if isinstance(node, ast.Name) else None) or Opaque(None)
+
+    def _callee(self, caller: JitFunction, value: HostValue) -> str | tuple[ast.FunctionDef, Usage]:
+        helpers = [each for each in alternatives(value) if isinstance(each, KernelRef)]
+        self._helpers.update(each for each in helpers if each != caller.ref)
         if helpers:
-            return helpers[0].node, self._usage(helpers[0])
-        names = (each.name for each in host.alternatives(value) if isinstance(each, host.External))
+            helper = self._around.function(helpers[0])
+            return helper.node, self._usage(helper)
+        names = (each.name for each in alternatives(value) if isinstance(each, External))
         return next(names, "").rpartition(".")[2]
 
-    def _for_each_release(self, kernel: host.Kernel, launch: Launch | None, declared: Declared) -> Iterator[Trace]:
-        remaining = self._releases
-        while remaining:
-            trace, first = Trace(kernel, launch), remaining[0]
-            features = self._run(trace, first, declared)
-            trace.releases = tuple(r for r in remaining if all(getattr(r, f) == getattr(first, f) for f in features))
-            remaining = tuple(each for each in remaining if each not in trace.releases)
-            yield trace
-
-    def _run(self, trace: Trace, release: Release, declared: Declared) -> set[str]:
-        kernel = trace.kernel
-        entry = Entry(kernel, trace.launch, self._usage(kernel), declared)
-        m = Machine(trace, release, entry.facts, self._record_names)
+    def _interpret(self, trace: Trace, declared: Declared) -> None:
+        entry = Entry(trace, self._usage(trace.kernel), declared)
+        m = Machine(trace, self._around, entry.facts, bool(self._record))
         trace.declared = frozenset(declared)
         try:
-            for arg, _ in walk.parameters(kernel.node.args):
-                op = trace.parameters[arg.arg] = m.begin("param", arg, {})
-                op.label = arg.arg
+            for arg, _ in walk.parameters(trace.kernel.node.args):
+                op = trace.parameters[arg.arg] = m.begin("param", arg, {}, arg.arg)
                 m.frame.names[arg.arg] = m.finish(op, entry.parameter(arg))
                 m.note_name(arg.arg, arg, op.result, is_assignment=False)
-            Interpreter(m).run(kernel.scope.module.kernel_body(kernel.node))
+            (ObservedInterpreter if self._record == "expressions" else Interpreter)(m).run(trace.kernel.body)
         except (GaveUpError, RecursionError) as error:
             trace.gave_up = str(error) if isinstance(error, GaveUpError) else "its code is nested too deeply"
             for op in (each for each in trace.ops if not hasattr(each, "result")):
-                op.name, op.result = "unknown", unknown_value("analysis stopped")
-        return m.features_used
+                op.name, op.kinds, op.result = "unknown", OPERATIONS["unknown"].kinds, unknown_value("analysis stopped")
+        self._steps += m.steps
+        with suppress(budget.ExhaustedError):
+            self._complete(trace)
 
 
 def _features(launch: Launch) -> frozenset[Hashable]:
     """What can make a kernel's trace differ from one launch to the next."""
     features: set[Hashable] = set()
-    for arg, _ in walk.parameters(launch.kernel.node.args):
-        passed = launch.arguments.get(arg.arg)
-        if passed and (
-            is_constexpr(arg) or not isinstance(passed.value, host.Int) or passed.value.expr.constant is not None
-        ):
-            features.add((arg.arg, outline(passed.value, launch.facts)))
+    for parameter in filter(None, launch.declared):
+        value = launch.arguments[parameter.name].value if parameter.name in launch.arguments else None
+        if value and (parameter.is_constexpr or not isinstance(value, Int) or value.expr.constant is not None):
+            features.add((parameter.name, outline(value, launch.facts)))
     features.add(("grid", *(each.constant for each in launch.grid or ())))
     return frozenset(features)

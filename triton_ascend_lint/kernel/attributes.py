@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from itertools import count
 
-from triton_ascend_lint.host import values as host
 from triton_ascend_lint.kernel import types
 from triton_ascend_lint.kernel.entry import from_host
 from triton_ascend_lint.kernel.machine import Machine
+from triton_ascend_lint.kernel.trace import Value
+from triton_ascend_lint.kernel.types import TypeOfValue, TypeRef
 from triton_ascend_lint.kernel.values import (
-    TypeRef,
-    Value,
     constexpr_integer,
     constexpr_test,
     denoting,
@@ -18,6 +17,7 @@ from triton_ascend_lint.kernel.values import (
     tuple_of,
     unknown_value,
 )
+from triton_ascend_lint.signature import values as host
 from triton_ascend_lint.symbolic.arithmetic import product, select
 from triton_ascend_lint.symbolic.conditions import Cond, opaque, truth
 from triton_ascend_lint.symbolic.expr import atom, number
@@ -38,21 +38,15 @@ _DTYPE_TESTS = {
 }
 
 
-class TypeOfValue(TypeRef):
-    """A dtype that is read from a value, as in `x.dtype`, and so is not a choice of its own."""
-
-    __slots__ = ()
-
-
 def attribute_of(m: Machine, value: Value, name: str) -> Value:
     denotes = value.denotes
     if isinstance(denotes, host.HostValue):
         key = (denotes, name)
         if key not in m.globals:
-            scope = m.frame.scope
-            m.globals[key] = from_host(scope.program.frame_at(scope).attribute(denotes, name))
+            m.globals[key] = from_host(m.around.attribute(denotes, name))
         return m.globals[key]
     if isinstance(denotes, TypeRef):
+        m.note_guess(denotes if name in _WIDTHS else None)
         return _of_dtype(denotes, name) or (value if name == "value" else _not_modelled(name))
     if name in ("dtype", "type"):
         if value.op:

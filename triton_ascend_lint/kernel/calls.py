@@ -9,14 +9,13 @@ from typing import NamedTuple
 from triton_ascend_lint.kernel import types
 from triton_ascend_lint.kernel.machine import Machine
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS
-from triton_ascend_lint.kernel.trace import Op
-from triton_ascend_lint.kernel.values import Value, constexpr_test, literal, tuple_of, unknown_value
+from triton_ascend_lint.kernel.trace import Op, Value
+from triton_ascend_lint.kernel.values import constexpr_test, literal, tuple_of, unknown_value
 from triton_ascend_lint.symbolic.conditions import nonzero, opaque
 from triton_ascend_lint.symbolic.expr import atom
 from triton_ascend_lint.target import api
 from triton_ascend_lint.target.dtypes import FP32, INT32
 
-LOOP_RANGES = frozenset({"range", "static_range", "parallel"})
 _OTHER_NAMES = {"to": "cast", "T": "trans"}
 
 
@@ -30,7 +29,7 @@ class Arguments(NamedTuple):
 
 @cache
 def _parameters(name: str) -> tuple[str, ...]:
-    required = OPERATIONS[name].required if name in OPERATIONS else ()
+    required = OPERATIONS[name].required if name in OPERATIONS and OPERATIONS[name].is_function else ()
     listed = api.parameters(name)
     if {each.lstrip("*") for each in listed} >= set(required) and listed:
         return listed
@@ -39,7 +38,7 @@ def _parameters(name: str) -> tuple[str, ...]:
 
 
 def bind(m: Machine, name: str, called_as: str, arguments: Arguments, node: ast.expr) -> Op:
-    """Begin an operation, with its arguments in the order of its parameters."""
+    """Begin an operation, with its arguments in the order of its parameters. It is `unknown` if they do not fit."""
     name = _OTHER_NAMES.get(name, name)
     parameters, given = _parameters(name), {}
     for index, (value, written) in enumerate(arguments.positional):
@@ -51,17 +50,19 @@ def bind(m: Machine, name: str, called_as: str, arguments: Arguments, node: ast.
     if arguments.keywords:
         given.update(arguments.keywords)
         given = {**{each: given[each] for each in parameters if each in given}, **given}
-    op = m.begin(name, node, {parameter: pair[0] for parameter, pair in given.items()})
+    known = OPERATIONS.get(name)
+    fits = known and known.is_function and all(each in given for each in known.required)
+    args = {parameter: pair[0] for parameter, pair in given.items()}
+    op = m.begin(name, node, args) if fits else m.begin("unknown", node, args, name)
     op.api, op.written = called_as, {parameter: pair[1] for parameter, pair in given.items()}
     return op
 
 
 def apply(m: Machine, op: Op) -> Value:
-    known = OPERATIONS.get(op.name)
-    if known and all(each in op.args for each in known.required):
-        return m.finish(op, known.semantics(m, op))
-    op.label, op.name = op.name, "unknown"
-    return m.finish(op, unknown_value(f"a call to `{op.label}` that is {'malformed' if known else 'not modelled'}"))
+    if op.name != "unknown":
+        return m.apply(op)
+    problem = "malformed" if op.label in OPERATIONS and OPERATIONS[op.label].is_function else "not modelled"
+    return m.finish(op, unknown_value(f"a call to `{op.label}` that is {problem}"))
 
 
 def builtin(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:

@@ -7,17 +7,17 @@ untyped scalar that meets a float is one. A claim that two types differ must not
 from __future__ import annotations
 
 import ast
+from functools import lru_cache
 from itertools import islice
 
-from triton_ascend_lint.kernel.trace import Op
-from triton_ascend_lint.kernel.values import Value
+from triton_ascend_lint.budget import FAR
+from triton_ascend_lint.kernel.trace import Op, Value
+from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.symbolic.conditions import Cond
+from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.target.dtypes import NUMBER, DType
-from triton_ascend_lint.target.promotion import COMPARISONS
 
-# Past this many operations the answer is "not sure", which keeps a long kernel linear.
-_MAX_WALK = 256
 _DTYPE_TESTS = ("dtype", "same dtype")
-_STATE_THEIR_DTYPE = frozenset({"cast", "zeros", "full", "load", "dot", "dot_scaled", "div", *COMPARISONS})
 
 
 def stated_dtype(value: Value) -> DType | None:
@@ -26,10 +26,10 @@ def stated_dtype(value: Value) -> DType | None:
     if dtype is None or dtype == NUMBER or value.op is None:
         return None if dtype == NUMBER else dtype
     queue, seen = [value.op], {value.op}
-    for op in islice(queue, _MAX_WALK):
+    for op in islice(queue, FAR):
         inputs = [each for each in op.inputs if not each.constexpr]
         sources = [each for each in inputs if each.types.only == dtype]
-        if op.name in _STATE_THEIR_DTYPE or (not sources and not any(map(_is_guessed, inputs))):
+        if op.is_a(Trait.STATES_DTYPE, "div") or (not sources and not any(each.types.is_guess for each in inputs)):
             return dtype
         fresh = [each.op for each in sources if each.op and each.op not in seen]
         seen.update(fresh)
@@ -37,21 +37,19 @@ def stated_dtype(value: Value) -> DType | None:
     return None
 
 
-def _is_guessed(value: Value) -> bool:
-    return bool(value.types.reason or value.types.callers or NUMBER in value.types.possible)
-
-
-def differing_dtypes(a: Value, b: Value) -> tuple[DType, DType] | None:
+def _differing_dtypes(a: Value, b: Value) -> tuple[DType, DType] | None:
     """A dtype of each value, when the source shows that the two never have the same one."""
-    if _is_guessed(a) or _is_guessed(b) or a.types.possible & b.types.possible:
+    if a.types.is_guess or b.types.is_guess or a.types.possible & b.types.possible:
         return None
     if any(each.types.only and not stated_dtype(each) for each in (a, b)):
         return None
     return a.types.names()[0], b.types.names()[0]
 
 
-def differing_types(a: Value, b: Value) -> tuple[str, str] | None:
+def differing_types(a: Value, b: Value, *, in_shape: bool = True) -> tuple[str, str] | None:
     """The two types in words, when the values surely differ in dtype or in shape."""
+    if not in_shape:
+        return _differing_dtypes(a, b)
     if a.items is not None or b.items is not None or a.denotes is not None or b.denotes is not None:
         return None
     if a.is_none or b.is_none or bool(a.pointer) != bool(b.pointer):
@@ -62,7 +60,7 @@ def differing_types(a: Value, b: Value) -> tuple[str, str] | None:
         first, second = ([extent.constant for extent in each] for each in (a.shape, b.shape))
         if None not in first and None not in second and first != second:
             return f"of shape {first}", f"of shape {second}"
-    return differing_dtypes(a, b)
+    return _differing_dtypes(a, b)
 
 
 def _rank_in_words(rank: int) -> str:
@@ -84,7 +82,7 @@ def run_time_origin(value: Value) -> Op | None:
     if value.constexpr or value.op is None:
         return None
     feeders = value.op.upstream(lambda op: not op.result.constexpr and op.name != "merge")
-    candidates = (value.op, *islice(feeders, _MAX_WALK)) if value.op.name != "merge" else ()
+    candidates = (value.op, *islice(feeders, FAR)) if value.op.name != "merge" else ()
     return next((op for op in candidates if _is_made_at_run_time(op)), None)
 
 
@@ -95,4 +93,33 @@ def _is_made_at_run_time(op: Op) -> bool:
         # With no launch in sight this may be another file's helper, whose arguments can be constants.
         is_plain = isinstance(op.node, ast.arg) and op.node.annotation is None
         return is_plain and op.trace.launch is not None and op.result.denotes is None and op.result.items is None
-    return op.name in ("load", "program_id", "num_programs", "scalar", "loop")
+    return op.is_a(Trait.RUN_TIME, "scalar") and op.name != "carry"
+
+
+def is_probed(facts: Facts) -> bool:
+    """Whether code runs only after a test for an API, such as `hasattr` or a flag that a `try` sets."""
+    return any(map(_is_probe, facts.conditions))
+
+
+@lru_cache(maxsize=1024)
+def _is_probe(condition: Cond) -> bool:
+    return any(each.kind == "probe" for each in condition.atoms())
+
+
+def is_compiled(op: Op) -> bool:
+    """Whether its launch is shown to compile it: no guess and no open `constexpr` test decides the way to it."""
+    trace = op.trace
+    if trace.launch is None or op.facts.is_full or (trace.unguessed is not None and trace.unguessed <= op.index):
+        return False
+    assumed = op.facts.conditions.keys() - trace.ops[0].facts.conditions.keys()
+    for branch in (each for each in trace.find("branch") if each.index < op.index):
+        test = branch.operand.as_cond()
+        if not assumed.isdisjoint((*test.conjuncts, *(~test).conjuncts)) and not run_time_origin(branch.operand):
+            return False
+    return True
+
+
+def fails_to_compile(op: Op) -> bool:
+    """Whether a `static_assert` is false for the constants and dtypes that its launch passes."""
+    is_false = op.operand.constexpr and op.trace.ops[0].facts.decide(op.operand.as_cond()) is False
+    return is_false and is_compiled(op)

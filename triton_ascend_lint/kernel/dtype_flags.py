@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
 
-from triton_ascend_lint.host import values as host
-from triton_ascend_lint.host.merge import under
 from triton_ascend_lint.kernel.merge import joined
+from triton_ascend_lint.kernel.trace import Value
 from triton_ascend_lint.kernel.types import Types, is_among
-from triton_ascend_lint.kernel.values import Value
+from triton_ascend_lint.signature import values as host
+from triton_ascend_lint.signature.merge import under
 from triton_ascend_lint.symbolic.conditions import among
 from triton_ascend_lint.symbolic.expr import Expr, Term
 from triton_ascend_lint.symbolic.facts import Facts

@@ -6,17 +6,14 @@ import ast
 from collections.abc import Hashable, Mapping
 from functools import partial, reduce
 
-from triton_ascend_lint.host import coerce, library
-from triton_ascend_lint.host import values as host
-from triton_ascend_lint.host.launch import Launch, defaults_of
 from triton_ascend_lint.kernel import types
 from triton_ascend_lint.kernel.dtype_flags import restated
+from triton_ascend_lint.kernel.geometry import Pointer
 from triton_ascend_lint.kernel.merge import joined
-from triton_ascend_lint.kernel.usage import Usage, is_constexpr
+from triton_ascend_lint.kernel.trace import Trace, Value
+from triton_ascend_lint.kernel.types import TypeRef
+from triton_ascend_lint.kernel.usage import Usage
 from triton_ascend_lint.kernel.values import (
-    Pointer,
-    TypeRef,
-    Value,
     constexpr_integer,
     constexpr_test,
     denoting,
@@ -24,10 +21,12 @@ from triton_ascend_lint.kernel.values import (
     tuple_of,
     unknown_value,
 )
+from triton_ascend_lint.signature import coerce
+from triton_ascend_lint.signature import values as host
 from triton_ascend_lint.symbolic.expr import ZERO
 from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
 from triton_ascend_lint.syntax import walk
-from triton_ascend_lint.syntax.site import site_of
+from triton_ascend_lint.syntax.walk import is_constexpr
 from triton_ascend_lint.target import dtypes
 from triton_ascend_lint.target.dtypes import FP32, INT32, INT64, NUMBER, DType
 
@@ -71,11 +70,11 @@ def _from_alternatives(value: host.Either, is_integer: bool) -> Value:
 class Entry:
     """The parameters of a kernel that is run for a launch, or for any caller."""
 
-    def __init__(self, kernel: host.Kernel, launch: Launch | None, usage: Usage, declared: Declared) -> None:
-        self._kernel, self._launch, self._usage, self._declared = kernel, launch, usage, declared
-        self._host_facts = launch.facts if launch else NO_FACTS
-        self._defaults = defaults_of(kernel)
-        self._tuned = {} if launch else kernel.scope.program.tuning(kernel).constants()
+    def __init__(self, trace: Trace, usage: Usage, declared: Declared) -> None:
+        self._kernel, self._launch, self._usage, self._declared = trace.kernel, trace.launch, usage, declared
+        self._host_facts = trace.launch.facts if trace.launch else NO_FACTS
+        self._defaults = trace.kernel.defaults
+        self._tuned = {} if trace.launch else trace.tuning.constants()
 
     @property
     def facts(self) -> Facts:
@@ -85,7 +84,7 @@ class Entry:
     def parameter(self, arg: ast.arg) -> Value:
         name = arg.arg
         passed = self._launch.arguments.get(name) if self._launch else None
-        given = passed.value if passed else self._tuned.get(name) or host.Opaque((self._kernel.node, name), name)
+        given = passed.value if passed else self._tuned.get(name) or host.Opaque((self._kernel.ref, name), name)
         if given == host.NONE and name not in self._declared:
             return literal(None)
         if is_constexpr(arg):
@@ -117,8 +116,7 @@ class Entry:
         return reduce(types.either, found) if found else None
 
     def _pointer(self, name: str, given: host.HostValue) -> Value:
-        site = site_of(self._kernel.scope.module.source, self._kernel.node)
-        tensor = coerce.as_tensor(library.tensor_behind(coerce.present(given), site))
+        tensor = coerce.as_tensor(coerce.tensor_behind(coerce.present(given)))
         element = coerce.narrowed(tensor.element, self._host_facts)
         stated, free = (
             (self._declared[name], frozenset[DType]()) if name in self._declared else (element.stated, element.free)
@@ -135,7 +133,7 @@ class Entry:
             return Value(types.known(INT32), None)
         value = from_host(given, name in self._usage.integers).copy()
         value.constexpr, value.gate = False, None
-        if value.denotes is not None and not isinstance(value.denotes, host.Kernel):
+        if value.denotes is not None and not isinstance(value.denotes, host.KernelRef):
             value = Value(types.known(INT32 if name in self._usage.integers else NUMBER))
         if value.types.within(dtypes.FLOATS):
             value = Value(types.known(FP32))

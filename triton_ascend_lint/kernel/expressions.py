@@ -6,23 +6,24 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
-from triton_ascend_lint.host import values as host
+from triton_ascend_lint.budget import TUPLE_ITEMS
 from triton_ascend_lint.kernel import attributes, calls, types
-from triton_ascend_lint.kernel.api_imports import is_probed
 from triton_ascend_lint.kernel.calls import Arguments
+from triton_ascend_lint.kernel.certainty import is_probed
 from triton_ascend_lint.kernel.entry import from_host
 from triton_ascend_lint.kernel.machine import Machine, under
-from triton_ascend_lint.kernel.merge import merge
-from triton_ascend_lint.kernel.ops import elementwise, shapes
-from triton_ascend_lint.kernel.trace import ApiUse
-from triton_ascend_lint.kernel.values import TypeRef, Value, constexpr_test, denoting, literal, tuple_of, unknown_value
-from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES
+from triton_ascend_lint.kernel.merge import joined
+from triton_ascend_lint.kernel.ops import elementwise
+from triton_ascend_lint.kernel.trace import ApiUse, Value
+from triton_ascend_lint.kernel.types import TypeRef
+from triton_ascend_lint.kernel.values import constexpr_test, denoting, literal, tuple_of, unknown_value
+from triton_ascend_lint.signature import values as host
+from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES, stops_at
 from triton_ascend_lint.symbolic.conditions import Cond, any_of, opaque, truth
 from triton_ascend_lint.symbolic.facts import NO_FACTS
 from triton_ascend_lint.syntax.site import site_of
 from triton_ascend_lint.target.dtypes import BOOL
-
-_MAX_TUPLE = 256
+from triton_ascend_lint.target.guesses import LIBDEVICES
 
 
 class Expressions:
@@ -32,7 +33,7 @@ class Expressions:
         self.m = machine
         self._probed_facts, self._is_probed = NO_FACTS, False
 
-    def call_helper(self, helper: host.Kernel, arguments: Arguments, node: ast.expr) -> Value:
+    def call_helper(self, helper: host.KernelRef, arguments: Arguments, node: ast.expr) -> Value:
         raise NotImplementedError
 
     def value(self, node: ast.expr) -> Value:
@@ -60,24 +61,23 @@ class Expressions:
 
     def _global(self, name: str) -> Value:
         m = self.m
-        key = (m.frame.scope, name)
+        key = (m.frame.function, name)
         if key not in m.globals:
-            found = m.frame.scope.program.frame_at(m.frame.scope).read(name)
-            unbound = isinstance(found, host.Opaque) and found.key == name
-            m.globals[key] = unknown_value(f"`{name}` is not defined") if unbound else from_host(found)
+            found = m.around.read(m.frame.function.ref, name)
+            m.globals[key] = from_host(found) if found else unknown_value(f"`{name}` is not defined")
         return m.globals[key]
 
     def _note_api(self, value: Value, node: ast.expr) -> None:
         name = value.denotes
         if type(name) is host.External and name.name.count(".") > 1 and name.name.startswith("triton."):
             m = self.m
-            uses = m.trace.api_uses
-            if uses and isinstance(node, ast.Attribute) and uses[-1].site == site_of(m.frame.source, node.value):
+            uses, source = m.trace.api_uses, m.frame.function.module.source
+            if uses and isinstance(node, ast.Attribute) and uses[-1].site == site_of(source, node.value):
                 uses.pop()  # Of `tl.math.exp`, only the whole name counts.
             if m.facts is not self._probed_facts:
                 self._probed_facts, self._is_probed = m.facts, is_probed(m.facts)
             guarded = name.guarded or self._is_probed or value.gate is not None
-            uses.append(ApiUse(name.name, site_of(m.frame.source, node), guarded))
+            uses.append(ApiUse(name.name, site_of(source, node), guarded))
 
     def _attribute(self, node: ast.Attribute) -> Value:
         return self._attribute_of(self.value(node.value), node)
@@ -100,8 +100,8 @@ class Expressions:
             result = Value(value.types, None) if value.is_tensor else unknown_value("an item of something unknown")
             args = {"input": value, "index": tuple_of([each for each in indices if each])}
             return self.m.record("subscript", node, args, result)
-        expanded = shapes.indexed(value, [each is not None for each in indices])
-        return self.m.record("expand_dims", node, {"input": value}, expanded)
+        written = ",".join(":" if each is None else "None" for each in indices)
+        return self.m.apply(self.m.begin("expand_dims", node, {"input": value}, written))
 
     def _item(self, items: tuple[Value, ...], index: ast.expr) -> Value:
         parts = (index.lower, index.upper, index.step) if isinstance(index, ast.Slice) else (index,)
@@ -119,7 +119,7 @@ class Expressions:
     @staticmethod
     def _bounded_tuple(items: list[Value]) -> Value:
         nested = [inner for item in items for inner in item.items or ()]
-        if len(items) > _MAX_TUPLE or any(inner.items is not None for inner in nested):
+        if not TUPLE_ITEMS.allows(len(items)) or any(inner.items is not None for inner in nested):
             return unknown_value("a tuple that is too large or too deeply nested")
         return tuple_of(items)
 
@@ -140,13 +140,13 @@ class Expressions:
             if name == "add" and a.items is not None and b.items is not None:
                 return self._bounded_tuple([*a.items, *b.items])
             count = b.constant if a.items is not None else a.constant
-            if name == "mul" and isinstance(count, int) and count <= _MAX_TUPLE:
+            if name == "mul" and isinstance(count, int) and TUPLE_ITEMS.allows(count):
                 return self._bounded_tuple(list(a.items or b.items or ()) * count)
             return unknown_value("arithmetic on a tuple")
         result = elementwise.binary(name, a, b)
         if result.constexpr and a.op is None and b.op is None:
             return result
-        op = self.m.begin("addptr" if result.pointer else name, node, {"x": a, "y": b})
+        op = self.m.begin("addptr" if result.pointer else name, node, {"x": a, "y": b}, name if result.pointer else "")
         op.written = {"x": sides[0], "y": sides[1]}
         return self.m.finish(op, result)
 
@@ -157,10 +157,13 @@ class Expressions:
             chain.append(chain[-1].left)
         value = self.value(chain[-1].left)
         for each in reversed(chain):
-            value = self.operate(
-                OPERATOR_NAMES[type(each.op)], value, self.value(each.right), each, (each.left, each.right)
-            )
+            name, sides = OPERATOR_NAMES[type(each.op)], (each.left, each.right)
+            value = self.operate(name, value, self.value(each.right), each, sides)
+            self.observe(each, value)
         return value
+
+    def observe(self, node: ast.expr, value: Value) -> None:
+        """Called for the links of a chain of operators, which `value` does not see."""
 
     def _unary(self, node: ast.UnaryOp) -> Value:
         value, name = self.value(node.operand), OPERATOR_NAMES[type(node.op)]
@@ -174,15 +177,20 @@ class Expressions:
         before, result = m.facts, self.value(node.values[0])
         operands = [result]
         for each in node.values[1:]:
-            going_on = result.as_cond() if name == "and" else ~result.as_cond()
-            if result.constexpr and m.facts.decide(going_on) is False:
+            stops = stops_at(name, result.as_cond())
+            verdict = m.facts.decide(stops) if result.constexpr else None
+            if verdict:
                 break
-            m.facts = m.facts.assume(going_on) if result.constexpr else m.facts
-            operands.append(self.value(each))
+            m.facts = m.facts.assume(~stops) if result.constexpr else m.facts
+            operands.append(right := self.value(each))
             m.facts = before
-            result = m.record(
-                name, node, {"x": result, "y": operands[-1]}, elementwise.logical(name, result, operands[-1])
-            )
+            if result.constexpr and right.constexpr and (verdict is False or type(right.constant) in (int, float)):
+                # Between constants these give an operand, as on the host: `None or 64` is 64.
+                made = right.copy() if verdict is False else joined(stops, result, right)
+                made.items = made.items and tuple(item.copy() for item in made.items)
+            else:
+                made = elementwise.logical(name, result, right)
+            result = m.record(name, node, {"x": result, "y": right}, made, "keyword")
         if len(node.values) > 2:
             self._chain("bool_chain", node, node.values, operands, literal(None))
         return result
@@ -208,10 +216,9 @@ class Expressions:
             test = _same(a, b)
         else:
             return self.operate(name, a, b, node, (nodes[0], nodes[1]))
+        self.m.note_guess(*(each.denotes for each in (a, *b.parts)))
         result = constexpr_test(test if name in ("in", "is", "eq") else ~test)
-        op = self.m.begin("static_test", node, {"x": a, "y": b})
-        op.label = name
-        return self.m.finish(op, result)
+        return self.m.record("static_test", node, {"x": a, "y": b}, result, name)
 
     def _conditional(self, node: ast.IfExp) -> Value:
         test = self.condition(node.test)
@@ -225,7 +232,7 @@ class Expressions:
             m.facts = before.assume(assumed)
             sides.append(evaluate())
         m.facts = before
-        return merge(m, node, test, sides[0], sides[1])
+        return m.merge(node, test, sides[0], sides[1])
 
     def arguments(self, node: ast.Call) -> Arguments:
         positional = self._spread(node.args)
@@ -236,6 +243,7 @@ class Expressions:
             return self.call(self.value(node.func), self.arguments(node), node)
         owner, name = self.value(node.func.value), node.func.attr
         if isinstance(owner.denotes, TypeRef):
+            self.m.note_guess(owner.denotes)
             return attributes.dtype_method(owner.denotes, name)
         if owner.denotes is not None or (owner.constexpr and owner.op is None and owner.constant is None):
             return self.call(self._attribute_of(owner, node.func), self.arguments(node), node)
@@ -252,9 +260,9 @@ class Expressions:
             package, _, name = target.name.rpartition(".")
             if package == "builtins":
                 return calls.builtin(m, name, arguments, node)
-            if package.startswith("triton") or package.endswith(("libdevice", "tldevice")):
+            if package.startswith("triton") or package.endswith(LIBDEVICES):
                 return self._operation(name, target.name, arguments, node)
-        elif isinstance(target, host.Kernel):
+        elif isinstance(target, host.KernelRef):
             return self.call_helper(target, arguments, node)
         elif isinstance(target, host.Either):
             first, second = (from_host(each) for each in (target.first, target.second))
@@ -270,13 +278,13 @@ class Expressions:
 
     def _operation(self, name: str, called_as: str, arguments: Arguments, node: ast.Call) -> Value:
         op = calls.bind(self.m, name, called_as, arguments, node)
-        if "combine_fn" in op.args and "input" in op.args:
+        if op.name != "unknown" and "combine_fn" in op.args and "input" in op.args:
             op.label = self._combiners(op.args["combine_fn"], op.args["input"], node)
         return calls.apply(self.m, op)
 
     def _combiners(self, function: Value, operands: Value, node: ast.Call) -> str:
         """Run a `combine_fn` on scalars, and name the operator that makes each of its results."""
-        if not isinstance(function.denotes, host.Kernel):
+        if not isinstance(function.denotes, host.KernelRef):
             return ""
         scalars = [Value(each.types) for each in (operands.items or (operands,)) * 2]
         result = self.call_helper(function.denotes, Arguments([(each, node) for each in scalars], {}), node)

@@ -5,34 +5,39 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 
-from triton_ascend_lint.host import values as host
-from triton_ascend_lint.kernel import calls, types
+from triton_ascend_lint.budget import HELPER_DEPTH
+from triton_ascend_lint.kernel import types
 from triton_ascend_lint.kernel.calls import Arguments
 from triton_ascend_lint.kernel.entry import from_host
 from triton_ascend_lint.kernel.expressions import Expressions
 from triton_ascend_lint.kernel.loops import run_loop
 from triton_ascend_lint.kernel.machine import Activation, GaveUpError, Machine, under
-from triton_ascend_lint.kernel.merge import merge
 from triton_ascend_lint.kernel.ops.elementwise import promoted
+from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.retyping import Retyping
-from triton_ascend_lint.kernel.trace import Op
-from triton_ascend_lint.kernel.values import Value, literal, tuple_of, unknown_value
+from triton_ascend_lint.kernel.trace import Op, Value
+from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.kernel.values import literal, tuple_of, unknown_value
+from triton_ascend_lint.signature import values as host
+from triton_ascend_lint.signature.globals import JitFunction
 from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES
 from triton_ascend_lint.symbolic.conditions import all_of, less, opaque
 from triton_ascend_lint.symbolic.expr import atom
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.syntax.bindings import bind_arguments
 from triton_ascend_lint.target.dtypes import INT32, INTEGERS
 
-_MAX_UNROLLED = 4
-_MAX_UNROLLED_DEPTH = 2
-_MAX_CALL_DEPTH = 24
+# A longer or deeper `static_range` is followed as any other loop is, which loses nothing but the value of its variable.
+_UNROLLED_STEPS, _UNROLLED_DEPTH = 4, 2
 
 
 class Interpreter(Expressions):
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
         self._retyping = Retyping(machine)
+        #: The helpers whose calls of themselves have already gone too deep.
+        self._bottomless: set[JitFunction] = set()
 
     def run(self, body: list[ast.stmt]) -> bool:
         """Whether control can reach the end of the block."""
@@ -77,14 +82,11 @@ class Interpreter(Expressions):
         return not isinstance(node, ast.Raise)
 
     def _stored(self, value: Value, node: ast.expr) -> Value:
-        """A number that is assigned or returned becomes a scalar, which promotes where the literal did not."""
         if value.items is not None and isinstance(node, ast.Tuple) and len(node.elts) == len(value.items):
             return tuple_of([self._stored(*pair) for pair in zip(value.items, node.elts, strict=True)])
         if not value.constexpr or value.types.reason:
             return value
-        scalar = value.copy()
-        scalar.constexpr, scalar.gate = False, None
-        return self.m.record("scalar", node, {"value": value}, scalar)
+        return self.m.apply(self.m.begin("scalar", node, {"value": value}))
 
     def _assign(self, target: ast.expr, value: Value) -> None:
         if isinstance(target, ast.Name):
@@ -105,9 +107,7 @@ class Interpreter(Expressions):
         # A `static_range` is unrolled, so to a `return` it is no loop.
         loops = m.loops[m.frame.outer_loops :]
         if any(each.label != "static_range" or not isinstance(node, ast.Return) for each in loops):
-            op = m.begin("jump", node, {})
-            op.label = type(node).__name__.lower()
-            m.finish(op, literal(None))
+            m.record("jump", node, {}, literal(None), type(node).__name__.lower())
         if isinstance(node, ast.Return):
             m.frame.returns.append((m.facts, result))
 
@@ -134,7 +134,7 @@ class Interpreter(Expressions):
                     self._retyping.check_branches(
                         node, tested, name, *((b, a) if second[name] is names.get(name) else (a, b))
                     )
-                second[name] = merge(m, node.test, test, a, b, name)
+                second[name] = m.merge(node.test, test, a, b, name)
             if not is_whole:
                 self._retyping.expire(name, second)
         return True
@@ -149,7 +149,7 @@ class Interpreter(Expressions):
         outer, alive = m.loops, True
         m.loops = (*outer, loop)
         is_static = loop.label == "static_range"
-        if is_static and steps and not steps[_MAX_UNROLLED:] and len(outer) < _MAX_UNROLLED_DEPTH:
+        if is_static and steps and not steps[_UNROLLED_STEPS:] and len(outer) < _UNROLLED_DEPTH:
             for index in steps:
                 self._assign(node.target, literal(index))
                 if not (alive := self.run(node.body)):
@@ -188,7 +188,7 @@ class Interpreter(Expressions):
             given = arguments.positional + [
                 arguments.keywords[n] for n in ("arg1", "arg2", "step") if n in arguments.keywords
             ]
-        if kind not in calls.LOOP_RANGES or not 1 <= len(given) <= 3:
+        if kind not in OPERATIONS or Trait.LOOPS not in OPERATIONS[kind].kinds or not 1 <= len(given) <= 3:
             kind, given = "unknown", [(unknown_value("a loop over something that is not a range", ()), node)]
         names = ("stop",) if len(given) == 1 else ("start", "stop", "step")
         bounds = {"start": literal(0), "stop": literal(0), "step": literal(1)}
@@ -199,15 +199,14 @@ class Interpreter(Expressions):
         variable = Value(types.known(INT32), constexpr=kind == "static_range")
         for bound in bounds.values():
             if bound.types.within(INTEGERS) and not bound.constexpr:
-                variable.types = promoted("add", variable, bound)
+                variable.types = promoted(variable, bound)
         variable.expr = atom("loop", op.index, *(each.as_expr() for each in bounds.values()))
         m.finish(op, variable if kind != "unknown" else bounds["stop"].copy())
         return op
 
     def _while(self, node: ast.While) -> None:
         m, outer = self.m, self.m.loops
-        loop = m.begin("loop", node.test, {})
-        loop.label = "while"
+        loop = m.begin("loop", node.test, {}, "while")
         m.finish(loop, literal(None))
         m.loops = (*outer, loop)
 
@@ -220,40 +219,30 @@ class Interpreter(Expressions):
         self._loop(node, body)
         m.loops = outer
 
-    def call_helper(self, helper: host.Kernel, arguments: Arguments, node: ast.expr) -> Value:
+    def call_helper(self, called: host.KernelRef, arguments: Arguments, node: ast.expr) -> Value:
         m = self.m
-        names = self._bind(helper, arguments)
-        op = m.begin("call", node, dict(names))
-        op.label, op.result = helper.node.name, unknown_value("a helper that calls itself")
+        helper = m.around.function(called)
+        names = _bound(helper, arguments)
+        op = m.begin("call", node, dict(names), helper.name)
+        op.result = unknown_value("a helper that calls itself")
         earlier = next((each for each in reversed(m.calls) if each.node is node), None)
-        if len(m.calls) >= _MAX_CALL_DEPTH or (earlier and not _is_followed_again(earlier, op)):
+        if len(m.calls) >= HELPER_DEPTH.size:
+            self._bottomless.update(each.function for each in (*m.calls, op))
+        is_endless = helper in self._bottomless and any(each.function is helper for each in (*m.calls, op))
+        if is_endless or len(m.calls) >= HELPER_DEPTH.size or (earlier and not _is_followed_again(earlier, op)):
+            HELPER_DEPTH.cut()
             return op.result
         caller, calls_before, facts = m.frame, m.calls, m.facts
-        m.frame, m.calls = Activation(helper, names), (*m.calls, op)
-        m.frame.outer_loops = len(m.loops)
+        m.frame, m.calls = Activation(helper, names, len(m.loops)), (*m.calls, op)
         for arg, _ in walk.parameters(helper.node.args):
             m.note_name(arg.arg, arg, names[arg.arg], is_assignment=False)
-        if self.run(helper.scope.module.kernel_body(helper.node)):
+        if self.run(helper.body):
             m.frame.returns.append((m.facts, literal(None)))
         returns = m.frame.returns
         m.frame, m.calls = caller, calls_before
         m.facts = returns[0][0] if len(returns) == 1 else facts
         op.result = self._returned(returns, facts, node)
         return op.result
-
-    @staticmethod
-    def _bind(helper: host.Kernel, arguments: Arguments) -> dict[str, Value]:
-        values, names = arguments.values(), {}
-        for index, (arg, default) in enumerate(walk.parameters(helper.node.args)):
-            if index < len(values) or arg.arg in arguments.keywords:
-                names[arg.arg] = values[index] if index < len(values) else arguments.keywords[arg.arg][0]
-            elif default is not None:
-                names[arg.arg] = from_host(
-                    helper.scope.program.frame_at(helper.scope, helper.node.lineno).value(default)
-                )
-            else:
-                names[arg.arg] = unknown_value("an argument is missing")
-        return names
 
     def _returned(self, returns: list[tuple[Facts, Value]], entry: Facts, node: ast.expr) -> Value:
         if not returns:
@@ -262,8 +251,32 @@ class Interpreter(Expressions):
         for facts, value in reversed(returns[:-1]):
             own = [each for each in facts.conditions if each not in entry.conditions]
             test = all_of(own) if own else opaque("return", len(self.m.trace.ops))
-            result = merge(self.m, node, test, under(value, facts), result)
+            result = self.m.merge(node, test, under(value, facts), result)
         return result
+
+
+class ObservedInterpreter(Interpreter):
+    """Also keeps the value of every expression, for rules that visit the syntax."""
+
+    def value(self, node: ast.expr) -> Value:
+        value = super().value(node)
+        if not isinstance(node, (ast.Name, ast.BinOp)):
+            self.observe(node, value)
+        return value
+
+    def observe(self, node: ast.expr, value: Value) -> None:
+        self.m.note_name("", node, value, is_assignment=False)
+
+
+def _bound(helper: JitFunction, arguments: Arguments) -> dict[str, Value]:
+    given, names = bind_arguments(helper.node.args, arguments.positional, arguments.keywords), {}
+    for name in (arg.arg for arg, _ in walk.parameters(helper.node.args)):
+        if name in given:
+            names[name] = given[name][0]
+        else:
+            default = helper.defaults.get(name)
+            names[name] = from_host(default) if default else unknown_value("an argument is missing")
+    return names
 
 
 def _is_followed_again(earlier: Op, call: Op) -> bool:

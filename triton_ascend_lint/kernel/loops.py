@@ -8,15 +8,17 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from itertools import count
 
-from triton_ascend_lint.kernel import padding, types
+from triton_ascend_lint.budget import LOOP_PASSES
+from triton_ascend_lint.kernel import types
+from triton_ascend_lint.kernel.geometry import Pointer
 from triton_ascend_lint.kernel.machine import Machine
-from triton_ascend_lint.kernel.padding_loops import after_loop
-from triton_ascend_lint.kernel.values import Pointer, TypeRef, Value, tuple_of
+from triton_ascend_lint.kernel.trace import Value
+from triton_ascend_lint.kernel.types import TypeRef
+from triton_ascend_lint.kernel.values import tuple_of
 from triton_ascend_lint.symbolic.expr import Expr, atom
 from triton_ascend_lint.syntax import walk
-
-_MAX_PASSES = 4
 
 
 def run_loop(m: Machine, node: ast.For | ast.While, run_body: Callable[[], object]) -> None:
@@ -25,14 +27,14 @@ def run_loop(m: Machine, node: ast.For | ast.While, run_body: Callable[[], objec
     covers = {name: before[name] for name in walk.assigned_names(node.body) if name in before and name not in own}
     irregular = m.irregular.setdefault(node, set(covers) - _advanced(node.body))
     marks = [(each, len(each)) for each in (trace.ops, trace.names, trace.api_uses, m.frame.returns)]
-    for remaining in reversed(range(_MAX_PASSES)):
+    for passes in count(1):
         heads = {name: _carry(m, node, name, before[name], cover, name in irregular) for name, cover in covers.items()}
         m.frame.names, m.facts = {**before, **heads}, facts
         run_body()
         updates = {name: m.frame.names[name] for name in covers}
         drifted = {name for name in covers if name not in irregular and _drifts(heads[name], updates[name])}
         widened = {name: wider for name in covers if (wider := _widened(covers[name], updates[name]))}
-        if not remaining or not (drifted or widened):
+        if not (drifted or widened) or not LOOP_PASSES.allows(passes + 1):
             break
         irregular |= drifted
         covers.update(widened)
@@ -72,9 +74,8 @@ def _still_axes(body: list[ast.stmt], name: str, rank: int) -> set[int]:
 def _carry(m: Machine, node: ast.For | ast.While, name: str, initial: Value, cover: Value, irregular: bool) -> Value:
     if cover.items is not None and initial.items is not None and len(cover.items) == len(initial.items):
         return tuple_of([_carry(m, node, name, *pair, True) for pair in zip(initial.items, cover.items, strict=True)])
-    op = m.begin("carry", node, {"initial": initial})
-    op.label = name
-    head = Value(cover.types, cover.shape, pointer=cover.pointer, padding=padding.undefined_in([cover]))
+    op = m.begin("carry", node, {"initial": initial}, name)
+    head = Value(cover.types, cover.shape, pointer=cover.pointer)
     head.denotes = cover.denotes if isinstance(cover.denotes, TypeRef) else None
 
     def advanced(start: Expr, axis: int = 0) -> Expr:
@@ -107,11 +108,8 @@ def _widened(cover: Value, update: Value) -> Value | None:
         wider.shape = max(cover.shape, update.shape, key=len)
     if cover.pointer and update.pointer:
         wider.pointer = Pointer(cover.pointer.bases | update.pointer.bases, cover.pointer.block)
-    loads = {pad.load.node for pad in padding.undefined_in([cover]) if pad.load}
-    new_pads = tuple(pad for pad in padding.undefined_in([update]) if pad.load and pad.load.node not in loads)
-    wider.padding += new_pads
     same = (wider.types.by_choice, wider.shape, wider.pointer) == (cover.types.by_choice, cover.shape, cover.pointer)
-    return None if same and not new_pads else wider
+    return None if same else wider
 
 
 def _after(initial: Value, head: Value, update: Value) -> Value:
@@ -121,8 +119,7 @@ def _after(initial: Value, head: Value, update: Value) -> Value:
         return tuple_of([_after(*each) for each in zip(initial.items, head.items, update.items, strict=True)])
     assert head.op
     head.op.args["update"] = update
-    result = Value(head.types, head.shape, pointer=head.pointer, op=head.op, denotes=head.denotes)
+    result = Value(head.types, head.shape, pointer=head.pointer, op=head.op, denotes=head.denotes, part=1)
     if head.expr is not None:
         result.expr = head.expr + atom("advance", (head.op.index, "exit"))
-    result.padding = after_loop(initial, head, update)
     return result

@@ -4,92 +4,109 @@ from __future__ import annotations
 
 import ast
 
-from triton_ascend_lint.host.scope import Scope
-from triton_ascend_lint.host.values import Kernel
+from triton_ascend_lint import budget
 from triton_ascend_lint.kernel import types
-from triton_ascend_lint.kernel.trace import Named, Op, Trace
-from triton_ascend_lint.kernel.values import TypeRef, Value
+from triton_ascend_lint.kernel.merge import joined
+from triton_ascend_lint.kernel.ops.registry import OPERATIONS
+from triton_ascend_lint.kernel.trace import Named, Op, Trace, Value
+from triton_ascend_lint.kernel.types import TypeRef
+from triton_ascend_lint.kernel.values import tuple_of
+from triton_ascend_lint.signature.globals import Globals, JitFunction
+from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.facts import Facts
-from triton_ascend_lint.syntax.limits import MAX_KERNEL_STEPS
 from triton_ascend_lint.syntax.site import site_of
-from triton_ascend_lint.target.platforms import Release
 
 Names = dict[str, Value]
-# One test can rule out every earlier branch of a long chain, and undoing them all would take quadratic time.
-_MAX_UNDONE = 48
+Node = ast.expr | ast.stmt | ast.arg
 
 
 class GaveUpError(Exception):
-    """The kernel is past a limit."""
+    """The kernel cannot be analysed to its end."""
 
 
 class Activation:
     """One kernel or helper that is running."""
 
-    def __init__(self, function: Kernel, names: Names) -> None:
+    def __init__(self, function: JitFunction, names: Names, outer_loops: int = 0) -> None:
         self.function = function
-        self.scope: Scope = function.scope
-        self.source = function.scope.module.source
         self.names = names
         self.returns: list[tuple[Facts, Value]] = []
         #: How many loops were already open when it was called.
-        self.outer_loops = 0
+        self.outer_loops = outer_loops
 
 
 class Machine:
-    def __init__(self, trace: Trace, release: Release, facts: Facts, record_names: bool) -> None:
+    def __init__(self, trace: Trace, around: Globals, facts: Facts, record_names: bool) -> None:
         self.trace = trace
+        self.around = around
         self.facts = facts
         self.frame = Activation(trace.kernel, {})
         self.loops: tuple[Op, ...] = ()
         self.calls: tuple[Op, ...] = ()
         self.record_names = record_names
-        self.release = release
-        #: The fields of `release` that made a difference. Releases that agree on them share the trace.
-        self.features_used: set[str] = set()
         #: For each loop, the variables that turned out not to advance by the same amount in every lane.
         self.irregular: dict[ast.stmt, set[str]] = {}
         self.globals: dict[tuple[object, str], Value] = {}
-        self._steps = 0
-
-    def uses(self, feature: str) -> bool:
-        self.features_used.add(feature)
-        return bool(getattr(self.release, feature))
+        self.steps = 0
 
     def step(self) -> None:
-        self._steps += 1
-        if self._steps > MAX_KERNEL_STEPS:
-            raise GaveUpError(f"it takes more than the limit of {MAX_KERNEL_STEPS:,} steps")
+        self.steps += 1
+        if self.steps > budget.STEPS.size:
+            budget.STEPS.cut()
+            raise GaveUpError(f"it takes more than the limit of {budget.STEPS.size:,} steps")
 
-    def begin(self, name: str, node: ast.expr | ast.stmt | ast.arg, args: Names) -> Op:
-        """Record an operation. `finish` gives it its result."""
+    def begin(self, name: str, node: Node, args: Names, label: str = "") -> Op:
+        """Record an operation. `finish` or `apply` gives it its result."""
         self.step()
-        ops = self.trace.ops
-        op = Op(name, self.trace, self.frame.source, node, args, self.facts, self.loops, self.calls, len(ops))
-        op.function = self.frame.function
-        ops.append(op)
+        trace, kinds = self.trace, OPERATIONS[name].kinds
+        op = Op(name, trace, kinds, self.frame.function, node, args, self.facts, self.loops, self.calls, len(trace.ops))
+        op.label = label
+        trace.ops.append(op)
         return op
 
     @staticmethod
     def finish(op: Op, result: Value) -> Value:
         """`result` must be a new value, which now belongs to `op`."""
-        op.result = result
-        for value in (result, *(result.items or ())):
-            value.op = op
+        op.result, result.op, result.part = result, op, 0
+        for part, value in enumerate(result.items or ()):
+            value.op, value.part = op, part
         return result
 
-    def record(self, name: str, node: ast.expr | ast.stmt | ast.arg, args: Names, result: Value) -> Value:
-        return self.finish(self.begin(name, node, args), result)
+    def apply(self, op: Op) -> Value:
+        """Do what an operation's description says."""
+        described = OPERATIONS[op.name]
+        assert described.result
+        if described.assumes:
+            self.facts = self.facts.assume(described.assumes(op))
+        return self.finish(op, described.result(op))
+
+    def record(self, name: str, node: Node, args: Names, result: Value, label: str = "") -> Value:
+        return self.finish(self.begin(name, node, args, label), result)
+
+    def merge(self, node: Node, test: Cond, a: Value, b: Value, name: str = "") -> Value:
+        """`a` where `test` holds and `b` elsewhere."""
+        if a is b:
+            return a
+        if a.items is not None and b.items is not None and len(a.items) == len(b.items):
+            return tuple_of([self.merge(node, test, x, y, name) for x, y in zip(a.items, b.items, strict=True)])
+        return self.record("merge", node, {"x": a, "y": b}, joined(test, a, b), name)
 
     def note_name(self, name: str, node: ast.expr | ast.arg, value: Value, is_assignment: bool) -> None:
         if self.record_names:
-            site, function = site_of(self.frame.source, node), self.frame.function.node.name
-            self.trace.names.append(Named(name, site, value, self.facts, function, is_assignment))
+            function = self.frame.function
+            site = site_of(function.module.source, node)
+            self.trace.names.append(Named(name, site, value, self.facts, function.name, is_assignment))
+
+    def note_guess(self, *tested: object) -> None:
+        """A test of these dtypes may have been decided by a guess."""
+        if self.trace.unguessed is None and any(isinstance(each, TypeRef) and each.types.is_guess for each in tested):
+            self.trace.unguessed = len(self.trace.ops)
 
 
 def under(value: Value, facts: Facts) -> Value:
     """A value as it is where `facts` hold: a later test of the same flag undoes the merge that it caused."""
-    for _ in range(_MAX_UNDONE):
+    # One test can rule out every earlier branch of a long chain, and undoing them all would take quadratic time.
+    for _ in range(budget.NEARBY):
         if not value.gate or not facts.conditions or (verdict := facts.decide(value.gate[0])) is None:
             break
         value = value.gate[1] if verdict else value.gate[2]

@@ -2,39 +2,29 @@
 
 from __future__ import annotations
 
-import ast
-
-from triton_ascend_lint.kernel import padding, types
-from triton_ascend_lint.kernel.machine import Machine
-from triton_ascend_lint.kernel.values import Pointer, Shape, TypeRef, Value, tuple_of
+from triton_ascend_lint.kernel import types
+from triton_ascend_lint.kernel.geometry import Block, Pointer, Shape
+from triton_ascend_lint.kernel.trace import Value
+from triton_ascend_lint.kernel.types import TypeRef
 from triton_ascend_lint.symbolic.arithmetic import select
 from triton_ascend_lint.symbolic.conditions import Cond, all_of
 from triton_ascend_lint.symbolic.expr import ZERO, Expr
 
 
-def merge(m: Machine, node: ast.expr | ast.stmt, test: Cond, a: Value, b: Value, name: str = "") -> Value:
-    """`a` where `test` holds and `b` elsewhere, recorded in the trace."""
-    if a is b:
-        return a
-    if a.items is not None and b.items is not None and len(a.items) == len(b.items):
-        return tuple_of([merge(m, node, test, x, y, name) for x, y in zip(a.items, b.items, strict=True)])
-    op = m.begin("merge", node, {"x": a, "y": b})
-    op.label = name
-    return m.finish(op, joined(test, a, b))
-
-
 def joined(test: Cond, a: Value, b: Value) -> Value:
+    """`a` where `test` holds and `b` elsewhere."""
     if a.is_none or b.is_none:
         result = (b if a.is_none else a).copy()
         result.constant = result.cond = None
+        result.items = result.items and tuple(each.copy() for each in result.items)
     else:
         result = Value(types.branched(test, a.types, b.types), common_shape(test, a.shape, b.shape))
         result.constexpr = a.constexpr and b.constexpr
         result.constant = a.constant if a.constant == b.constant else None
-        result.padding = padding.merged(test, a, b) if a.padding or b.padding else ()
         result.denotes = _denoted(test, a, b)
         if a.pointer and b.pointer:
-            result.pointer = Pointer(a.pointer.bases | b.pointer.bases, a.pointer.block)
+            block = _either_block(test, a.pointer.block, b.pointer.block)
+            result.pointer = Pointer(a.pointer.bases | b.pointer.bases, block)
         elif a.pointer or b.pointer:
             result.types = types.unknown("a pointer in one branch only")
         if a.cond is not None and b.cond is not None:
@@ -45,6 +35,12 @@ def joined(test: Cond, a: Value, b: Value) -> Value:
         result.absent = (test & a.absent) | (~test & b.absent)
     result.gate = (test, a, b)
     return result
+
+
+def _either_block(test: Cond, a: Block | None, b: Block | None) -> Block | None:
+    if a is None or b is None or len(a.shape) != len(b.shape):
+        return None
+    return Block(*(common_shape(test, x, y) or () for x, y in zip(a, b, strict=True)))
 
 
 def _either_expr(test: Cond, a: Expr, b: Expr) -> Expr:

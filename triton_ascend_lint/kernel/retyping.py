@@ -6,7 +6,8 @@ import ast
 
 from triton_ascend_lint.kernel.certainty import differing_types, run_time_origin
 from triton_ascend_lint.kernel.machine import Machine, Names, under
-from triton_ascend_lint.kernel.values import Value, literal
+from triton_ascend_lint.kernel.trace import Value
+from triton_ascend_lint.kernel.values import literal
 from triton_ascend_lint.syntax import walk
 
 
@@ -45,9 +46,7 @@ class Retyping:
             )
             *_, last = block, *assignments
             args = {"before": before, "after": after, "variable": literal(name)}
-            op = self._m.begin("retype", last, args)
-            op.label = kind
-            self._m.finish(op, literal(None))
+            self._m.record("retype", last, args, literal(None), kind)
 
 
 def _may_differ(a: Value, b: Value) -> bool:

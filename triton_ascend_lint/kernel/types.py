@@ -49,13 +49,27 @@ class Types(NamedTuple):
         possible = self.possible
         return min(possible) if len(possible) == 1 and not self.callers else None
 
+    @property
+    def is_guess(self) -> bool:
+        """Whether it is unknown, the caller's, or that of a scalar which may be an integer or a float."""
+        return bool(self.reason or self.callers or NUMBER in self.possible)
+
+    @property
+    def may_be_integer(self) -> bool:
+        """Whether it is an integer, or a scalar argument that nothing shows to be a float."""
+        return self.within(dtypes.INTEGERS | {NUMBER})
+
     def within(self, allowed: frozenset[DType] | set[DType]) -> bool:
         """Whether the dtype is known and can only be one of these."""
         return not self.reason and self.possible <= allowed
 
+    def cases(self, other: Types) -> list[tuple[frozenset[DType], frozenset[DType]]]:
+        """The dtypes of two values under each choice that a caller or a launch has."""
+        return list(zip(self.by_choice, other.by_choice, strict=True))
+
     def pairs(self, other: Types) -> Iterator[tuple[DType, DType]]:
         """The dtypes that two values can have together."""
-        for mine, theirs in zip(self.by_choice, other.by_choice, strict=True):
+        for mine, theirs in self.cases(other):
             yield from ((a, b) for a in sorted(mine) for b in sorted(theirs))
 
     def names(self) -> list[DType]:
@@ -67,6 +81,21 @@ class Types(NamedTuple):
             return f"unknown ({self.reason})"
         listed = " | ".join(self.names())
         return f"the dtype of {', '.join(sorted(self.callers))} ({listed})" if self.callers else listed
+
+
+class TypeRef(NamedTuple):
+    """A dtype used as a value, as in `x.to(y.dtype)`."""
+
+    types: Types
+    is_pointer: bool = False
+    #: Whether it is the `.type` of a tensor, whose `.element_ty` is the tensor's dtype.
+    is_block: bool = False
+
+
+class TypeOfValue(TypeRef):
+    """A dtype that is read from a value, as in `x.dtype`, and so is not a choice of its own."""
+
+    __slots__ = ()
 
 
 @cache

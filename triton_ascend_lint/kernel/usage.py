@@ -10,17 +10,12 @@ from bisect import bisect_left
 from collections.abc import Callable
 from typing import NamedTuple
 
+from triton_ascend_lint.kernel.ops.registry import OPERATIONS
+from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.syntax.bindings import bind_arguments
 from triton_ascend_lint.target.dtypes import INTEGERS
 
-_ACCESSES = ("load", "store", "atomic_")
-_WINDOWS = ("make_block_ptr", "make_tensor_descriptor")
-_COUNTING = frozenset({"range", "static_range", "parallel", "arange", "cdiv"})
-_SAME_VALUES = frozenset(
-    {"multiple_of", "max_contiguous", "max_constancy", "broadcast_to", "reshape", "view", "expand_dims", "trans"}
-    | {"permute", "ravel", "advance", "sum", "cumsum", "max", "min", "abs", "flip", "sort", "get_element"}
-    | {"extract_slice", "gather"}
-)
 _INTEGER_OPERATORS = (ast.FloorDiv, ast.LShift, ast.RShift, ast.BitAnd, ast.BitOr, ast.BitXor)
 
 
@@ -39,10 +34,8 @@ class Usage(NamedTuple):
 Resolve = Callable[[ast.expr], str | tuple[ast.FunctionDef, Usage]]
 
 
-def is_constexpr(parameter: ast.arg) -> bool:
-    annotation = parameter.annotation
-    name = annotation.value if isinstance(annotation, ast.Constant) else walk.last_name(annotation)
-    return isinstance(name, str) and name.endswith("constexpr")
+def _is_a(callee: object, *kinds: str) -> bool:
+    return isinstance(callee, str) and callee in OPERATIONS and not OPERATIONS[callee].kinds.isdisjoint(kinds)
 
 
 def usage_of(definition: ast.FunctionDef, resolve: Resolve) -> Usage:
@@ -52,7 +45,7 @@ def usage_of(definition: ast.FunctionDef, resolve: Resolve) -> Usage:
 class _Scan:
     def __init__(self, definition: ast.FunctionDef, resolve: Resolve) -> None:
         self._resolve = resolve
-        self._candidates = {arg.arg for arg, _ in walk.parameters(definition.args) if not is_constexpr(arg)}
+        self._candidates = {arg.arg for arg, _ in walk.parameters(definition.args) if not walk.is_constexpr(arg)}
         self._definitions: dict[str, list[ast.expr]] = {}
         self._addresses: list[ast.expr] = []
         self._integer_addresses: list[ast.expr] = []
@@ -183,14 +176,14 @@ class _Scan:
                 self._addresses += [arg] * (name in usage.pointers)
                 self._integer_addresses += [arg] * (name in usage.integer_pointers)
                 self._counts += [arg] * (name in usage.integers)
-        elif callee.startswith(_ACCESSES) or callee in _WINDOWS:
+        elif _is_a(callee, Trait.ACCESSES, Trait.WINDOWS):
             self._addresses += args[:1]
             self._counts += [each.value for each in node.keywords if each.arg == "mask"]
-            if callee in _WINDOWS:
+            if _is_a(callee, Trait.WINDOWS):
                 self._counts += [*node.args[1:], *(each.value for each in node.keywords if each.arg != "base")]
         elif callee == "where":
             self._counts += args[:1]
-        elif callee in _COUNTING:
+        elif _is_a(callee, Trait.COUNTS):
             self._counts += args
             self._not_pointers(*args)
 
@@ -225,7 +218,7 @@ class _Scan:
                 callee in ("min", "max") and isinstance(node.func, ast.Name)
             ):
                 return args[-2:]
-            return args[:1] if callee in _SAME_VALUES else []
+            return args[:1] if _is_a(callee, Trait.EXACT, Trait.ADDS, "advance") else []
         return []
 
     def _propagate(self) -> None:
@@ -259,7 +252,7 @@ class _Scan:
             returned = callee[1].returned_pointers
             args = [arg for name, arg in _bound(callee[0], node).items() if name in returned]
             self._integer_pointers.update(name for arg in args for name in self._bases(arg))
-        elif callee.startswith(_ACCESSES) and args:
+        elif _is_a(callee, Trait.ACCESSES) and args:
             self._integer_pointers.update(self._bases(args[0]))
         elif callee in ("to", "cast") and args and not self._is_computed(args[0], set()):
             # The bits of a float are often read as an integer.
@@ -307,5 +300,4 @@ def _names_an_integer_dtype(node: ast.expr) -> bool:
 
 
 def _bound(helper: ast.FunctionDef, call: ast.Call) -> dict[str, ast.expr]:
-    names = (arg.arg for arg, _ in walk.parameters(helper.args))
-    return {**dict(zip(names, call.args, strict=False)), **{each.arg or "": each.value for each in call.keywords}}
+    return bind_arguments(helper.args, call.args, {each.arg or "": each.value for each in call.keywords})

@@ -9,11 +9,11 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from triton_ascend_lint.budget import MAX_BASELINE_BYTES
 from triton_ascend_lint.errors import UsageError
 from triton_ascend_lint.lint.findings import CheckResult, Finding, Severity
 from triton_ascend_lint.lint.identity import upgraded
 from triton_ascend_lint.project.storage import settings_text, write_atomically
-from triton_ascend_lint.syntax.limits import MAX_BASELINE_BYTES
 from triton_ascend_lint.syntax.source import read_bytes
 
 FORMAT_VERSION = 1

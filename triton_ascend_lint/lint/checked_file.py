@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
-from triton_ascend_lint.host import coerce
-from triton_ascend_lint.host.launch import Launch
-from triton_ascend_lint.host.scope import Scope
-from triton_ascend_lint.host.search import LaunchSearch, find_kernels
-from triton_ascend_lint.host.values import Kernel, Tensor
-from triton_ascend_lint.kernel.analysis import Analysis
-from triton_ascend_lint.kernel.api_imports import triton_imports
-from triton_ascend_lint.kernel.entry import Declared
+from triton_ascend_lint.kernel.analysis import Kernel
 from triton_ascend_lint.kernel.trace import ApiUse, Op, Trace
 from triton_ascend_lint.lint.directives import Directives, Problem
-from triton_ascend_lint.lint.rule import Note
-from triton_ascend_lint.syntax.site import Site
+from triton_ascend_lint.lint.report import Note
+from triton_ascend_lint.queries.api_gaps import Gap, gaps_in
+from triton_ascend_lint.queries.api_imports import triton_imports
+from triton_ascend_lint.signature import coerce
+from triton_ascend_lint.signature.launch import Launch
+from triton_ascend_lint.signature.values import Tensor
+from triton_ascend_lint.syntax.module import Module
 from triton_ascend_lint.syntax.source import Span
 from triton_ascend_lint.target.dtypes import in_order
 from triton_ascend_lint.target.platforms import Target
@@ -25,93 +22,64 @@ from triton_ascend_lint.words import either, fault, words
 
 
 class CheckedFile:
+    """Until it is filled, a file that could not be read."""
+
     def __init__(self, path: str, target: Target) -> None:
         self.path = path
         self.target = target
+        self.module: Module | None = None
+        self.directives: Directives | None = None
+        #: Its kernels and helpers, in source order.
+        self.kernels: list[Kernel] = []
         #: One trace for each kernel, each launch that differs, and each group of releases that differs.
         self.traces: list[Trace] = []
+        #: The launches that are written in this file, once for each way of reaching them that differs.
+        self.launches: list[Launch] = []
         #: Why the file or one of its kernels could not be analysed.
         self.unreadable: list[Problem] = []
+        #: The classes of the selected rules that visit syntax.
+        self.visitors: list[type] = []
+        #: The rules that have run to their end, so that their suppressions can be judged.
+        self.completed: set[str] = set()
+        #: What the file itself adds to Triton's modules.
+        self.patched: frozenset[str] = frozenset()
 
-    def ops(self, *names: str) -> Iterator[Op]:
-        """The operations with any of these names, in every trace."""
+    def add(self, kernel: Kernel) -> None:
+        self.kernels.append(kernel)
+        self.traces += kernel.traces
+        for reason in dict.fromkeys(each.gave_up for each in kernel.traces if each.gave_up):
+            message = fault(
+                "gave-up", "`{kernel}` was not analysed to its end: {reason}", kernel=kernel.name, reason=reason
+            )
+            self.unreadable.append(Problem(kernel.site.span, message))
+
+    def ops(self, *kinds: str) -> Iterator[Op]:
+        """The operations with any of these names or traits, in every trace."""
         for trace in self.traces:
-            yield from trace.find(*names)
+            yield from trace.find(*kinds)
 
-    @property
-    def launches(self) -> list[Launch]:
-        """The launches that are written in this file, once for each way of reaching them that differs."""
-        return []
+    def traces_of(self, launch: Launch) -> list[Trace]:
+        """Those of the kernel that it starts, if that is in this file."""
+        return [each for each in self.traces if each.kernel.ref == launch.kernel]
 
-    def launches_of(self, trace: Trace) -> list[Launch]:
-        """Every launch of a trace's kernel in the project, also those too alike to get a trace of their own."""
-        return []
-
-    @property
+    @cached_property
     def imports(self) -> list[ApiUse]:
         """The modules and names that the file imports from Triton."""
-        return []
+        return list(triton_imports(self.module)) if self.module else []
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        """What it uses of Triton that some selected release lacks."""
+        return gaps_in(self.imports, self.traces, self.target.releases, self.patched)
 
     def directive_problems(self) -> Iterator[tuple[Span, str, list[Note]]]:
         """What is wrong with the file's `# tal:` comments."""
-        return iter(())
-
-
-class AnalysedFile(CheckedFile):
-    """A file that parses. `is_checked` tells whether the config covers another file."""
-
-    def __init__(
-        self,
-        top: Scope,
-        target: Target,
-        codes: dict[str, str],
-        is_checked: Callable[[str], bool],
-        record_names: bool = False,
-    ) -> None:
-        super().__init__(top.module.path, target)
-        self.module = top.module
-        self.kernels = find_kernels(top)
-        self.directives = Directives(top.module, [each.node for each in self.kernels], codes)
-        #: The rules that have run to their end, so that their suppressions can be judged.
-        self.completed: set[str] = set()
-        self._top, self._is_checked = top, is_checked
-        self._search = LaunchSearch(top)
-        self._analysis = Analysis(self._search, target.releases, record_names)
-        self.traces = self._analysis.traces(self.kernels, self._declared)
-        for trace in (each for each in self.traces if each.gave_up):
-            span = top.module.name_span(trace.kernel.node)
-            message = fault(
-                "gave-up",
-                "`{kernel}` was not analysed to its end: {reason}",
-                kernel=trace.kernel_name,
-                reason=trace.gave_up,
-            )
-            self.unreadable.append(Problem(span, message))
-
-    def _declared(self, kernel: Kernel) -> Declared:
-        return {name: each.dtypes for name, each in self.directives.declarations.get(kernel.node, {}).items()}
-
-    @cached_property
-    def launches(self) -> list[Launch]:
-        here = self._search.made_here()
-        return [
-            each
-            for each in here
-            if each.kernel.scope.module is self._top.module or self._is_checked(each.kernel.scope.module.path)
-        ]
-
-    def launches_of(self, trace: Trace) -> list[Launch]:
-        return self._analysis.launches[trace.kernel.node]
-
-    @cached_property
-    def imports(self) -> list[ApiUse]:
-        return list(triton_imports(self._top.module))
-
-    def directive_problems(self) -> Iterator[tuple[Span, str, list[Note]]]:
+        if self.directives is None:
+            return
         for span, message in self.directives.problems:
             yield span, message, []
-        for kernel in self.directives.declarations:
-            yield from self._contradictions(kernel)
+        for kernel in self.kernels:
+            yield from _contradictions(kernel, self.directives)
         unused: dict[Span, list[str]] = {}
         for each in self.directives.suppressions if not self.unreadable else ():
             if not each.used and each.code in self.completed:
@@ -123,22 +91,20 @@ class AnalysedFile(CheckedFile):
                 [],
             )
 
-    def _contradictions(self, kernel: ast.FunctionDef) -> Iterator[tuple[Span, str, list[Note]]]:
-        for name, declaration in self.directives.declarations[kernel].items():
-            for launch in self._analysis.launches.get(kernel, ()):
-                passed = launch.arguments.get(name)
-                tensor = coerce.present(passed.value) if passed else None
-                if passed and isinstance(tensor, Tensor):
-                    others = coerce.narrowed(tensor.element, launch.facts).stated - declaration.dtypes
-                    if others:
-                        site: Site = passed.site or launch.site
-                        declared, given = ("|".join(in_order(each)) for each in (declaration.dtypes, others))
-                        message = fault(
-                            "contradicted-declaration",
-                            "`{name}` is declared as {declared}, but a launch passes {given}",
-                            name=name,
-                            declared=declared,
-                            given=given,
-                        )
-                        note = Note(site, words("passes `{text}` as `{name}`", text=site.text, name=name))
-                        yield declaration.span, message, [note]
+
+def _contradictions(kernel: Kernel, directives: Directives) -> Iterator[tuple[Span, str, list[Note]]]:
+    for name, declaration in directives.declarations.get(kernel.function.node, {}).items():
+        for launch in (each for each in kernel.launches if name in each.arguments):
+            tensor, site = coerce.present(launch.arguments[name].value), launch.arguments[name].site or launch.site
+            stated = coerce.narrowed(tensor.element, launch.facts).stated if isinstance(tensor, Tensor) else frozenset()
+            if others := stated - declaration.dtypes:
+                declared, given = ("|".join(in_order(each)) for each in (declaration.dtypes, others))
+                message = fault(
+                    "contradicted-declaration",
+                    "`{name}` is declared as {declared}, but a launch passes {given}",
+                    name=name,
+                    declared=declared,
+                    given=given,
+                )
+                note = Note(site, words("passes `{text}` as `{name}`", text=site.text, name=name))
+                yield declaration.span, message, [note]

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from triton_ascend_lint.kernel.trace import Op
-from triton_ascend_lint.lint.checked_file import AnalysedFile, CheckedFile
+from triton_ascend_lint.lint.checked_file import CheckedFile
 from triton_ascend_lint.lint.findings import Finding, Fix, Related, Severity
 from triton_ascend_lint.lint.identity import identity_of
-from triton_ascend_lint.lint.rule import Note, Report, Rule
+from triton_ascend_lint.lint.report import Note, Report
+from triton_ascend_lint.lint.rule import Rule
 from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.syntax.source import Span
 from triton_ascend_lint.target.platforms import Chip, Release, Target
@@ -56,7 +57,7 @@ def _place(rule: Rule, file: CheckedFile, report: Report) -> _Placed | None:
         notes.append(Note(calls[-1], words("`{name}` is called here", name=calls[-1].label)))
     span = site.span if isinstance(site, Site) else site
     lines = [span.line, *(call.node.lineno for call in calls)]
-    if not chips or not releases or (isinstance(file, AnalysedFile) and file.directives.suppresses(rule.code, lines)):
+    if not chips or not releases or (file.directives and file.directives.suppresses(rule.code, lines)):
         return None
     fix = None
     if report.fix and report.fix.changes and all(each.source.path == file.path for each in report.fix.changes):
@@ -75,7 +76,7 @@ def _related(note: Note) -> Related:
 
 
 def _canonical(site: Site, file: CheckedFile) -> str:
-    node = file.module.node_at(site) if isinstance(file, AnalysedFile) else None
+    node = file.module.node_at(site) if file.module else None
     try:
         text = ast.unparse(node) if node else site.text
     except (RecursionError, ValueError):

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from triton_ascend_lint.host import coerce
-from triton_ascend_lint.host.values import Tensor
-from triton_ascend_lint.kernel.trace import Op, Trace
-from triton_ascend_lint.kernel.values import Value
-from triton_ascend_lint.lint.rule import Note
+from triton_ascend_lint.kernel.trace import Op, Trace, Value
+from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.lint.report import Note
 from triton_ascend_lint.queries.origins import origins, pointer_names
+from triton_ascend_lint.signature import coerce
+from triton_ascend_lint.signature.values import Tensor
 from triton_ascend_lint.target.dtypes import BOOL, DType, in_order
-from triton_ascend_lint.target.promotion import COMPARISONS
 from triton_ascend_lint.words import either, words
 
 _MAX_QUOTED = 48
@@ -69,7 +68,7 @@ def _explained(op: Op, dtypes: frozenset[DType]) -> Iterator[Note]:
             if names
             else words("cast to {dtypes} here", dtypes=shown),
         )
-    elif op.name in COMPARISONS:
+    elif op.is_a(Trait.COMPARES):
         yield Note(op, words("a comparison gives 1-bit values"))
     elif not names:
         yield Note(op, words("{dtypes} from here on", dtypes=shown))

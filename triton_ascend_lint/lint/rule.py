@@ -1,69 +1,17 @@
-"""What a rule is, and what it yields."""
+"""What a rule is."""
 
 from __future__ import annotations
 
 import inspect
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
 
-from triton_ascend_lint.lint.findings import Edit, Severity
-from triton_ascend_lint.syntax.site import Site
-from triton_ascend_lint.syntax.source import Source, Span
-from triton_ascend_lint.target.platforms import Chip, Release
+from triton_ascend_lint.lint.checked_file import CheckedFile
+from triton_ascend_lint.lint.findings import Severity
+from triton_ascend_lint.lint.report import Report
 
-if TYPE_CHECKING:
-    from triton_ascend_lint.kernel.trace import Op
-    from triton_ascend_lint.lint.checked_file import CheckedFile
-
-
-class Change(NamedTuple):
-    source: Source
-    edit: Edit
-
-
-class Remedy(NamedTuple):
-    """A fix as a rule proposes it."""
-
-    changes: tuple[Change, ...]
-    safe: bool
-
-
-class Note(NamedTuple):
-    """Another place that explains a report, in any file."""
-
-    at: Op | Site
-    message: str
-
-    @property
-    def site(self) -> Site:
-        return self.at if isinstance(self.at, Site) else self.at.site
-
-
-@dataclass(frozen=True)
-class Report:
-    """One fault. A rule's reports with one place and one fault id become one finding, worded as the most severe."""
-
-    at: Op | Site | Span
-    #: From `fault`. Plain strings all count as one fault.
-    message: str
-    help: str = ""
-    notes: Sequence[Note] = ()
-    fix: Remedy | None = None
-    #: Overrides the rule's own severity.
-    severity: Severity | None = None
-    #: The operation that the report is about, when `at` is not one. It names the kernel and the releases.
-    op: Op | None = None
-    #: The kernel's name, when there is no operation to take it from.
-    kernel: str | None = None
-    #: The chips on which it holds. An error on only some of the selected chips becomes a warning.
-    chips: Iterable[Chip] | None = None
-    #: The releases in which it holds. A fault in only some of the selected releases becomes a hint.
-    releases: Iterable[Release] | None = None
-
-
-Check = Callable[["CheckedFile"], Iterable[Report]]
+Check = Callable[[CheckedFile], Iterable[Report]]
 
 
 @dataclass(frozen=True)
@@ -76,17 +24,22 @@ class Rule:
     documentation: str
     #: Whether it runs without being selected.
     default: bool = True
+    #: Its `KernelVisitor` class, if it is one.
+    visitor: type | None = None
 
     @property
     def summary(self) -> str:
         return self.documentation.partition("\n")[0]
 
 
-def rule(code: str, name: str, severity: Severity, *, default: bool = True) -> Callable[[Check], Rule]:
-    """Make a rule of a function. Its page is its module's docstring, or else its own."""
+def rule(code: str, name: str, severity: Severity, *, default: bool = True) -> Callable[[Check | type], Rule]:
+    """Make a rule of a function or a `KernelVisitor`. Its page is its module's docstring, or else its own."""
 
-    def make(check: Check) -> Rule:
-        page = getattr(sys.modules.get(check.__module__), "__doc__", None) or check.__doc__ or name
-        return Rule(code, name, Severity(severity), check, inspect.cleandoc(page), default)
+    def make(check: Check | type) -> Rule:
+        page = inspect.cleandoc(getattr(sys.modules.get(check.__module__), "__doc__", None) or check.__doc__ or name)
+        if not isinstance(check, type):
+            return Rule(code, name, Severity(severity), check, page, default)
+        reports: Check = getattr(check, "reports", check)
+        return Rule(code, name, Severity(severity), reports, page, default, check if reports is not check else None)
 
     return make

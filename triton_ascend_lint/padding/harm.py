@@ -6,24 +6,19 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
-from triton_ascend_lint.kernel.fills import EXPONENTIALS, Held, is_identity
-from triton_ascend_lint.kernel.ops.memory import WRITES
-from triton_ascend_lint.kernel.ops.reductions import REDUCTIONS, reduced_axes
-from triton_ascend_lint.kernel.ops.shapes import REARRANGING
-from triton_ascend_lint.kernel.padding import applies_mask, fill_under
-from triton_ascend_lint.kernel.padding_loops import picks_extreme
-from triton_ascend_lint.kernel.trace import Op
-from triton_ascend_lint.kernel.values import Value
+from triton_ascend_lint.budget import LOOK_BACK, NEARBY
+from triton_ascend_lint.kernel.magnitudes import range_of
+from triton_ascend_lint.kernel.ops.elementwise import is_magnitude
+from triton_ascend_lint.kernel.ops.reductions import reduced_axes
+from triton_ascend_lint.kernel.trace import Held, Op, Value
+from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.padding.fills import is_identity
+from triton_ascend_lint.padding.lanes import applies_mask, fill_under
+from triton_ascend_lint.padding.loops import picks_extreme
 from triton_ascend_lint.padding.uses import Role, Use, uses_at
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import ZERO, Atom, Expr
-from triton_ascend_lint.target.dtypes import INTEGERS, UNSIGNED
-
-_MAX_DEPTH = 7
-_MAX_WALK = 64
-_NOT_NEGATIVE = frozenset({"abs", "sqrt", "sqrt_rn", "rsqrt", "sigmoid", "relu", *EXPONENTIALS})
-_RISING = frozenset({"cast", "sqrt", "sqrt_rn", "log", "log2", "floor", "ceil", "sigmoid", "tanh", *EXPONENTIALS})
-_PASSING = REARRANGING | {"cast"}
+from triton_ascend_lint.target.dtypes import INTEGERS
 
 
 def harmful_uses(op: Op) -> Iterator[Use]:
@@ -69,7 +64,7 @@ def _is_harmful(use: Use) -> bool:
     if use.combiner not in ("maximum", "minimum"):
         return True
     sign, fill = 1 if use.combiner == "maximum" else -1, use.pad.fill
-    if _never_wins(use.operand, use.pad.mask, sign, _MAX_DEPTH):
+    if _never_wins(use.operand, use.pad.mask, sign, LOOK_BACK):
         return False
     # An integer on the losing side of zero is a sentinel, such as -1 among indices.
     if not isinstance(fill, Held) and sign * fill < 0 and use.operand.types.within(INTEGERS):
@@ -77,83 +72,28 @@ def _is_harmful(use: Use) -> bool:
     if not isinstance(fill, Held) and _is_clamped(use.op, use.combiner, fill, sign):
         return False
     users = [each for user in use.op.users for each in (user.users if user.name == "neg" else [user])]
-    if fill == 0 and users and all(map(_is_magnitude, users)):
+    if fill == 0 and users and all(map(is_magnitude, users)):
         return False
     return not (use.op.name == "max" and _only_stabilises(use.op))
 
 
-def _floor(value: Value, sign: int, depth: int) -> float:
+def _floor(value: Value, sign: int) -> float:
     """A lower bound on `sign * value`."""
-    op = value.op
     if isinstance(value.constant, (int, float)):
         return sign * value.constant
-    if op is None or not depth:
-        return -math.inf
-    if sign > 0 and (op.name in _NOT_NEGATIVE or value.types.within(UNSIGNED) or _is_square(op) or _is_magnitude(op)):
-        return 0
-    if value.expr is not None and (bound := sign * op.facts.bounds(value.expr)[sign < 0]) > -math.inf:
-        return bound
-    if op.name in ("tanh", "fast_tanhf"):
-        return -1
-    if op.name == "neg":
-        return _floor(op.operand, -sign, depth - 1)
-    if op.name in ("cast", "expand_dims", "trans", "max", "min"):
-        return _floor(op.operand, sign, depth - 1)
-    if op.name == "clamp":
-        return _floor(op.args["min" if sign > 0 else "max"], sign, depth - 1)
-    if op.name == "where":
-        return min(max(_floor(op.args[arm], sign, depth - 1), _tested(op, arm, sign)) for arm in "xy")
-    if op.name == "sum":
-        return 0 if _floor(op.operand, sign, depth - 1) >= 0 else -math.inf
-    if op.name not in ("add", "mul", "div", "maximum", "minimum", "merge") or len(op.inputs) < 2:
-        return -math.inf
-    a, b = (_floor(each, sign, depth - 1) for each in op.inputs[:2])
-    if op.name in ("mul", "div"):
-        return 0 if sign > 0 and a >= 0 and b >= 0 else -math.inf
-    return a + b if op.name == "add" else max(a, b) if op.name == ("maximum" if sign > 0 else "minimum") else min(a, b)
-
-
-def _tested(where: Op, arm: str, sign: int) -> float:
-    """The lower bound that the condition of a `tl.where` puts on one arm, as in `tl.where(x > 0, x, -x)`."""
-    test, value = where.args["condition"].op, where.args[arm]
-    if value.op and value.op.name == "neg":
-        value, sign = value.op.operand, -sign
-    if test is None or test.name not in ("lt", "le", "gt", "ge") or test.args["x"] is not value:
-        return -math.inf
-    limit, is_above = test.args["y"].constant, (test.name[0] == "g") == (arm == "x")
-    return sign * limit if isinstance(limit, (int, float)) and is_above == (sign > 0) else -math.inf
-
-
-def _is_square(op: Op) -> bool:
-    if op.name not in ("mul", "pow"):
-        return False
-    a, b = op.args["x"], op.args["y"]
-    return (
-        b.constant == 2 if op.name == "pow" else a is b or (a.op is not None and a.op is b.op and not a.op.result.items)
-    )
-
-
-def _is_magnitude(op: Op) -> bool:
-    """`tl.maximum(x, -x)`, or `tl.maximum(tl.max(x), -tl.min(x))`."""
-    for plain, negated in (op.inputs[:2], op.inputs[1::-1]) if op.name == "maximum" else ():
-        inner = negated.op.operand if negated.op and negated.op.name == "neg" else None
-        if inner and inner.op and plain.op and (plain.op.name, inner.op.name) == ("max", "min"):
-            return plain.op.operand is inner.op.operand
-        if inner is plain:
-            return True
-    return False
+    return sign * range_of(value, value.op)[sign < 0] if value.op else -math.inf
 
 
 def _never_wins(value: Value, mask: Cond, sign: int, depth: int) -> bool:
     """Whether no live lane is below the padding; with a negative `sign`, above it."""
     op, fill = value.op, fill_under(value, mask)
-    if not isinstance(fill, Held) and sign * fill <= _floor(value, sign, _MAX_DEPTH):
+    if not isinstance(fill, Held) and sign * fill <= _floor(value, sign):
         return True
     if op is None or not depth:
         return False
     if op.name == "carry":
         return "update" in op.args and _never_wins(op.args["update"], mask, sign, depth - 1)
-    operands = op.inputs[:1] if op.name in _RISING or op.name == "clamp" else op.inputs[:2]
+    operands = op.inputs[:1] if op.is_a(Trait.RISING, "clamp") else op.inputs[:2]
     varying = [each for each in operands if each.padding or not mask.axes.isdisjoint(each.axes)]
     if op.name == "where" and picks_extreme(op):
         varying = [op.args[arm] for arm in "xy" if op.args[arm].padding]
@@ -169,8 +109,8 @@ def _keeps_order(op: Op, varying: list[Value]) -> bool:
     if op.name in ("sub", "div"):
         return varying == op.inputs[:1]
     if op.name == "mul":
-        return len(varying) == 1 and all(_floor(each, -1, 1) <= 0 for each in op.inputs)
-    return op.name in _RISING or op.name in ("add", "clamp")
+        return len(varying) == 1 and all(_floor(each, -1) <= 0 for each in op.inputs)
+    return op.is_a(Trait.RISING, "add", "clamp")
 
 
 def _is_clamped(op: Op, combiner: str, fill: float, sign: int) -> bool:
@@ -178,17 +118,18 @@ def _is_clamped(op: Op, combiner: str, fill: float, sign: int) -> bool:
 
     def beaten(user: Op) -> bool:
         rivals = [each.op.args["initial"] if each.op and each.op.name == "carry" else each for each in user.inputs]
-        return user.name == combiner and any(_floor(each, sign, 1) >= sign * fill for each in rivals)
+        return user.name == combiner and any(_floor(each, sign) >= sign * fill for each in rivals)
 
     return bool(op.users) and all(map(beaten, op.users))
 
 
 def _only_stabilises(maximum: Op) -> bool:
     """Whether a maximum is subtracted inside exponentials that lose their padding before they are summed."""
-    shifting = _PASSING | {"maximum", "where", "mul", "div", "neg", "sub", "add"}
-    near = list(islice(maximum.downstream(lambda op: op.name in shifting), _MAX_WALK))
-    exponentials = [op for op in near if op.name in EXPONENTIALS]
-    stored = any(op.name in WRITES for op in islice(maximum.downstream(lambda op: op.name in _PASSING), _MAX_WALK))
+    shifted = maximum.downstream(lambda op: op.is_a(Trait.PASSES_ON, Trait.ARITHMETIC, "maximum", "div", "neg"))
+    exponentials = [op for op in islice(shifted, NEARBY) if op.is_a(Trait.EXPONENTIAL)]
+    stored = any(
+        op.is_a(Trait.WRITES) for op in islice(maximum.downstream(lambda op: op.is_a(Trait.PASSES_ON)), NEARBY)
+    )
     return bool(exponentials) and not stored and not any(map(_is_summed_unmasked, exponentials))
 
 
@@ -197,7 +138,7 @@ def _is_summed_unmasked(exponential: Op) -> bool:
 
     def keeps_padding(op: Op) -> bool:
         dropped = all(fill_under(op.result, mask) == 0 for mask in masks)
-        return not dropped and not applies_mask(op) and op.name not in (*REDUCTIONS, "dot")
+        return not dropped and not applies_mask(op) and not op.is_a(Trait.REDUCES, "dot")
 
-    sums = (op for op in islice(exponential.downstream(keeps_padding), _MAX_WALK) if op.name in ("sum", "reduce"))
+    sums = (op for op in islice(exponential.downstream(keeps_padding), NEARBY) if op.name in ("sum", "reduce"))
     return any(not mask.axes.isdisjoint(reduced_axes(op) or ()) for op in sums for mask in masks)

@@ -7,21 +7,17 @@ from enum import Enum
 from itertools import islice
 from typing import NamedTuple
 
-from triton_ascend_lint.kernel.fills import IDENTITIES, Held, combine, is_identity
-from triton_ascend_lint.kernel.ops.memory import ACCESSES, mask_of
-from triton_ascend_lint.kernel.ops.reductions import REDUCTIONS, SCANS, combined_operands, reduced_axes
-from triton_ascend_lint.kernel.padding import Pad, covers, fill_under, is_upper_bound, may_cover
-from triton_ascend_lint.kernel.trace import Op, Trace
-from triton_ascend_lint.kernel.values import Value
+from triton_ascend_lint.budget import NEARBY
+from triton_ascend_lint.kernel.ops.memory import mask_of
+from triton_ascend_lint.kernel.ops.reductions import combined_operands, reduced_axes
+from triton_ascend_lint.kernel.ops.registry import OPERATIONS, operator_of
+from triton_ascend_lint.kernel.trace import Held, Op, Pad, Trace, Value
+from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.padding.fills import IDENTITIES, combine, is_identity
+from triton_ascend_lint.padding.lanes import covers, fill_under, is_upper_bound, may_cover
 from triton_ascend_lint.symbolic.axes import move_cond
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.proofs import holds
-
-_MAX_WALK = 32
-#: The operations that mix lanes, beside reductions, scans and matrix products.
-_MIXING = {"softmax": "maximum", "sort": "", "topk": "maximum", "histogram": ""}
-_PRODUCTS = {"dot": ("input", "other"), "dot_scaled": ("lhs", "rhs")}
-COMBINING = (*REDUCTIONS, *SCANS, *_MIXING, *_PRODUCTS)
 
 
 class Role(Enum):
@@ -43,29 +39,25 @@ class Use(NamedTuple):
     combiner: str = ""
 
 
+def skips_padding(load: Op) -> bool:
+    return load.option("care_padding", True) == 0
+
+
 def undefined_uses(trace: Trace) -> dict[Op, list[Use]]:
     """For each load that leaves lanes undefined, where they are used. Certain uses come first."""
     found: dict[Op, list[Use]] = {}
     if any(pad.fill is Held.UNDEFINED for load in trace.find("load") for pad in load.result.padding):
-        for use in (use for op in trace.find(*COMBINING, *ACCESSES) for use in uses_at(op)):
+        for use in (use for op in trace.find(Trait.COMBINES, Trait.ACCESSES) for use in uses_at(op)):
             if use.pad.fill is Held.UNDEFINED and use.pad.load:
-                found.setdefault(current(use.pad.load), []).append(use)
+                found.setdefault(use.pad.load, []).append(use)
     return {load: sorted(uses, key=lambda use: (use.pad.screened, use.op.index)) for load, uses in found.items()}
-
-
-def current(load: Op) -> Op:
-    """Padding that comes round a loop may name the load of an earlier pass, which is no longer in the trace."""
-    ops = load.trace.ops
-    if load.index < len(ops) and ops[load.index].node is load.node:
-        return ops[load.index]
-    return next((each for each in load.trace.find("load") if each.node is load.node), load)
 
 
 def uses_at(op: Op) -> list[Use]:
     """The padding that one operation does not ignore, whatever it holds."""
     if not any(value.padding for value in op.inputs):
         return []
-    found = _accessed(op) if op.name in ACCESSES else _combined(op) if op.name in COMBINING else ()
+    found = _accessed(op) if op.is_a(Trait.ACCESSES) else _combined(op) if op.is_a(Trait.COMBINES) else ()
     return [use for use in found if _can_exist(use.pad, op)]
 
 
@@ -90,18 +82,18 @@ def _accessed(op: Op) -> Iterator[Use]:
 
 
 def _combined(op: Op) -> Iterator[Use]:
-    if op.name in _PRODUCTS:
-        yield from _multiplied(op, *(op.args[name] for name in _PRODUCTS[op.name]))
+    if op.is_a(Trait.MULTIPLIES_MATRICES):
+        yield from _multiplied(op, *(op.args[name] for name in OPERATIONS[op.name].required))
         return
-    if op.name in _MIXING:
-        operands = [(op.operand, _MIXING[op.name])] if len(op.operand.axes) == 1 else []
+    if not op.is_a(Trait.REDUCES, Trait.SCANS):
+        operands = [(op.operand, operator_of(op))] if len(op.operand.axes) == 1 else []
         axes: tuple[int, ...] = op.operand.axes
     else:
         operands, axes = combined_operands(op), reduced_axes(op) or ()
     for operand, combiner in operands:
         combiner = combiner if combiner in IDENTITIES else ""
         for pad in operand.padding:
-            if pad.mask.axes.isdisjoint(axes) or (op.name in SCANS and _comes_last(op, pad.mask, axes[0])):
+            if pad.mask.axes.isdisjoint(axes) or (op.is_a(Trait.SCANS) and _comes_last(op, pad.mask, axes[0])):
                 continue
             if not combiner or not is_identity(pad.fill, combiner):
                 doubtful = _may_pad_whole_groups(op, pad.mask, axes)
@@ -112,8 +104,8 @@ def _may_pad_whole_groups(op: Op, mask: Cond, axes: tuple[int, ...]) -> bool:
     """Whether a flat index is cut into groups, and a later mask may drop the groups that hold all the padding."""
     if mask.axes <= set(axes) or not is_upper_bound(mask):
         return False
-    later = islice(op.downstream(lambda each: each.name not in ACCESSES), _MAX_WALK)
-    return any(each.name == "where" or (each.name in ACCESSES and mask_of(each).axes) for each in later)
+    later = islice(op.downstream(lambda each: not each.is_a(Trait.ACCESSES)), NEARBY)
+    return any(each.name == "where" or (each.is_a(Trait.ACCESSES) and mask_of(each).axes) for each in later)
 
 
 def _comes_last(scan: Op, mask: Cond, axis: int) -> bool:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from triton_ascend_lint.kernel.fills import Fill, Held
-from triton_ascend_lint.kernel.padding import Pad
-from triton_ascend_lint.kernel.values import Value
+from triton_ascend_lint.kernel.trace import Fill, Held, Pad, Value
 from triton_ascend_lint.words import all_of, joined, words
 
 _MAX_QUOTED = 48

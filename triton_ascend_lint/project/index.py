@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 
+from triton_ascend_lint.budget import PROJECT_FILES
 from triton_ascend_lint.project.files import ancestors, is_within, python_files
 from triton_ascend_lint.project.imports import scan_imports
-from triton_ascend_lint.syntax.limits import MAX_PROJECT_FILES
 from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
 
 _NEVER_IN_PROJECT = ("torch", "triton", "math", "functools", "os")
@@ -62,7 +62,9 @@ class Project:
     @cached_property
     def entries(self) -> IndexEntries:
         unsaved = [path for path in self._overlays if is_within(path, self.root)]
-        return {path: self._entry(path) for path in [*islice(python_files(self.root), MAX_PROJECT_FILES), *unsaved]}
+        return {
+            path: self._entry(path) for path in [*islice(python_files(self.root), PROJECT_FILES.size + 1), *unsaved]
+        }
 
     @property
     def is_indexed(self) -> bool:

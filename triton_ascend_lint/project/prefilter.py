@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from triton_ascend_lint.syntax.limits import MAX_FILE_BYTES
+from triton_ascend_lint.budget import MAX_FILE_BYTES
 
-_LAUNCH_OR_DIRECTIVE = re.compile(rb"\]\s*\(|#\s*[tT][aA][lL]\s*[:\xef\xa3]")
+# `tl.` finds the kernels under an imported alias of `triton.jit`.
+_LAUNCH_OR_DIRECTIVE = re.compile(rb"\]\s*\(|tl\.|#\s*[tT][aA][lL]\s*[:\xef\xa3]")
 _JIT = re.compile(rb"triton\s*\.\s*jit\b|@\s*jit\b|from\s+triton\s+import\s[^\n]*\bjit\b")
 
 

@@ -2,31 +2,19 @@
 
 from __future__ import annotations
 
-import re
-
-from triton_ascend_lint.host.coerce import present
-from triton_ascend_lint.host.launch import Launch
-from triton_ascend_lint.host.values import Int, Opaque
+from triton_ascend_lint.signature.coerce import present
+from triton_ascend_lint.signature.launch import Launch
+from triton_ascend_lint.signature.values import Int, Opaque
 from triton_ascend_lint.symbolic.expr import Atom, Expr
-
-# A shape does not say which axis is the batch, so beyond the first axis only names can.
-_PER_CALL = frozenset(["batch", "batches", "bsz", "token", "tokens", "seqlen", "seq", "seqs", "reqs", "requests"])
-_SIZES = frozenset(["len", "rows", "elements", "numel"])
-_PER_MODEL = frozenset(
-    """
-    max stride per block tile chunk dim hidden head heads vocab expert experts channels features cols columns groups
-    core cores programs width topk rank cache table weight weights bias gamma beta scale w spec speculative
-    cos sin
-    """.split()  # noqa: SIM905
-)
+from triton_ascend_lint.target.guesses import COUNTS, PER_CALL, PER_MODEL, says
 
 
 def varies_by_call(launch: Launch, parameter: str) -> bool:
     passed = launch.arguments.get(parameter)
     value = present(passed.value) if passed else None
-    if not isinstance(value, (Int, Opaque)) or not _PER_MODEL.isdisjoint(_words(parameter)):
+    if not isinstance(value, (Int, Opaque)) or says(parameter, PER_MODEL):
         return False
-    is_named = not _PER_CALL.isdisjoint(_words(parameter))
+    is_named = says(parameter, PER_CALL)
     if isinstance(value, Opaque):
         return _is_count(value.label, is_named)
     if launch.facts.value(value.expr) is not None:
@@ -40,16 +28,11 @@ def varies_by_call(launch: Launch, parameter: str) -> bool:
 
 def is_named_as_count(each: Atom) -> bool:
     """Whether the name of an unknown number says that it counts rows, tokens or elements."""
-    return _is_count(repr(each), not _SIZES.isdisjoint(_words(repr(each))))
+    return _is_count(repr(each), says(repr(each), COUNTS))
 
 
 def _is_count(label: str, is_likely: bool) -> bool:
-    words = _words(label)
-    return _PER_MODEL.isdisjoint(words) and (is_likely or not _PER_CALL.isdisjoint(words))
-
-
-def _words(name: str) -> set[str]:
-    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
+    return not says(label, PER_MODEL) and (is_likely or says(label, PER_CALL))
 
 
 def _may_be_count(each: Atom) -> bool:

@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from triton_ascend_lint.host.coerce import as_expr
-from triton_ascend_lint.host.launch import Launch
+from triton_ascend_lint.kernel.trace import Trace
 from triton_ascend_lint.queries.counts import is_named_as_count
-from triton_ascend_lint.symbolic.examples import example, leaves
+from triton_ascend_lint.signature.coerce import as_expr
+from triton_ascend_lint.signature.launch import Launch
+from triton_ascend_lint.symbolic.examples import example, leaves, spelled
 from triton_ascend_lint.symbolic.expr import Atom, Expr, of_atom
 from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
 
@@ -24,14 +25,14 @@ _LONGEST_TILE = 1 << 14
 class Excess(NamedTuple):
     #: The least extent of each axis, in a case that is past the limit.
     extents: tuple[int, ...]
-    #: The sizes that must be large for it; none when the launch itself fixes the grid.
-    sizes: tuple[Atom, ...]
+    #: The names of the sizes that must be large for it; empty when the launch itself fixes the grid.
+    sizes: str
     #: The most programs that caps allow, when every axis has one.
     cap: int | None = None
 
 
-def excess_of(launch: Launch, limit: int, tile_lengths: Iterable[str]) -> Excess | None:
-    """A case in which the grid's product is above `limit`. `tile_lengths` names the parameters that size a tile."""
+def grid_excess(launch: Launch, limit: int, traces: Iterable[Trace]) -> Excess | None:
+    """A case in which the grid's product is above `limit`. The kernel's `traces` show which parameters size a tile."""
     grid = launch.grid
     if not grid or math.prod(max(launch.facts.bounds(each)[1], 1) for each in grid) <= limit:
         return None
@@ -39,13 +40,15 @@ def excess_of(launch: Launch, limit: int, tile_lengths: Iterable[str]) -> Excess
     cases = [launch.facts] if launch.tuning.pruned else launch.cases
     for facts in cases:
         if math.prod(extents := _least(grid, facts)) > limit:
-            return Excess(extents, ())
+            return Excess(extents, "")
     sizes = list(dict.fromkeys(each for axis in grid for each in _sizes_in(axis)))
     if launch.is_in_loop:
         # It may run on a slice of the rows, whose length tal does not follow.
         sizes = [each for each in sizes if _is_inner(each)]
     if not sizes:
         return None
+    ends = (op.args["end"].op for trace in traces for op in trace.find("arange"))
+    tile_lengths = {op.label for op in ends if op and op.name == "param"}
     passed = (as_expr(launch.arguments[name].value) for name in tile_lengths if name in launch.arguments)
     unknown = (each for each in passed if cases[0].bounds(each)[1] == math.inf and leaves(each, "symbol"))
     blocks = [each.atom for each in unknown if each.atom and each.atom not in sizes]
@@ -69,7 +72,7 @@ def _when_large(grid: tuple[Expr, ...], sizes: list[Atom], facts: Facts, limit: 
                 extents = _least(grid, facts.pinned(values))
                 if math.prod(extents) > limit and example(facts, large) and example(comparisons, values):
                     most = math.prod(facts.bounds(each)[1] for each in grid)
-                    return Excess(extents, tuple(chosen), int(most) if most < math.inf else None)
+                    return Excess(extents, spelled(chosen), int(most) if most < math.inf else None)
     return None
 
 

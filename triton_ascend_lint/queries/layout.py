@@ -5,16 +5,16 @@ from __future__ import annotations
 import ast
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from triton_ascend_lint.host.values import Kernel
+from triton_ascend_lint.budget import LOOK_BACK
 from triton_ascend_lint.kernel.trace import Op
+from triton_ascend_lint.memo import remembered
+from triton_ascend_lint.signature.globals import JitFunction
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.site import Site
 
-_MAX_RETURNS = 8
 _Side = Sequence[ast.expr | ast.stmt | ast.arg]
 
 
@@ -25,7 +25,7 @@ class _Block(NamedTuple):
 
 
 class _Layout:
-    def __init__(self, function: Kernel) -> None:
+    def __init__(self, function: JitFunction) -> None:
         self.statements: list[ast.stmt] = []
         #: The blocks around each statement, outermost first.
         self.paths: list[tuple[_Block, ...]] = []
@@ -35,13 +35,13 @@ class _Layout:
         self._else_of: dict[ast.If, list[ast.stmt]] = {}
         self._twin_paths: dict[ast.AST, range | None] = {}
         self._summaries: dict[tuple[ast.AST | None, str], dict[bool, set[str]]] = {}
-        self._add(function.scope.module.kernel_body(function.node), ())
+        self._add(function.body, ())
         self._starts = [(each.lineno, each.col_offset) for each in self.statements]
 
     def _add(self, body: list[ast.stmt], path: tuple[_Block, ...]) -> None:
         for position, statement in enumerate(body):
             returns = isinstance(statement, ast.If) and isinstance(statement.body[-1], ast.Return)
-            if isinstance(statement, ast.If) and returns and not statement.orelse and len(self._else_of) < _MAX_RETURNS:
+            if isinstance(statement, ast.If) and returns and not statement.orelse and len(self._else_of) <= LOOK_BACK:
                 self._else_of[statement] = body[position + 1 :]
             for name in (name for target in walk.targets(statement) for name in walk.target_names(target)):
                 self.assignments.setdefault(name.id, []).append(len(self.statements))
@@ -104,7 +104,7 @@ class _Layout:
         return not any(isinstance(block.owner, (ast.For, ast.While)) and block in apart for block in later)
 
 
-_layout = lru_cache(maxsize=16)(_Layout)
+_layout = remembered(_Layout)
 
 
 def can_repeat(site: Site, origin: Op, destination: Op) -> bool:
@@ -112,7 +112,7 @@ def can_repeat(site: Site, origin: Op, destination: Op) -> bool:
     if origin.calls != destination.calls or "\n" in site.text:
         return False
     layout = _layout(origin.function)
-    node = origin.function.scope.module.node_at(site)
+    node = origin.function.module.node_at(site)
     names = {each.id for each in ast.walk(node or ast.Pass()) if isinstance(each, ast.Name)}
     return all(layout.agree(name, layout.place(origin), layout.place(destination)) for name in names)
 

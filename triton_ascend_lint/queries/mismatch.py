@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import ast
 from typing import NamedTuple
 
-from triton_ascend_lint.host.launch import Launch
-from triton_ascend_lint.syntax import walk
-from triton_ascend_lint.syntax.site import Site, site_of
+from triton_ascend_lint.signature.launch import Launch
+from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.target.launch_options import is_launch_option
 
 
@@ -20,18 +18,18 @@ class Mismatch(NamedTuple):
     doubled: dict[str, str]
     #: How many positional arguments are left over.
     surplus: int
+    #: Where each parameter is declared.
+    declared: dict[str, Site]
 
 
 def mismatch_of(launch: Launch) -> Mismatch | None:
     """Only what is certain: whatever a `*`, a `**` or an unknown decorator may mend is left out."""
-    tuning, written, signature = launch.tuning, launch.written, launch.kernel.node.args
-    call = launch.call
-    if tuning.foreign or signature.vararg or signature.kwarg or not isinstance(call, ast.Call):
+    tuning, written = launch.tuning, launch.written
+    if tuning.foreign or None in launch.declared:
         return None
-    names = launch.parameters
-    keywords = {each.arg: site_of(launch.site.source, each) for each in call.keywords if each.arg}
-    positional = names[: len(written.positional)]
-    tuned = dict.fromkeys(name for config in tuning.configs for name in config)
+    names, keywords, configs = launch.parameters, written.keyword_sites, [each.by_name() for each in tuning.configs]
+    positional = names[: written.positional]
+    tuned = dict.fromkeys(name for config in configs for name in config)
     seconds = {
         "`heuristics`": [name for name in positional if name in tuning.heuristics],
         "`autotune`": [name for name in (*positional, *keywords) if name in tuned and name in names],
@@ -42,14 +40,15 @@ def mismatch_of(launch: Launch) -> Mismatch | None:
     supplied = (*(() if is_rewritten else tuned), *tuning.heuristics)
     named: dict[str, Site | None] = {**dict.fromkeys(supplied), **keywords}
     missing = []
-    if written.all_positional and len(keywords) == len(call.keywords) and not (tuning.opaque or is_rewritten):
-        always = {name for name in tuned if tuning.pruned or all(name in config for config in tuning.configs)}
+    if written.is_whole and not (tuning.opaque or is_rewritten):
+        always = {name for name in tuned if tuning.pruned or all(name in config for config in configs)}
         given = {*positional, *written.keywords, *always, *tuning.heuristics}
-        missing = [arg.arg for arg, default in walk.parameters(signature) if not default and arg.arg not in given]
+        missing = [each.name for each in launch.declared if each and not each.has_default and each.name not in given]
     found = Mismatch(
         missing,
         {name: site for name, site in named.items() if name not in names and not is_launch_option(name)},
         {name: second for second, doubled in seconds.items() for name in doubled},
-        max(len(written.positional) - len(names), 0),
+        max(written.positional - len(names), 0),
+        {each.name: each.site for each in launch.declared if each},
     )
-    return found if any(found) else None
+    return found if any(found[:-1]) else None

@@ -2,24 +2,43 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
-from triton_ascend_lint.kernel.trace import Op, Trace
-from triton_ascend_lint.kernel.values import Value
+from triton_ascend_lint.budget import NEARBY
+from triton_ascend_lint.kernel.trace import Op, Trace, Value
+from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.symbolic.examples import leaves
 from triton_ascend_lint.symbolic.facts import Facts
-from triton_ascend_lint.target.dtypes import INT32, NUMBER, integer_range
+from triton_ascend_lint.target.dtypes import INT32, INT64, NUMBER, integer_range
 
 _LARGEST = integer_range(INT32)[1]
 _NARROW = frozenset({INT32, NUMBER})
-_PASSING_ON = frozenset({"add", "sub", "mul", "expand_dims", "broadcast_to", "merge", "multiple_of", "max_contiguous"})
-_MAX_PRODUCTS, _NEARBY = 8, 32
+_MAX_PRODUCTS = 8
 # Scaling by less than this, as in picking one of a pair, leaves an offset about as large as it was.
 _ROW_LENGTH = 16
 
 
-class Offsets:
+class Wrap(NamedTuple):
+    cast: Op
+    #: The int32 multiplications that can wrap: before a cast to int64, or after one from it.
+    products: list[Op]
+
+
+def wrapping_offsets(trace: Trace) -> Iterator[Wrap]:
+    offsets = _Offsets(trace)
+    for cast in trace.find("cast"):
+        source, after = cast.operand.op, cast.result.types.only
+        may_be_loaded_int64 = source is not None and source.name == "load" and INT64 in cast.operand.types.possible
+        if after == INT64 and (products := offsets.widened_late(cast)):
+            yield Wrap(cast, products)
+        elif after == INT32 and may_be_loaded_int64 and (product := offsets.scalings.get(cast)):
+            yield Wrap(cast, [product])
+
+
+class _Offsets:
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
         self._products: dict[Op, tuple[Op, ...]] = {}
@@ -33,7 +52,7 @@ class Offsets:
 
     @staticmethod
     def _is_scaled(cast: Op) -> bool:
-        nearby = islice(cast.downstream(lambda op: op.name in _PASSING_ON), _NEARBY)
+        nearby = islice(cast.downstream(_makes_offsets), NEARBY)
         return any(op.name == "mul" for op in nearby)
 
     def _wrapping_products(self, value: Value) -> tuple[Op, ...]:
@@ -48,12 +67,9 @@ class Offsets:
                 known[op] = tuple(dict.fromkeys(earlier + own))[:_MAX_PRODUCTS]
         return known[value.op]
 
-    def scaled_into_address(self, start: Op) -> Op | None:
-        """An int32 multiplication that scales the result of `start` on its way into an address."""
-        return self._scalings.get(start)
-
     @cached_property
-    def _scalings(self) -> dict[Op, Op]:
+    def scalings(self) -> dict[Op, Op]:
+        """For each operation, an int32 multiplication that scales its result on its way into an address."""
         addressing: set[Op] = set()
         scalings: dict[Op, Op] = {}
         for op in reversed(self._trace.ops):
@@ -84,9 +100,13 @@ def _index(op: Op) -> int:
     return op.index
 
 
+def _makes_offsets(op: Op) -> bool:
+    return op.is_a(Trait.ARITHMETIC, Trait.VIEWS, "broadcast_to", "merge")
+
+
 def _is_int32(op: Op) -> bool:
     values = (op.result, *op.inputs)
-    return op.name in _PASSING_ON and all(
+    return _makes_offsets(op) and all(
         not each.pointer and each.types.within(_NARROW) for each in values if each.items is None
     )
 

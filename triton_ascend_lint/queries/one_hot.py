@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from triton_ascend_lint.budget import LOOK_BACK
 from triton_ascend_lint.kernel.ops.memory import mask_of
-from triton_ascend_lint.kernel.values import Value
+from triton_ascend_lint.kernel.trace import Value
+from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.symbolic.conditions import TRUE, Cond, all_of, equal
 from triton_ascend_lint.symbolic.expr import ONE, ZERO, Expr, of_atom
-
-_MAX_DEPTH = 6
-_ZERO_AT_ZERO = frozenset({"cast", "neg", "abs", "sqrt", "broadcast_to", "div"})
 
 
 def is_one_hot(value: Value, axes: Iterable[int]) -> bool:
@@ -19,7 +18,13 @@ def is_one_hot(value: Value, axes: Iterable[int]) -> bool:
     return not remaining or _pins([each.args[0] for each in support(value).conjuncts if each.kind == "eq"], remaining)
 
 
-def support(value: Value, depth: int = _MAX_DEPTH) -> Cond:
+def is_picked_by_loop(value: Value) -> bool:
+    """Whether a loop's variable picks the lanes that are not zero, so that each lane comes up once."""
+    picks = (each for each in support(value).conjuncts if each.kind == "eq" and each.axes)
+    return any(atom.kind == "loop" for each in picks for atom in each.args[0].factors())
+
+
+def support(value: Value, depth: int = LOOK_BACK) -> Cond:
     """A condition that holds in every lane that is not zero."""
     op = value.op
     known = all_of(pad.mask for pad in value.padding if pad.fill == 0) & (value.cond or _of_a_pair(value.expr))
@@ -35,7 +40,7 @@ def support(value: Value, depth: int = _MAX_DEPTH) -> Cond:
         return all_of([known, *(support(each, depth - 1) for each in set(inputs))])
     if op.name == "load" and op.option("other", 0) == 0:
         return known & mask_of(op)
-    return known & support(inputs[0], depth - 1) if op.name in _ZERO_AT_ZERO else known
+    return known & support(inputs[0], depth - 1) if op.is_a(Trait.KEEPS_ZERO) else known
 
 
 def _of_a_pair(expr: Expr | None) -> Cond:

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from triton_ascend_lint.kernel.ops.memory import ACCESSES
-from triton_ascend_lint.kernel.trace import Op, Trace
-from triton_ascend_lint.kernel.values import Value
-from triton_ascend_lint.queries.memo import remembered
+from triton_ascend_lint.kernel.ops.registry import data_operands
+from triton_ascend_lint.kernel.trace import Op, Trace, Value
+from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.target.dtypes import DType
-from triton_ascend_lint.target.promotion import COMPARISONS
 
 _MAX_ORIGINS = 3
-#: Operations that choose the dtype of their result, whatever their operands are.
-_DECIDING = frozenset({"cast", "zeros", "full", "dot", "dot_scaled", *ACCESSES, *COMPARISONS})
-_NOT_DATA = frozenset({"condition", "index", "indice", "axis", "shape", "offsets", "sizes", "strides"})
 
 
 def origins(value: Value, dtypes: frozenset[DType]) -> tuple[Op, ...]:
@@ -22,10 +18,8 @@ def origins(value: Value, dtypes: frozenset[DType]) -> tuple[Op, ...]:
 
 def carriers(op: Op, dtypes: frozenset[DType]) -> list[Value]:
     """The operands that pass one of `dtypes` on to the result of `op`. An origin has none."""
-    if op.name in _DECIDING:
-        return []
-    operands = (item for name, each in op.args.items() if name not in _NOT_DATA for item in each.items or (each,))
-    return [each for each in operands if each.op and not each.constexpr and each.types.possible & dtypes]
+    operands = () if op.is_a(Trait.STATES_DTYPE) else data_operands(op)
+    return [each for each in operands if each.op and each.types.possible & dtypes]
 
 
 def pointer_names(op: Op) -> list[str]:

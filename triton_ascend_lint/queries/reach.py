@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from triton_ascend_lint.kernel.trace import Op
-from triton_ascend_lint.kernel.values import Value
+from triton_ascend_lint.kernel.trace import Op, Value
 
 
 def leading_to(values: Iterable[Value], through: Callable[[Op], Iterable[Value]]) -> set[Op]:
@@ -15,6 +14,7 @@ def leading_to(values: Iterable[Value], through: Callable[[Op], Iterable[Value]]
     while pending:
         op = pending.pop().op
         if op and op not in found:
+            op.trace.ledger.spend()
             found.add(op)
             pending += through(op)
     return found
@@ -27,6 +27,7 @@ def following(ops: Iterable[Op], through: Callable[[Op], bool]) -> set[Op]:
     while pending:
         for user in pending.pop().users:
             if user not in found and through(user):
+                user.trace.ledger.spend()
                 found.add(user)
                 pending.append(user)
     return found

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from triton_ascend_lint.kernel.ops.memory import ACCESSES
-from triton_ascend_lint.kernel.trace import Op, Trace
-from triton_ascend_lint.kernel.values import Value
+from triton_ascend_lint.kernel.trace import Op, Trace, Value
+from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.symbolic.examples import example, leaves
 from triton_ascend_lint.symbolic.expr import ONE, ZERO, Atom, Expr, of_atom
 from triton_ascend_lint.symbolic.facts import Facts
@@ -49,7 +48,7 @@ class _Uses:
         found: set[Atom] = set()
         carried = (op.result for op in self._trace.find("carry") if op.loops[-1].label == "while")
         counters = [set(each.expr.factors()) for each in carried if each.expr and not each.pointer]
-        for op in self._trace.find(*ACCESSES):
+        for op in self._trace.find(Trait.ACCESSES):
             address = op.args["pointer"]
             offsets = address.pointer.block.offsets if address.pointer and address.pointer.block else ()
             atoms = {each for expr in (address.expr or ZERO, *offsets) for each in expr.factors()}
@@ -147,6 +146,5 @@ def _example(each: _Range, covered: Expr, scales: Expr) -> Facts | None:
     values.update(dict.fromkeys(leaves(each.stop, *_UNKNOWNS), _JOBS))
     divisors = [atom.args[1] for atom in leaves(each.stop, "cdiv", "floordiv")]
     values.update({atom: _BLOCK for expr in (scales, *divisors) for atom in expr.factors() if atom.kind in _UNKNOWNS})
-    trace = each.loop.trace
-    configs = trace.kernel.scope.program.tuning(trace.kernel).configs
+    configs = each.loop.trace.tuning.configs
     return example(each.loop.facts.for_each_config(len(configs))[0], values)

@@ -7,31 +7,36 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
+from triton_ascend_lint import budget
 from triton_ascend_lint.config.settings import Settings
-from triton_ascend_lint.host.program import Program
+from triton_ascend_lint.host.view import HostView
+from triton_ascend_lint.kernel.analysis import Analysis
 from triton_ascend_lint.lint import registry
-from triton_ascend_lint.lint.checked_file import AnalysedFile, CheckedFile
+from triton_ascend_lint.lint.checked_file import CheckedFile
 from triton_ascend_lint.lint.collect import collect
-from triton_ascend_lint.lint.directives import Problem
+from triton_ascend_lint.lint.directives import Directives, Problem
 from triton_ascend_lint.lint.findings import FileResult, Finding, Severity
+from triton_ascend_lint.lint.report import Report
 from triton_ascend_lint.lint.rule import Rule
+from triton_ascend_lint.padding.flow import follow_padding
 from triton_ascend_lint.project.index import Project
 from triton_ascend_lint.project.prefilter import shows_kernels
-from triton_ascend_lint.syntax.module import load_module
+from triton_ascend_lint.run.job import Job
+from triton_ascend_lint.syntax.module import Module, load_module
 from triton_ascend_lint.syntax.source import Span, UnreadableError
 from triton_ascend_lint.words import fault
 
-# It judges the suppressions that the other rules used, so it runs after them.
-_DIRECTIVE_RULE = "TAL002"
-# Room for the deepest code that Python parses, and still well inside the C stack.
-_RECURSION_LIMIT = 3000
+Consulted = dict[tuple[str, ...], Any]
+# These judge what the other rules spent and which suppressions they used, so they run after them, in this order.
+_LAST_RULES = {"TAL003": 1, "TAL002": 2}
 
 
 @contextmanager
 def _deep_recursion() -> Iterator[None]:
     before = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(before, _RECURSION_LIMIT))
+    sys.setrecursionlimit(max(before, budget.NESTING.size))
     try:
         yield
     finally:
@@ -50,48 +55,89 @@ def rules_for(settings: Settings, path: str) -> list[tuple[Rule, Severity | None
     return [(rule, levels.get(rule.code)) for rule in known.selected(settings.selections) if rule.code not in off]
 
 
-def analyse(path: str, data: bytes, settings: Settings, program: Program, record_names: bool = False) -> CheckedFile:
+def analyse(job: Job, project: Project, record: str = "") -> tuple[CheckedFile, Consulted]:
+    """A file, and what was asked of the project for it. `record` is as for `Analysis`."""
+    file = CheckedFile(job.path, job.settings.target)
     try:
-        with _deep_recursion():
-            top = program.add(load_module(path, data))
-            return AnalysedFile(top, settings.target, registry.load().codes, settings.covers, record_names)
+        with _deep_recursion(), budget.Ledger():
+            return file, _fill(file, load_module(job.path, job.data), job.settings, project, record)
     except UnreadableError as error:
         problem = Problem(error.span, error.reason)
     except RecursionError:
         problem = Problem(Span(1, 1, 1, 2), fault("too-deep-to-analyse", "the code is nested too deeply to analyse"))
-    file = CheckedFile(path, settings.target)
-    if shows_kernels(path, data):
-        file.unreadable.append(problem)
-    return file
+    file = CheckedFile(job.path, job.settings.target)
+    file.unreadable += [problem] if shows_kernels(job.path, job.data) else []
+    return file, {}
 
 
-def check_file(path: str, data: bytes, settings: Settings, project: Project) -> FileResult:
-    rules, program = rules_for(settings, path), Program(project)
+def _fill(file: CheckedFile, module: Module, settings: Settings, project: Project, record: str) -> Consulted:
+    host = HostView(project, module)
+    file.module, file.patched = module, host.patched_names()
+    file.directives = directives = Directives(module, [each.node for each in host.kernels], registry.load().codes)
+    declared = {
+        kernel: {name: each.dtypes for name, each in directives.declarations.get(kernel.node, {}).items()}
+        for kernel in host.kernels
+    }
+    for each in Analysis(host, settings.target.releases, follow_padding, record).run(declared):
+        file.add(each)
+    launches = host.launches_here()
+    file.launches = [each for each in launches if each.kernel.path == file.path or settings.covers(each.kernel.path)]
+    return host.consulted
+
+
+def check_file(job: Job, project: Project) -> FileResult:
+    rules = rules_for(job.settings, job.path)
+    visitors = [rule.visitor for rule, _ in rules if rule.visitor]
     try:
-        file = analyse(path, data, settings, program)
+        file, consulted = analyse(job, project, "expressions" if visitors else "")
     except Exception as error:
-        return FileResult(faults=(f"a fault in tal stopped the check of {path}: {_describe(error)}",))
+        return FileResult(faults=(_fault("the check", job.path, error),))
+    file.visitors = visitors
     findings: list[Finding] = []
     faults = []
-    for rule, level in sorted(rules, key=lambda each: each[0].code == _DIRECTIVE_RULE):
+    for rule, level in sorted(rules, key=lambda each: _LAST_RULES.get(each[0].code, 0)):
         try:
             with _deep_recursion():
-                found = list(collect(rule, file, rule.check(file) or ()))
+                found = list(collect(rule, file, _reports(rule, file)))
         except (Exception, SystemExit) as error:
-            faults.append(f"the rule {rule.code} ({rule.name}) failed on {path}: {_describe(error)}")
+            faults.append(_fault(f"the rule {rule.code} ({rule.name})", job.path, error))
             continue
         findings += (each._replace(severity=level or each.severity) for each in found)
-        if isinstance(file, AnalysedFile):
-            file.completed.add(rule.code)
     findings.sort(key=lambda each: each.order)
-    kernels = len(file.kernels) if isinstance(file, AnalysedFile) else 0
     completed = () if file.unreadable else tuple(rule.code for rule, _ in rules)
-    result = FileResult(tuple(findings), kernels, tuple(faults), tuple(program.consulted.items()), completed)
     # Leaving this to the garbage collector takes a third of a large run's time, and twice the memory.
     for trace in file.traces:
-        trace.release()
-    program.release()
-    return result
+        trace.discard()
+    return FileResult(tuple(findings), len(file.kernels), tuple(faults), tuple(consulted.items()), completed)
+
+
+def _reports(rule: Rule, file: CheckedFile) -> list[Report]:
+    """A rule that uses up its budget on one kernel keeps what it has found, and runs again on the others."""
+    found: list[Report] = []
+    every = file.traces
+    for kernel in file.kernels:
+        kernel.ledger.refill()
+    try:
+        while True:
+            try:
+                with budget.Ledger():
+                    found.extend(rule.check(file) or ())
+            except budget.ExhaustedError as error:
+                if all(each.ledger is not error.ledger for each in file.traces):
+                    return found
+                file.traces = [each for each in file.traces if each.ledger is not error.ledger]
+                error.ledger.refill()
+                continue
+            file.completed.update([rule.code] if file.traces is every else [])
+            return found
+    finally:
+        file.traces = every
+
+
+def _fault(what: str, path: str, error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return f"{what} ran out of memory on {path}; try `--jobs 1`, or exclude the file"
+    return f"{what} failed on {path}: {_describe(error)}"
 
 
 def _describe(error: BaseException) -> str:

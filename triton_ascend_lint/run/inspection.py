@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from triton_ascend_lint.host.program import Program
+from triton_ascend_lint.kernel.geometry import Shape
 from triton_ascend_lint.kernel.trace import Named, Trace
-from triton_ascend_lint.kernel.values import NOT_A_NUMBER, Shape
+from triton_ascend_lint.kernel.values import NOT_A_NUMBER
 from triton_ascend_lint.lint.directives import Problem
 from triton_ascend_lint.run.analyse import analyse
 from triton_ascend_lint.run.runner import Run
@@ -89,11 +89,11 @@ class Inspection(NamedTuple):
 def inspect(run: Run, path: str) -> Inspection:
     """Raises `OSError` and `UsageError`."""
     job = run.job(path)
-    file = analyse(path, job.data, job.settings, Program(run.project(job.root)), record_names=True)
+    file, _ = analyse(job, run.project(job.root), "names")
     visits: dict[Span, list[Named]] = {}
     kernels: dict[Span, list[Trace]] = {}
     for trace in file.traces:
-        kernels.setdefault(trace.kernel.scope.module.name_span(trace.kernel.node), []).append(trace)
+        kernels.setdefault(trace.kernel.module.name_site(trace.kernel.node).span, []).append(trace)
         for named in trace.names:
             if named.site.source.path == path:
                 line, column, *_ = named.site.span

@@ -13,7 +13,8 @@ from triton_ascend_lint.project.index import Project, default_root
 from triton_ascend_lint.project.prefilter import may_matter
 from triton_ascend_lint.run.cache import Cache, Store
 from triton_ascend_lint.run.disk_store import DiskStore
-from triton_ascend_lint.run.workers import Checker, Job, in_workers, worker_count
+from triton_ascend_lint.run.job import Job
+from triton_ascend_lint.run.workers import Checker, in_workers, worker_count
 from triton_ascend_lint.syntax.source import read_bytes
 
 PathLike = str | os.PathLike[str]

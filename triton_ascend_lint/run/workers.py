@@ -7,11 +7,11 @@ import os
 import signal
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from triton_ascend_lint.config.settings import Settings
 from triton_ascend_lint.lint.findings import FileResult
 from triton_ascend_lint.project.index import IndexEntries, Project
+from triton_ascend_lint.run.job import Job
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -20,13 +20,6 @@ _BYTES_WORTH_A_WORKER = 100_000
 _MAX_DEFAULT_WORKERS = 8
 # About 150 MB.
 _OBJECTS_BETWEEN_COLLECTIONS = 800_000
-
-
-class Job(NamedTuple):
-    path: str
-    data: bytes
-    settings: Settings
-    root: str
 
 
 class Checker:
@@ -40,7 +33,7 @@ class Checker:
 
         if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:
             gc.collect()
-        return check_file(job.path, job.data, job.settings, self._project_at(job.root))
+        return check_file(job, self._project_at(job.root))
 
 
 def worker_count(jobs: list[Job], asked: int | None) -> int:

@@ -8,9 +8,11 @@ from collections.abc import Callable
 from typing import Any
 
 from triton_ascend_lint.symbolic.conditions import Cond
-from triton_ascend_lint.symbolic.expr import ONE, ZERO, Expr, atom, number
+from triton_ascend_lint.symbolic.expr import MAX_BITS, ONE, ZERO, Expr, atom, number
 
-_MAX_BITS = 256
+COMPARISONS = frozenset({"lt", "le", "gt", "ge", "eq", "ne"})
+#: For each operator, the right operand that leaves the left one as it is.
+NEUTRAL = {**dict.fromkeys(("add", "sub", "or", "xor", "shl", "shr"), 0), "mul": 1, "div": 1, "floordiv": 1}
 
 OPERATOR_NAMES: dict[type, str] = {
     ast.Add: "add",
@@ -43,7 +45,7 @@ OPERATOR_NAMES: dict[type, str] = {
 }
 _ON_NUMBERS: dict[str, Callable[[Any, Any], Any]] = {
     **{name: getattr(operator, name) for name in ("add", "sub", "mul", "floordiv", "mod", "pow", "xor")},
-    **{name: getattr(operator, name) for name in ("lt", "le", "gt", "ge", "eq", "ne")},
+    **{name: getattr(operator, name) for name in COMPARISONS},
     "div": operator.truediv,
     "shl": operator.lshift,
     "shr": operator.rshift,
@@ -57,15 +59,20 @@ _ON_NUMBERS: dict[str, Callable[[Any, Any], Any]] = {
 
 def fold(operation: str, a: float, b: float) -> float | None:
     """The result for two numbers, or None when it is an error or too large to be worth computing."""
-    if operation in ("pow", "shl") and isinstance(b, int) and b > _MAX_BITS:
+    if operation in ("pow", "shl") and isinstance(b, int) and b > MAX_BITS:
         return None
     try:
         result = _ON_NUMBERS[operation](a, b)
     except (KeyError, ArithmeticError, TypeError, ValueError):
         return None
     if isinstance(result, int):
-        return result if result.bit_length() <= _MAX_BITS else None
+        return result if result.bit_length() <= MAX_BITS else None
     return result if isinstance(result, float) else None
+
+
+def stops_at(operation: str, left: Cond) -> Cond:
+    """When `left and right`, or `left or right`, gives its left operand."""
+    return left if operation == "or" else ~left
 
 
 def apply(operation: str, a: Expr, b: Expr) -> Expr:
@@ -103,6 +110,10 @@ def next_power_of_2(a: Expr) -> Expr:
     if a.constant is not None:
         return number(1 << max(a.constant - 1, 0).bit_length())
     return a if a.atom and a.atom.kind == "pow2" else atom("pow2", a)
+
+
+def bit_length(a: Expr) -> Expr:
+    return atom("apply", "bit_length", a) if a.constant is None else number(a.constant.bit_length())
 
 
 def select(test: Cond, a: Expr, b: Expr) -> Expr:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
+from typing import Any
 
+from triton_ascend_lint.budget import EXPRESSION_SIZE
 from triton_ascend_lint.symbolic.expr import Expr, Term, atom, data
 
 _MAX_SIZE = 400
@@ -25,6 +27,10 @@ class Cond(Term):
 
     def __repr__(self) -> str:
         return f"{self.kind}({', '.join(map(repr, self.args))})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Which side of an equation is the positive one goes by hash too.
+        return (_against_zero, (self.kind, *self.args)) if self.kind in ("eq", "ne") else super().__reduce__()
 
     def __invert__(self) -> Cond:
         try:
@@ -108,6 +114,7 @@ def _junction(kind: str, conditions: Iterable[Cond]) -> Cond:
         return next(iter(parts.values()))
     joined = Cond(kind, tuple(sorted(parts.values(), key=hash)))
     if joined.size > _MAX_SIZE and not _is_plain_mask(joined):
+        EXPRESSION_SIZE.cut()
         return nonzero(data(hash(joined), tuple(sorted(joined.axes))))
     return joined
 

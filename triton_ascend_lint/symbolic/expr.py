@@ -10,15 +10,13 @@ from collections.abc import Callable, Collection, Hashable
 from functools import lru_cache
 from typing import Any
 
+from triton_ascend_lint.budget import EXPRESSION_SIZE
+
 NO_AXES: frozenset[int] = frozenset()
-# Larger expressions collapse to one atom, which keeps long chains of arithmetic linear.
-_MAX_TERMS = 24
-_MAX_SIZE = 160
-# An index repeats its block size and its grid, and masks are compared by its terms, so it gets more room.
-_MAX_INDEX_SIZE = 800
-_MAX_SUM_SIZE = 4000
-_MAX_DEGREE = 12
-_MAX_BITS = 256
+# A larger expression collapses to one unknown, which keeps long chains of arithmetic linear. An index repeats its block
+# size and its grid, and masks are compared by its terms, so it gets more room than other atoms.
+_MAX_TERMS, _MAX_DEGREE, _MAX_SIZE, _MAX_INDEX_SIZE = 24, 12, 160, 800
+MAX_BITS = 256
 
 
 class Term:
@@ -49,6 +47,9 @@ class Term:
         return self is other or (
             isinstance(other, Term) and self._hash == other._hash and (self.kind, self.args) == (other.kind, other.args)
         )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _term_again, (type(self), self.kind, self.args, self.axes)
 
     def atoms(self) -> Collection[Atom]:
         """Every atom inside, at any depth."""
@@ -120,6 +121,9 @@ class Expr:
         )
         return " + ".join(sorted(parts, reverse=True)).replace("+ -1 * ", "- ").replace("+ -", "- ") or "0"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _expr_again, (list(self.terms.items()),)
+
     def __add__(self, other: Expr | int) -> Expr:
         return self._plus(other, 1)
 
@@ -151,7 +155,7 @@ class Expr:
                 monomial = tuple(sorted(left + right, key=hash)) if left and right else left or right
                 terms[monomial] = terms.get(monomial, 0) + a * b
         product = Expr({monomial: factor for monomial, factor in terms.items() if factor})
-        return _collapsed(product) if any(f.bit_length() > _MAX_BITS for f in terms.values()) else _bounded(product)
+        return _collapsed(product) if any(f.bit_length() > MAX_BITS for f in terms.values()) else _bounded(product)
 
     @property
     def offset(self) -> int:
@@ -229,15 +233,25 @@ class Expr:
         return Expr(terms)
 
 
+def _term_again(made: type[Term], kind: str, args: tuple[Any, ...], axes: frozenset[int]) -> Term:
+    """Another process has other hashes, and so another order for what has none of its own."""
+    return made(kind, tuple(sorted(args, key=hash)) if kind in ("and", "or", "min", "max") else args, axes)
+
+
+def _expr_again(terms: list[tuple[Monomial, int]]) -> Expr:
+    return Expr({tuple(sorted(monomial, key=hash)): factor for monomial, factor in terms})
+
+
 def _bounded(expr: Expr) -> Expr:
     return _collapsed(expr) if len(expr.terms) > _MAX_TERMS or (expr.size > _MAX_SIZE and _is_oversized(expr)) else expr
 
 
 def _is_oversized(expr: Expr) -> bool:
-    return expr.size > _MAX_SUM_SIZE or max(map(len, expr.terms)) > _MAX_DEGREE
+    return expr.size > EXPRESSION_SIZE.size or max(map(len, expr.terms)) > _MAX_DEGREE
 
 
 def _collapsed(expr: Expr) -> Expr:
+    EXPRESSION_SIZE.cut()
     return data(hash(expr), tuple(sorted(expr.axes)))
 
 

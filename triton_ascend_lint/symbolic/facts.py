@@ -7,17 +7,15 @@ from collections.abc import Hashable, Mapping
 from functools import lru_cache
 from typing import Any
 
+from triton_ascend_lint.budget import CONDITIONS
+from triton_ascend_lint.symbolic import ranges
 from triton_ascend_lint.symbolic.conditions import Cond, among
 from triton_ascend_lint.symbolic.expr import Atom, Expr
+from triton_ascend_lint.symbolic.ranges import UNBOUNDED, Range, meet, times
 from triton_ascend_lint.target.platforms import MAX_CORES
 
-Range = tuple[float, float]
-UNBOUNDED: Range = (-math.inf, math.inf)
 #: The subject of a condition on which autotune config runs.
 CONFIG = "config"
-# Forgetting is always sound, and keeps thousands of early returns linear.
-_MAX_CONDITIONS = 96
-_HUGE = 1 << 256
 # `NO_FACTS` lives as long as an editor's server does.
 _MAX_REMEMBERED = 1 << 14
 _NOT_ASKED = "not asked"
@@ -50,11 +48,11 @@ class Facts:
     @property
     def is_full(self) -> bool:
         """Whether further conditions are forgotten."""
-        return len(self.conditions) > _MAX_CONDITIONS
+        return len(self.conditions) > CONDITIONS.size
 
     def assume(self, *conditions: Cond) -> Facts:
         new = [part for each in conditions for part in each.conjuncts if part not in self.conditions]
-        if not new or self.is_full:
+        if not new or not CONDITIONS.allows(len(self.conditions)):
             return self
         facts = self._copy()
         facts.conditions = {**self.conditions, **dict.fromkeys(new)}
@@ -73,9 +71,9 @@ class Facts:
         sides = ((expr, (low, high)), (-expr, (-high, -low)))
         for side, limits in sides:
             if each := side.atom:
-                self._atom_ranges = {**self._atom_ranges, each: _meet(self._atom_ranges.get(each, UNBOUNDED), limits)}
+                self._atom_ranges = {**self._atom_ranges, each: meet(self._atom_ranges.get(each, UNBOUNDED), limits)}
                 return
-        met = {side: _meet(self._ranges.get(side, UNBOUNDED), limits) for side, limits in sides}
+        met = {side: meet(self._ranges.get(side, UNBOUNDED), limits) for side, limits in sides}
         self._ranges = {**self._ranges, **met}
 
     def for_each_config(self, count: int) -> list[Facts]:
@@ -147,10 +145,10 @@ class Facts:
             else:
                 term = (factor, factor)
                 for each in monomial:
-                    term = _times(term, self._of_atom(each))
+                    term = times(term, self._of_atom(each))
             low, high = low + term[0], high + term[1]
         if self._ranges and (known := self._ranges.get(expr.varying)):
-            return _meet((low, high), (known[0] + expr.offset, known[1] + expr.offset))
+            return meet((low, high), (known[0] + expr.offset, known[1] + expr.offset))
         return low, high
 
     def _of_atom(self, each: Atom) -> Range:
@@ -159,7 +157,7 @@ class Facts:
             known = self._atom_ranges.get(each)
             if known and known[0] == known[1]:
                 return known
-            found = self._atom_bounds[each] = _meet(self._derive(each), known) if known else self._derive(each)
+            found = self._atom_bounds[each] = meet(self._derive(each), known) if known else self._derive(each)
         return found
 
     def _of_side(self, test: Cond, holds: bool, side: Expr) -> Range:
@@ -185,18 +183,14 @@ class Facts:
             verdict = self.decide(args[0])
             if verdict is not None:
                 return self.bounds(args[1] if verdict else args[2])
-            a, b = self._of_side(args[0], True, args[1]), self._of_side(args[0], False, args[2])
-            return min(a[0], b[0]), max(a[1], b[1])
-        if kind == "pow2":
-            low, high = self.bounds(args[0])
-            return _next_power_of_2(low), _next_power_of_2(high)
-        if kind in ("min", "max", "floordiv", "cdiv", "mod"):
-            return _combine(kind, self.bounds(args[0]), self.bounds(args[1]))
-        if kind == "apply" and args[0] == "and":
-            return _masked(self.bounds(args[1]), self.bounds(args[2]))
-        if kind == "apply" and args[0] in ("sqrt", "ceil_sqrt"):
-            low, high = (_root(each, up=args[0] == "ceil_sqrt") for each in self.bounds(args[1]))
-            return low, high
+            return ranges.hull((self._of_side(args[0], True, args[1]), self._of_side(args[0], False, args[2])))
+        if kind in ("min", "max"):
+            return ranges.binary(kind + "imum", self.bounds(args[0]), self.bounds(args[1]))
+        name, operands = (args[0], args[1:]) if kind == "apply" else (kind, args)
+        if name in ("pow2", "bit_length", "sqrt", "ceil_sqrt"):
+            return ranges.rising(name, self.bounds(operands[0]))
+        if name in ("floordiv", "cdiv", "mod", "and", "shl"):
+            return ranges.binary(name, self.bounds(operands[0]), self.bounds(operands[1]))
         return UNBOUNDED
 
 
@@ -206,56 +200,3 @@ NO_FACTS = Facts()
 @lru_cache(maxsize=4096)
 def _unknowns(term: Cond | Expr) -> frozenset[Atom]:
     return frozenset(term.atoms())
-
-
-def _meet(a: Range, b: Range) -> Range:
-    low, high = max(a[0], b[0]), min(a[1], b[1])
-    return (low, high) if low <= high else b
-
-
-def _times(a: Range, b: Range) -> Range:
-    if a[0] > 0 and b[0] > 0:
-        low, high = a[0] * b[0], a[1] * b[1]
-    else:
-        corners = [x * y if x and y else 0 for x in a for y in b]
-        low, high = min(corners), max(corners)
-    return -math.inf if low < -_HUGE else min(low, _HUGE), math.inf if high > _HUGE else max(high, -_HUGE)
-
-
-def _next_power_of_2(value: float) -> float:
-    return value if value == math.inf else 1 << int(max(value, 1) - 1).bit_length()
-
-
-def _root(value: float, up: bool) -> float:
-    if value <= 0 or value == math.inf:
-        return max(value, 0)
-    return math.isqrt(int(value) - 1) + 1 if up else math.isqrt(int(value))
-
-
-def _masked(a: Range, b: Range) -> Range:
-    limits = [high for low, high in (a, b) if low >= 0]
-    return (0, min(limits)) if limits else UNBOUNDED
-
-
-def _quotient(a: float, b: float, up: bool) -> float:
-    if math.isinf(a):
-        return a
-    if math.isinf(b):
-        return int(a > 0) if up else -int(a < 0)
-    return -(-a // b) if up else a // b
-
-
-def _combine(kind: str, a: Range, b: Range) -> Range:
-    if kind in ("min", "max"):
-        pick = min if kind == "min" else max
-        return pick(a[0], b[0]), pick(a[1], b[1])
-    if b[1] < 1:
-        return UNBOUNDED
-    # Divisors in kernels are sizes, so one that may be positive is taken to be.
-    b = (max(b[0], 1), b[1])
-    if kind == "mod":
-        if a[0] == a[1] and b[0] == b[1]:
-            return a[0] % b[0], a[0] % b[0]
-        return (0, min(a[1], b[1] - 1)) if a[0] >= 0 else (1 - b[1], b[1] - 1)
-    corners = [_quotient(x, y, kind == "cdiv") for x in a for y in b]
-    return min(corners), max(corners)

@@ -6,12 +6,12 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
+from triton_ascend_lint import budget
 from triton_ascend_lint.symbolic.arithmetic import apply
 from triton_ascend_lint.symbolic.conditions import Cond, less
 from triton_ascend_lint.symbolic.expr import ONE, ZERO, Atom, Expr, number, of_atom
 from triton_ascend_lint.symbolic.facts import Facts
 
-_MAX_ATTEMPTS = 60
 # Inner indices are replaced first, because their bounds may mention outer ones.
 _INDICES = ("lane", "loop", "pid")
 _ORDER = (*_INDICES, "select", "mod", "min", "max", "cdiv", "floordiv", "pow2")
@@ -43,7 +43,8 @@ def _in_every_case(expr: Expr, facts: Facts) -> bool:
 
 def at_most(expr: Expr, limit: int, facts: Facts) -> bool:
     pending, seen = [expr], {expr}
-    for candidate in islice(pending, _MAX_ATTEMPTS):
+    for candidate in islice(pending, budget.PROOF_ATTEMPTS):
+        budget.spend(10)
         if facts.bounds(candidate)[1] <= limit or (candidate.offset <= limit and _takes_away_sizes(candidate)):
             return True
         found = [each for each in _no_smaller(candidate, facts) if each not in seen]
@@ -100,6 +101,8 @@ def is_power_of_2(expr: Expr) -> bool:
     each = expr.atom
     if each is None:
         return False
+    if each.kind == "apply" and each.args[0] == "shl":
+        return is_power_of_2(each.args[1])
     if each.kind == "tuned":
         return all(value > 0 and value.bit_count() == 1 for value in each.args[1])
     return each.kind == "pow2" or (each.kind in ("min", "max", "select") and all(map(is_power_of_2, each.args[-2:])))

@@ -62,6 +62,13 @@ class ExpressionLowering:
         self._cursor = 0
         # Where the expression lowered last begins, its own parentheses included.
         self._start = 0
+        #: What each expression, argument and parameter became, when someone wants to know.
+        self.lowered: dict[cst.CSTNode, Any] | None = None
+
+    def noted(self, original: cst.CSTNode, node: Node) -> Node:
+        if self.lowered is not None:
+            self.lowered[original] = node
+        return node
 
     def take(self, token: str) -> int:
         """Step over the next `token` outside a comment, and return where it starts."""
@@ -99,9 +106,9 @@ class ExpressionLowering:
     def expression(self, node: cst.BaseExpression) -> ast.expr:
         lower = _LOWERINGS.get(type(node), ExpressionLowering._opaque)
         if not node.lpar:
-            return lower(self, node)
+            return lower(self, node) if self.lowered is None else self.noted(node, lower(self, node))
         opened = [self.take("(") for _ in node.lpar]
-        lowered = lower(self, node)
+        lowered = self.noted(node, lower(self, node))
         for index, _ in enumerate(node.rpar):
             self.take(")")
             if index == 0 and isinstance(lowered, (ast.Tuple, ast.GeneratorExp)):
@@ -125,9 +132,9 @@ class ExpressionLowering:
             if arg.keyword or arg.star == "**":
                 name = arg.keyword.value if arg.keyword else None
                 start = self.take(name or "**")
-                keywords.append(self.placed(ast.keyword(name, self.expression(arg.value)), start))
+                keywords.append(self.noted(arg, self.placed(ast.keyword(name, self.expression(arg.value)), start)))
             else:
-                positional.append(self._starred(arg) if arg.star else self.expression(arg.value))
+                positional.append(self.noted(arg, self._starred(arg) if arg.star else self.expression(arg.value)))
         return positional, keywords
 
     def parameters(self, node: cst.Parameters) -> ast.arguments:
@@ -148,7 +155,7 @@ class ExpressionLowering:
     def _parameter(self, node: cst.Param) -> tuple[ast.arg, ast.expr | None]:
         start = self.take(node.name.value)
         annotation = self.expression(node.annotation.annotation) if node.annotation else None
-        return self.placed(ast.arg(node.name.value, annotation), start), self.optional(node.default)
+        return self.noted(node, self.placed(ast.arg(node.name.value, annotation), start)), self.optional(node.default)
 
     def _opaque(self, node: cst.BaseExpression) -> ast.expr:
         return self.placed(ast.JoinedStr([]), self.skip(node.with_changes(lpar=(), rpar=())))

@@ -1,9 +1,8 @@
-"""Turn libcst statements into `ast` nodes with positions."""
+"""Turn libcst's simple statements into `ast` nodes with positions."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Sequence
 
 import libcst as cst
 
@@ -13,18 +12,7 @@ _BARE_STATEMENTS: dict[type, type[ast.stmt]] = {cst.Pass: ast.Pass, cst.Break: a
 
 
 class StatementLowering(ExpressionLowering):
-    def block(self, nodes: Sequence[cst.CSTNode]) -> list[ast.stmt]:
-        lowered: list[ast.stmt] = []
-        for node in nodes:
-            if isinstance(node, cst.SimpleStatementLine):
-                lowered += map(self._simple, node.body)
-            elif isinstance(node, cst.BaseSmallStatement):
-                lowered.append(self._simple(node))
-            else:
-                lowered.append(self._compound(node))
-        return lowered
-
-    def _simple(self, node: cst.BaseSmallStatement) -> ast.stmt:
+    def simple(self, node: cst.BaseSmallStatement) -> ast.stmt:
         if isinstance(node, cst.Assign):
             first, start = self.expression(node.targets[0].target), self._start
             targets = [first, *(self.expression(each.target) for each in node.targets[1:])]
@@ -74,65 +62,3 @@ class StatementLowering(ExpressionLowering):
         name, start = ast.unparse(self.expression(node.name)), self._start
         alias = ast.unparse(self.after("as", node.asname.name)) if node.asname else None
         return self.placed(ast.alias(name, alias), start)
-
-    def _compound(self, node: cst.CSTNode) -> ast.stmt:
-        if isinstance(node, cst.If):
-            return self._if(node, "if")
-        if isinstance(node, cst.For):
-            start = self.take("for")
-            target, items = self.expression(node.target), self.after("in", node.iter)
-            return self.placed(ast.For(target, items, self.block(node.body.body), self._else(node.orelse)), start)
-        if isinstance(node, cst.While):
-            start = self.take("while")
-            test = self.expression(node.test)
-            return self.placed(ast.While(test, self.block(node.body.body), self._else(node.orelse)), start)
-        if isinstance(node, cst.With):
-            start = self.take("with")
-            managers = [
-                ast.withitem(self.expression(each.item), self.after("as", each.asname.name) if each.asname else None)
-                for each in node.items
-            ]
-            return self.placed(ast.With(managers, self.block(node.body.body)), start)
-        if isinstance(node, (cst.Try, cst.TryStar)):
-            return self._try(node)
-        if isinstance(node, (cst.FunctionDef, cst.ClassDef)):
-            return self._definition(node)
-        return self.placed(ast.Pass(), self.skip(node.with_changes(leading_lines=())))
-
-    def _if(self, node: cst.If, keyword: str) -> ast.stmt:
-        start = self.take(keyword)
-        test, body = self.expression(node.test), self.block(node.body.body)
-        orelse = [self._if(node.orelse, "elif")] if isinstance(node.orelse, cst.If) else self._else(node.orelse)
-        return self.placed(ast.If(test, body, orelse), start)
-
-    def _else(self, node: cst.Else | cst.Finally | None) -> list[ast.stmt]:
-        if node is None:
-            return []
-        self.take("else" if isinstance(node, cst.Else) else "finally")
-        return self.block(node.body.body)
-
-    def _try(self, node: cst.Try | cst.TryStar) -> ast.stmt:
-        start = self.take("try")
-        body = self.block(node.body.body)
-        handlers = []
-        for handler in node.handlers:
-            opened, caught = self.take("except"), self.optional(handler.type)
-            name = ast.unparse(self.after("as", handler.name.name)) if handler.name else None
-            handlers.append(self.placed(ast.ExceptHandler(caught, name, self.block(handler.body.body)), opened))
-        return self.placed(ast.Try(body, handlers, self._else(node.orelse), self._else(node.finalbody)), start)
-
-    def _definition(self, node: cst.FunctionDef | cst.ClassDef) -> ast.stmt:
-        decorators = [self.after("@", each.decorator) for each in node.decorators]
-        start = self.take("def" if isinstance(node, cst.FunctionDef) else "class")
-        name = node.name.value
-        self.take(name)
-        if node.type_parameters:
-            self.skip(node.type_parameters)
-        if isinstance(node, cst.ClassDef):
-            bases, keywords = self.arguments([*node.bases, *node.keywords])
-            return self.placed(ast.ClassDef(name, bases, keywords, self.block(node.body.body), decorators), start)
-        self.take("(")
-        parameters = self.parameters(node.params)
-        self.take(")")
-        returns = self.expression(node.returns.annotation) if node.returns else None
-        return self.placed(ast.FunctionDef(name, parameters, self.block(node.body.body), decorators, returns), start)

@@ -9,20 +9,22 @@ from __future__ import annotations
 import ast
 import re
 import warnings
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
+from triton_ascend_lint.budget import LIBCST_BRACKETS, LIBCST_OPERATORS, MAX_BRACKET_DEPTH
 from triton_ascend_lint.syntax import walk
-from triton_ascend_lint.syntax.limits import MAX_BRACKET_DEPTH
 from triton_ascend_lint.syntax.source import Source, UnreadableError
 from triton_ascend_lint.words import fault
 
 if TYPE_CHECKING:
     import libcst
 
-# libcst's native parser recurses without a guard, and its time grows steeply with nesting.
-_LIBCST_MAX_BRACKETS = 24
-_LIBCST_MAX_OPERATORS = 200
+    from triton_ascend_lint.syntax.kernel_walk import KernelWalk
+
+    #: A visitor, and the statements to send it over.
+    Walk = tuple[KernelWalk, Sequence[libcst.CSTNode]]
 
 STRING_OR_COMMENT = (
     r"#[^\n]*"
@@ -42,7 +44,10 @@ def parse_module(source: Source) -> ast.Module:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             return ast.parse(source.text)
-    except (RecursionError, MemoryError):
+    except (RecursionError, MemoryError) as error:
+        # Python's parser also says this when its own stack is full, which only deep nesting does.
+        if isinstance(error, MemoryError) and not _too_deep_for_libcst(source.text):
+            raise
         raise UnreadableError(fault("too-deep-to-parse", "an expression is nested too deeply to parse")) from None
     except ValueError as error:
         raise UnreadableError(fault("parser-refusal", "{reason}", reason=str(error))) from None
@@ -64,8 +69,20 @@ def parse_kernel_body(source: Source, definition: ast.FunctionDef) -> list[ast.s
     line = walk.first_line(first)
     if source.lines[first.lineno - 1][: source.span(first).column - 1].strip():
         return definition.body  # It shares a line with the signature, which libcst is not given.
-    wrapped = _with_libcst("\n".join(["if 1:", *source.lines[line - 1 : definition.end_lineno], ""]), line - 1)
-    return wrapped[0].body if wrapped and isinstance(wrapped[0], ast.If) else definition.body
+    return _with_libcst(_as_block(source, line, definition), line - 1, is_block=True) or definition.body
+
+
+def walk_of(source: Source, definition: ast.FunctionDef, guests: Sequence[libcst.CSTVisitor]) -> Walk | None:
+    """A walk over the whole of a kernel, with guests. None when libcst cannot read it."""
+    line = walk.first_line(definition)
+    if definition.col_offset:
+        return _walk(_as_block(source, line, definition), line - 1, True, guests)
+    return _walk("\n".join([*source.lines[line - 1 : definition.end_lineno], ""]), line, False, guests)
+
+
+def _as_block(source: Source, line: int, definition: ast.FunctionDef) -> str:
+    """Indented lines parse only under a header."""
+    return "\n".join(["if 1:", *source.lines[line - 1 : definition.end_lineno], ""])
 
 
 @lru_cache(maxsize=32)
@@ -81,14 +98,22 @@ def _concrete_tree(text: str) -> libcst.Module | None:
         return None
 
 
-def _with_libcst(text: str, first_line: int) -> list[ast.stmt] | None:
+def _walk(text: str, first_line: int, is_block: bool, guests: Sequence[libcst.CSTVisitor] = ()) -> Walk | None:
     tree = _concrete_tree(text)
     if tree is None:
         return None
-    from triton_ascend_lint.syntax.lower_statements import StatementLowering
+    from triton_ascend_lint.syntax.kernel_walk import KernelWalk
 
+    visitor, statements = KernelWalk(tree, text, first_line, guests), cast(Any, tree).body
+    if is_block:
+        visitor.lowering.take(":")
+    return visitor, statements[0].body.body if is_block else statements
+
+
+def _with_libcst(text: str, first_line: int, is_block: bool = False) -> list[ast.stmt] | None:
+    made = _walk(text, first_line, is_block)
     try:
-        return StatementLowering(tree, text, first_line).block(tree.body)
+        return made[0].over(made[1]) if made else None
     except (SyntaxError, ValueError, RecursionError):
         return None
 
@@ -105,6 +130,6 @@ def _too_deep_for_libcst(text: str) -> bool:
             operators[-1] = 0
         else:
             operators[-1] += 1
-        if len(operators) > _LIBCST_MAX_BRACKETS or operators[-1] > _LIBCST_MAX_OPERATORS:
+        if len(operators) > LIBCST_BRACKETS.size or operators[-1] > LIBCST_OPERATORS:
             return True
     return False

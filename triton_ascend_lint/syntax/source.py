@@ -10,7 +10,7 @@ import tokenize
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from triton_ascend_lint.syntax.limits import MAX_FILE_BYTES
+from triton_ascend_lint.budget import MAX_FILE_BYTES
 from triton_ascend_lint.words import Words, fault
 
 if TYPE_CHECKING:

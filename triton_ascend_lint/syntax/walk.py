@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator, Sequence
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+Import = ast.Import | ast.ImportFrom
 
 
 def blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
@@ -67,6 +68,19 @@ def last_name(node: ast.expr | None) -> str:
     if isinstance(node, ast.Call):
         return last_name(node.func)
     return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+
+
+def root_name(node: ast.expr) -> str:
+    """`a` for `a.b[c].d`; empty when it does not start with a name."""
+    while isinstance(node, (ast.Attribute, ast.Subscript)):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def is_constexpr(parameter: ast.arg) -> bool:
+    annotation = parameter.annotation
+    name = annotation.value if isinstance(annotation, ast.Constant) else last_name(annotation)
+    return isinstance(name, str) and name.endswith("constexpr")
 
 
 def first_line(statement: ast.stmt) -> int:

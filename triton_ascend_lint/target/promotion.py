@@ -23,11 +23,7 @@ from triton_ascend_lint.target.dtypes import (
     DType,
     integer_range,
 )
-from triton_ascend_lint.target.platforms import Release
 
-DIVISIONS = frozenset({"div", "floordiv", "mod"})
-BIT_OPERATIONS = frozenset({"and", "or", "xor", "shl", "shr"})
-COMPARISONS = frozenset({"lt", "le", "gt", "ge", "eq", "ne"})
 _FP32_RANGE = (2.0**-126, (2 - 2.0**-23) * 2.0**127)
 
 
@@ -53,7 +49,7 @@ def _of_integers(a: DType, b: DType) -> DType:
     return unsigned if BITS[unsigned] >= BITS[signed] else signed
 
 
-def common(a: DType, b: DType, a_is_literal: bool, b_is_literal: bool, dividing: bool = False) -> DType | None:
+def common(a_is_literal: bool, b_is_literal: bool, a: DType, b: DType, dividing: bool = False) -> DType | None:
     """The dtype that both operands are converted to. A literal does not promote a tensor of its own kind."""
     if a_is_literal != b_is_literal:
         literal, tensor = (a, b) if a_is_literal else (b, a)
@@ -78,28 +74,46 @@ def common(a: DType, b: DType, a_is_literal: bool, b_is_literal: bool, dividing:
     return _of_integers(a, b)
 
 
-def binary(operation: str, a_is_literal: bool, b_is_literal: bool, a: DType, b: DType) -> DType | None:
-    if operation in ("maximum", "minimum"):
-        return common(widened_bf16(a), widened_bf16(b), False, False)
-    if operation in BIT_OPERATIONS or operation == "floordiv":
-        a, b = (INT32 if each == NUMBER else each for each in (a, b))
-    shared = common(a, b, a_is_literal, b_is_literal, operation in DIVISIONS)
-    return FP32 if operation == "div" and (shared in INTEGERS or shared == NUMBER) else shared
+def _as_integer(dtype: DType) -> DType:
+    return INT32 if dtype == NUMBER else dtype
+
+
+def extreme(a_is_literal: bool, b_is_literal: bool, a: DType, b: DType) -> DType | None:
+    return common(False, False, widened_bf16(a), widened_bf16(b))
+
+
+def bitwise(a_is_literal: bool, b_is_literal: bool, a: DType, b: DType) -> DType | None:
+    return common(a_is_literal, b_is_literal, _as_integer(a), _as_integer(b))
+
+
+def remainder(a_is_literal: bool, b_is_literal: bool, a: DType, b: DType) -> DType | None:
+    return common(a_is_literal, b_is_literal, a, b, dividing=True)
+
+
+def floor_division(a_is_literal: bool, b_is_literal: bool, a: DType, b: DType) -> DType | None:
+    return remainder(a_is_literal, b_is_literal, _as_integer(a), _as_integer(b))
+
+
+def true_division(a_is_literal: bool, b_is_literal: bool, a: DType, b: DType) -> DType | None:
+    shared = remainder(a_is_literal, b_is_literal, a, b)
+    return FP32 if shared in INTEGERS or shared == NUMBER else shared
+
+
+def ceiling_division(a: DType, b: DType) -> DType | None:
+    """Literals become scalars first, and a quotient of floats is cast back to the dtype of the dividend."""
+    return a if a in FLOATS or b in FLOATS else bitwise(False, False, a, b)
 
 
 def widened_bf16(dtype: DType) -> DType:
     return FP32 if dtype == BF16 else dtype
 
 
-def reduction(operation: str, release: Release, dtype: DType) -> DType:
-    """The dtype that a reduction or scan works in. `max_indexed` is `max` or `min` with `return_indices`."""
-    if operation in ("max", "min"):
-        return FP32 if dtype in HALVES | FP8 else dtype
-    if operation == "cumsum" and release.cumsum_widens_integers and dtype in INTEGERS and BITS[dtype] < 32:
-        return UINT32 if dtype in UNSIGNED else INT32
-    if operation in ("sum", "cumsum", "cumprod") and not release.reductions_widen_bf16:
-        return dtype
-    return dtype if operation in ("reduce", "associative_scan") else widened_bf16(dtype)
+def widened_float(dtype: DType) -> DType:
+    return FP32 if dtype in HALVES | FP8 else dtype
+
+
+def widened_integer(dtype: DType) -> DType:
+    return dtype if dtype not in INTEGERS or BITS[dtype] >= 32 else UINT32 if dtype in UNSIGNED else INT32
 
 
 def dot(operand: DType, out_dtype: DType) -> DType:

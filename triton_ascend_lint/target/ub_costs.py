@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from enum import Enum, auto
+
 from triton_ascend_lint.target.dtypes import BF16, FLOATS, FP16, FP32, INT32, DType
 from triton_ascend_lint.target.platforms import Chip
 
@@ -15,10 +17,21 @@ MAX_FUSED = 12
 MOST_SCRATCH = 4
 # A float sum along a longer axis than this adds one half to the other in a second buffer.
 _ONE_PASS_LANES = 64
-_APPROXIMATED = ("erf", "sin", "cos")
-NEEDING_SCRATCH = frozenset(
-    ["cumsum", "cumprod", "sum", "max", "min", "add", "sub", "mul", "maximum", "minimum", "where", *_APPROXIMATED]
-)
+
+
+class Work(Enum):
+    """What an operation costs beside its operands and its result. Each operation's description names one."""
+
+    PLAIN = auto()
+    ARITHMETIC = auto()
+    CHOICE = auto()
+    EXTREME = auto()
+    #: Several instructions, with no buffer between them.
+    LONG = auto()
+    APPROXIMATED = auto()
+    SUM = auto()
+    REDUCED_EXTREME = auto()
+    SCAN = auto()
 
 
 def fuses_arithmetic(chip: Chip) -> bool:
@@ -26,31 +39,25 @@ def fuses_arithmetic(chip: Chip) -> bool:
     return chip.name == "910_95"
 
 
-def instructions(operation: str) -> int:
+def instructions(work: Work) -> int:
     """About how much of `MAX_FUSED` an operation takes."""
-    return (
-        5
-        if operation in ("maximum", "minimum", "clamp", "sigmoid", *_APPROXIMATED)
-        else 2
-        if operation == "where"
-        else 1
-    )
+    return 5 if work in (Work.EXTREME, Work.LONG, Work.APPROXIMATED) else 2 if work is Work.CHOICE else 1
 
 
-def scratch_bytes(chip: Chip, operation: str, dtype: DType, reduced_lanes: int) -> int:
+def scratch_bytes(chip: Chip, work: Work, dtype: DType, reduced_lanes: int) -> int:
     """The least that an operation needs for each lane beside its operands, when it cannot just overwrite one."""
-    if operation in ("cumsum", "cumprod"):
+    if work is Work.SCAN:
         return 4 if dtype == FP32 else 0
     if fuses_arithmetic(chip):
         return 0
-    if operation in ("sum", "max", "min") and dtype in (FP16, BF16):
+    if work in (Work.SUM, Work.REDUCED_EXTREME) and dtype in (FP16, BF16):
         return 4 if reduced_lanes > _ONE_PASS_LANES else 0
-    if operation == "sum":
+    if work is Work.SUM:
         return 2 if dtype == FP32 and reduced_lanes > _ONE_PASS_LANES else 0
-    if operation in ("add", "sub", "mul") and dtype == BF16:
+    if work is Work.ARITHMETIC and dtype == BF16:
         return 4
-    if operation in ("maximum", "minimum"):
+    if work is Work.EXTREME:
         return 8 if dtype == FP32 else 0
-    if operation == "where":
+    if work is Work.CHOICE:
         return 4 if dtype in (FP32, INT32) else 2 if dtype in FLOATS else 0
-    return 4 if operation in _APPROXIMATED and dtype == FP32 else 0
+    return 4 if work is Work.APPROXIMATED and dtype == FP32 else 0

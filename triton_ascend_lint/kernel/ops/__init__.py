@@ -1,5 +1,15 @@
-"""What each `tl` operation does. Importing this package fills the registry."""
+"""What each operation takes and gives. Importing this package fills the registry."""
 
-from triton_ascend_lint.kernel.ops import casts, creation, elementwise, functions, matmul, memory, reductions, shapes
+from triton_ascend_lint.kernel.ops import (
+    casts,
+    control,
+    creation,
+    elementwise,
+    functions,
+    matmul,
+    memory,
+    reductions,
+    shapes,
+)
 
-__all__ = ["casts", "creation", "elementwise", "functions", "matmul", "memory", "reductions", "shapes"]
+__all__ = ["casts", "control", "creation", "elementwise", "functions", "matmul", "memory", "reductions", "shapes"]

@@ -2,37 +2,54 @@
 
 from __future__ import annotations
 
-from triton_ascend_lint.kernel import padding
-from triton_ascend_lint.kernel.attributes import TypeOfValue
-from triton_ascend_lint.kernel.machine import Machine
-from triton_ascend_lint.kernel.ops.registry import operation
-from triton_ascend_lint.kernel.trace import Op
-from triton_ascend_lint.kernel.types import known
-from triton_ascend_lint.kernel.values import Pointer, TypeRef, Value, denoting, types_of
+import math
+
+from triton_ascend_lint.kernel.geometry import Pointer
+from triton_ascend_lint.kernel.ops.registry import Padding, operation
+from triton_ascend_lint.kernel.trace import Op, Value
+from triton_ascend_lint.kernel.traits import Trait as T
+from triton_ascend_lint.kernel.types import TypeOfValue, TypeRef, known
+from triton_ascend_lint.kernel.values import denoting, types_of
 from triton_ascend_lint.symbolic.expr import number
+from triton_ascend_lint.symbolic.ranges import UNBOUNDED
 from triton_ascend_lint.target.dtypes import BOOL, INTEGERS
 
 
-@operation("cast", "input", "dtype")
-def _cast(m: Machine, op: Op) -> Value:
+def is_bitcast(op: Op) -> bool:
+    return op.option("bitcast", False) is not False
+
+
+def converted(value: float, cast: Value) -> float | None:
+    """One number, in the dtype of a cast's result."""
+    if cast.types == known(BOOL):
+        return bool(value)
+    return value if not cast.types.within(INTEGERS) else int(value) if math.isfinite(value) else None
+
+
+@operation(
+    "cast",
+    "input dtype",
+    *(T.PASSES_ON, T.STATES_DTYPE, T.RISING, T.KEEPS_ZERO, T.IN_ADDRESS),
+    padding=Padding.CONVERTED,
+    range=lambda op, of: UNBOUNDED if is_bitcast(op) else of(op.operand),
+    at_run_time=("input",),
+)
+def _cast(op: Op) -> Value:
     value, target = op.args["input"], op.args["dtype"].denotes
     result = Value(types_of(op.args["dtype"]), value.shape)
     to_pointer = isinstance(target, TypeRef) and target.is_pointer
     if isinstance(target, TypeOfValue) and not value.pointer and not value.types.within(INTEGERS):
         to_pointer = False  # Data is cast to the `.dtype` of a tensor descriptor, which is its element type.
-    if to_pointer or value.pointer or op.option("bitcast", False) is not False:
-        if to_pointer:
-            result.pointer = Pointer(value.pointer.bases if value.pointer else frozenset())
-            result.expr = value.expr if value.pointer else None
-        result.padding = padding.undefined_in([value])
+    if to_pointer:
+        result.pointer = Pointer(value.pointer.bases if value.pointer else frozenset())
+        result.expr = value.expr if value.pointer else None
+    if to_pointer or value.pointer or is_bitcast(op):
         return result
     if result.types == known(BOOL):
-        result.cond, result.padding = value.as_cond(), padding.unary("to_bool", value)
+        result.cond = value.as_cond()
         return result
-    to_integer = result.types.within(INTEGERS)
-    result.padding = padding.unary("to_integer", value) if to_integer and value.padding else value.padding
     if isinstance(value.constant, (int, float)):
-        result.constant = padding.evaluate("to_integer", value.constant) if to_integer else value.constant
+        result.constant = converted(value.constant, result)
     if value.is_integral:
         result.expr, result.cond = value.as_expr(), value.cond
     elif isinstance(result.constant, int):
@@ -41,5 +58,5 @@ def _cast(m: Machine, op: Op) -> Value:
 
 
 @operation("pointer_type", "element_ty")
-def _pointer_type(m: Machine, op: Op) -> Value:
+def _pointer_type(op: Op) -> Value:
     return denoting(TypeRef(types_of(op.operand), is_pointer=True))

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from triton_ascend_lint.kernel.machine import Machine
+from triton_ascend_lint.kernel.geometry import Shape
 from triton_ascend_lint.kernel.ops.registry import operation
-from triton_ascend_lint.kernel.trace import Op
+from triton_ascend_lint.kernel.trace import Op, Value
+from triton_ascend_lint.kernel.traits import Trait as T
 from triton_ascend_lint.kernel.types import Types, known
-from triton_ascend_lint.kernel.values import Shape, Value, extents_of, literal, types_of
+from triton_ascend_lint.kernel.values import extents_of, literal, types_of
 from triton_ascend_lint.symbolic.expr import ONE, atom, lane
 from triton_ascend_lint.target.dtypes import BOOL, INT32
 
 
-@operation("program_id num_programs", "axis")
-def _grid_position(m: Machine, op: Op) -> Value:
-    axis, launch = op.option("axis"), m.trace.launch
+@operation("program_id num_programs", "axis", T.RUN_TIME)
+def _grid_position(op: Op) -> Value:
+    axis, launch = op.option("axis"), op.trace.launch
     if not isinstance(axis, int):
         return Value(known(INT32))
     count = atom("programs", axis)
@@ -23,12 +24,12 @@ def _grid_position(m: Machine, op: Op) -> Value:
 
 
 @operation("sub_vec_id sub_vec_num")
-def _vector_core(m: Machine, op: Op) -> Value:
+def _vector_core(op: Op) -> Value:
     return Value(known(INT32), constexpr=op.name == "sub_vec_num")
 
 
-@operation("arange", "start", "end")
-def _arange(m: Machine, op: Op) -> Value:
+@operation("arange", "start end", T.COUNTS, sized_by="end")
+def _arange(op: Op) -> Value:
     start = op.args["start"].as_expr()
     extent = op.args["end"].as_expr() - start
     return Value(known(INT32), (extent,), expr=start + lane(-1, extent))
@@ -43,11 +44,11 @@ def _filled(types: Types, shape: Shape, fill: Value) -> Value:
     return result
 
 
-@operation("zeros full", "shape", "dtype")
-def _full(m: Machine, op: Op) -> Value:
+@operation("zeros full", "shape dtype", T.CREATES, T.STATES_DTYPE, sized_by="shape", at_run_time=("value",))
+def _full(op: Op) -> Value:
     return _filled(types_of(op.args["dtype"]), extents_of(op.args["shape"]), op.args.get("value") or literal(0))
 
 
-@operation("zeros_like", "input")
-def _zeros_like(m: Machine, op: Op) -> Value:
+@operation("zeros_like", "input", T.CREATES, T.EXACT)
+def _zeros_like(op: Op) -> Value:
     return _filled(op.operand.types, op.operand.shape, literal(0))

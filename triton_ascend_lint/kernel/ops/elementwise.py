@@ -2,28 +2,47 @@
 
 from __future__ import annotations
 
-from triton_ascend_lint.kernel import padding, types
-from triton_ascend_lint.kernel.machine import Machine
-from triton_ascend_lint.kernel.ops.registry import operation
-from triton_ascend_lint.kernel.trace import Op
+import math
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from triton_ascend_lint.kernel import types
+from triton_ascend_lint.kernel.geometry import Pointer, broadcast
+from triton_ascend_lint.kernel.ops.registry import (
+    OPERATIONS,
+    Padding,
+    RangeOf,
+    Result,
+    describe,
+    operation,
+    operator_of,
+)
+from triton_ascend_lint.kernel.trace import Op, Value
+from triton_ascend_lint.kernel.traits import Trait as T
 from triton_ascend_lint.kernel.types import Types
-from triton_ascend_lint.kernel.values import Pointer, Value, broadcast, literal
-from triton_ascend_lint.symbolic import arithmetic
+from triton_ascend_lint.kernel.values import literal
+from triton_ascend_lint.symbolic import arithmetic, ranges
 from triton_ascend_lint.symbolic.conditions import Cond, compare, nonzero
 from triton_ascend_lint.symbolic.expr import atom
+from triton_ascend_lint.symbolic.ranges import NOT_NEGATIVE, UNBOUNDED, Range
 from triton_ascend_lint.target import promotion
-from triton_ascend_lint.target.dtypes import BOOL, FLOATS, FP32, INT32, INTEGERS, NUMBER, DType
+from triton_ascend_lint.target.dtypes import BOOL, FP32, INTEGERS, DType
+from triton_ascend_lint.target.ub_costs import Work
+
+Promotion = Callable[[bool, bool, DType, DType], DType | None]
 
 _BOOL, _FP32 = types.known(BOOL), types.known(FP32)
-_EXACT_FOR_ANY_NUMBER = ("add", "sub", "mul", "maximum", "minimum")
+#: The dtype of each operator's result, where that is not `promotion.common`.
+_PROMOTIONS: dict[str, Promotion] = {}
 # An order between floats is written as `lt` or `le`, so that it reads the same from either side.
 _MIRRORED = {"gt": "lt", "ge": "le"}
 
 
-def promoted(name: str, a: Value, b: Value) -> Types:
+def promoted(a: Value, b: Value, rule: Promotion = promotion.common) -> Types:
     if (a.types.reason or b.types.reason) and any(each.types == _FP32 and not each.constexpr for each in (a, b)):
         return _FP32
-    return types.combined(a.types, b.types, promotion.binary, name, a.constexpr, b.constexpr)
+    return types.combined(a.types, b.types, rule, a.constexpr, b.constexpr)
 
 
 def binary(name: str, a: Value, b: Value) -> Value:
@@ -34,25 +53,27 @@ def binary(name: str, a: Value, b: Value) -> Value:
         if constexpr and folded is not None:
             return literal(folded)
     shape = broadcast(a.shape, b.shape)
-    if name in promotion.COMPARISONS:
-        # A literal in a comparison is made a scalar first, so the types differ from arithmetic, but not the result.
-        result = Value(_BOOL, shape, cond=_comparison(name, a, b), constexpr=constexpr, constant=folded)
-    elif a.pointer or b.pointer:
-        return _offset_pointer(name, a, b)
-    else:
-        result = Value(promoted(name, a, b), shape, constexpr=constexpr)
-        if result.types == _BOOL and name in ("and", "mul", "or"):
-            result.cond = a.as_cond() | b.as_cond() if name == "or" else a.as_cond() & b.as_cond()
-        elif a.is_integral and b.is_integral and _is_exact(name, result.types):
-            result.expr = arithmetic.apply(name, a.as_expr(), b.as_expr())
-        # Triton's `//` and `%` round towards zero, unlike Python's.
-        result.constant = folded if name not in ("floordiv", "mod") else None
-    result.padding = padding.binary(name, a, b)
+    if name in arithmetic.COMPARISONS:
+        return Value(_BOOL, shape, cond=_comparison(name, a, b), constexpr=constexpr, constant=folded)
+    if a.pointer or b.pointer:
+        base, offset = (a, b) if a.pointer else (b, a)
+        expr = base.as_expr() - offset.as_expr() if name == "sub" else base.as_expr() + offset.as_expr()
+        return Value(base.types, shape, expr, pointer=base.pointer)
+    rule = _PROMOTIONS.get(name, promotion.common)
+    result = Value(promoted(a, b, rule), shape, constexpr=constexpr)
+    if result.types == _BOOL and name in ("and", "mul", "or"):
+        result.cond = a.as_cond() | b.as_cond() if name == "or" else a.as_cond() & b.as_cond()
+    elif a.is_integral and b.is_integral and _is_exact(name, result.types):
+        result.expr = arithmetic.apply(name, a.as_expr(), b.as_expr())
+    # Triton's `//` and `%` round towards zero, unlike Python's.
+    result.constant = folded if name not in ("floordiv", "mod") else None
     return result
 
 
 def _is_exact(name: str, result: Types) -> bool:
-    return name in _EXACT_FOR_ANY_NUMBER or (name not in ("div", "pow") and result.within(INTEGERS))
+    """Whether an operator gives a whole number for whole numbers, in whatever dtype they are held."""
+    is_closed = not OPERATIONS[name].kinds.isdisjoint((T.ARITHMETIC, T.EXACT))
+    return is_closed or (name not in ("div", "pow") and result.within(INTEGERS))
 
 
 def _comparison(name: str, a: Value, b: Value) -> Cond:
@@ -66,22 +87,11 @@ def _comparison(name: str, a: Value, b: Value) -> Cond:
     return ~test if name == "ne" else test
 
 
-def _offset_pointer(name: str, a: Value, b: Value) -> Value:
-    base, offset = (a, b) if a.pointer else (b, a)
-    result = Value(base.types, broadcast(a.shape, b.shape), pointer=base.pointer)
-    result.expr = base.as_expr() - offset.as_expr() if name == "sub" else base.as_expr() + offset.as_expr()
-    if a.padding or b.padding:
-        result.padding = padding.undefined_in((a, b))
-    return result
-
-
 def logical(name: str, a: Value, b: Value) -> Value:
     """`a and b`, `a or b`."""
     cond = a.as_cond() & b.as_cond() if name == "and" else a.as_cond() | b.as_cond()
     constexpr = a.constexpr and b.constexpr
-    result = Value(_BOOL, broadcast(a.shape, b.shape), cond=cond, constexpr=constexpr, constant=cond.constant)
-    result.padding = padding.binary(name, a, b)
-    return result
+    return Value(_BOOL, broadcast(a.shape, b.shape), cond=cond, constexpr=constexpr, constant=cond.constant)
 
 
 def unary(name: str, value: Value) -> Value:
@@ -96,44 +106,160 @@ def unary(name: str, value: Value) -> Value:
         # What a bool pointer gives is int8, but is turned back for these two.
         result.types = _BOOL
     if name != "neg" and result.types == _BOOL:
-        name, result.cond = "not", ~value.as_cond()
+        result.cond = ~value.as_cond()
     elif name == "neg" and isinstance(value.constant, float):
         result.constant = -value.constant
     elif name != "not" and value.is_integral:
         result.expr = -value.as_expr() - (name == "invert")
-    result.padding = padding.unary(name, value)
     return result
 
 
-@operation("maximum minimum add cdiv", "x")
-def _binary_function(m: Machine, op: Op) -> Value:
+def _of_two(op: Op) -> Value:
     if len(op.inputs) < 2:
         return Value(types.unknown("an argument is missing"), None)
     a, b = op.inputs[:2]
+    if op.label == "keyword" or op.name.startswith("logical_"):
+        return logical(operator_of(op), a, b)
     result = binary(op.name, a, b)
     if op.name == "cdiv":
-        # Literals become scalars first, and a quotient of floats is cast back to the dtype of the dividend.
-        result.types = types.combined(a.types, b.types, _cdiv_dtype)
-    elif result.constexpr and op.api.startswith("triton."):
+        result.types = types.combined(a.types, b.types, promotion.ceiling_division)
+    elif op.api.startswith("triton."):
         result.constexpr = False
     return result
 
 
-def _cdiv_dtype(a: DType, b: DType) -> DType | None:
-    if a in FLOATS or b in FLOATS:
-        return a
-    return promotion.common(INT32 if a == NUMBER else a, INT32 if b == NUMBER else b, False, False)
+def _pow(op: Op) -> Value:
+    a, b = op.args["x"], op.args["y"]
+    return Value(as_scalars(a, b), broadcast(a.shape, b.shape)) if op.api else binary("pow", a, b)
 
 
-@operation("logical_and logical_or", "x", "y")
-def _logical_method(m: Machine, op: Op) -> Value:
-    return logical(op.name.removeprefix("logical_"), op.args["x"], op.args["y"])
+def as_scalars(a: Value, b: Value) -> Types:
+    """The common dtype where a literal is made a scalar first, and so promotes the other operand."""
+    return types.combined(a.types, b.types, promotion.common, False, False)
 
 
-@operation("where", "condition", "x", "y")
-def _where(m: Machine, op: Op) -> Value:
+def _range_of_product(op: Op, of: RangeOf) -> Range:
+    """A multiple of a square, such as `-0.5 * x * x`, has one sign."""
+    (first, x), (second, y) = map(_unscaled, op.inputs[:2])
+    is_square = x is y or (x.op is not None and x.op is y.op and x.part == y.part)
+    sign = UNBOUNDED if not is_square else NOT_NEGATIVE if first * second >= 0 else ranges.negated(NOT_NEGATIVE)
+    return ranges.meet(ranges.times(*map(of, op.inputs[:2])), sign)
+
+
+def _unscaled(value: Value) -> tuple[float, Value]:
+    op = value.op
+    if op and op.name == "neg":
+        return -1, op.operand
+    for factor, other in (op.inputs, op.inputs[::-1]) if op and op.name == "mul" else ():
+        if isinstance(factor.constant, (int, float)):
+            return factor.constant, other
+    return 1, value
+
+
+def is_magnitude(op: Op) -> bool:
+    """`tl.maximum(x, -x)`, or `tl.maximum(tl.max(x), -tl.min(x))`."""
+    for plain, negated in (op.inputs[:2], op.inputs[1::-1]) if op.name == "maximum" and op.inputs[1:] else ():
+        inner = negated.op.operand if negated.op and negated.op.name == "neg" else None
+        if inner and inner.op and plain.op and (plain.op.name, inner.op.name) == ("max", "min"):
+            return plain.op.operand is inner.op.operand
+        if inner is plain:
+            return True
+    return False
+
+
+def _range_of_maximum(op: Op, of: RangeOf) -> Range:
+    found = ranges.binary("maximum", of(op.inputs[0]), of(op.inputs[:2][-1]))
+    return ranges.meet(found, NOT_NEGATIVE) if is_magnitude(op) else found
+
+
+def _operators(
+    names: str, *traits: T, rule: Promotion = promotion.common, result: Result = _of_two, **details: Any
+) -> None:
+    details = {"is_function": False, "padding": Padding.COMPUTED, **details}
+    for name in names.split():
+        _PROMOTIONS[name] = rule
+        describe(name, result, "x y" if name == "pow" else "x", *traits, operators=(name,), **details)
+
+
+_arithmetic = partial(_operators, work=Work.ARITHMETIC)
+_arithmetic("add", T.FOLDS, T.ARITHMETIC, T.ADDS, T.IN_ADDRESS, is_function=True)
+_arithmetic("sub", T.FOLDS, T.ARITHMETIC, T.ADDS, T.IN_ADDRESS)
+_arithmetic("mul", T.FOLDS, T.ARITHMETIC, T.IN_ADDRESS, range=_range_of_product)
+_operators("div", T.FOLDS, T.DIVIDES, T.WIDENS_HALVES, T.KEEPS_ZERO, rule=promotion.true_division)
+_operators("floordiv", T.FOLDS, T.DIVIDES, rule=promotion.floor_division)
+_operators("mod", T.FOLDS, T.DIVIDES, T.WIDENS_HALVES, rule=promotion.remainder)
+_operators("cdiv", T.FOLDS, T.DIVIDES, T.COUNTS, is_function=True)
+_operators("lt le gt ge", T.FOLDS, T.ORDERS)
+_operators("eq ne", T.FOLDS, T.COMPARES)
+_operators("and or", T.FOLDS, T.BITWISE, T.LOGIC, T.IN_ADDRESS, rule=promotion.bitwise)
+_operators("xor", T.FOLDS, T.BITWISE, T.LOGIC, rule=promotion.bitwise)
+_operators("shl", T.FOLDS, T.BITWISE, T.COMPUTES, T.IN_ADDRESS, rule=promotion.bitwise)
+_operators("shr", T.FOLDS, T.BITWISE, T.COMPUTES, rule=promotion.bitwise)
+_operators("matmul", T.FOLDS)
+_operators(
+    "pow",
+    T.ONE_DTYPE,
+    result=_pow,
+    is_function=True,
+    range=lambda op, of: NOT_NEGATIVE if op.args["y"].constant == 2 else UNBOUNDED,
+)
+_extreme = partial(_operators, rule=promotion.extreme, is_function=True, work=Work.EXTREME)
+_EXTREME = (T.FOLDS, T.COMPUTES, T.EXACT, T.WIDENS_HALVES, T.TYPES_LITERALS, T.IN_ADDRESS)
+_extreme("maximum", *_EXTREME, range=_range_of_maximum)
+_extreme("minimum", *_EXTREME, T.DAMPS)
+for _name in ("and", "or"):
+    describe(f"logical_{_name}", _of_two, "x y", T.LOGIC, padding=Padding.COMPUTED, operators=(_name,))
+
+
+@operation("addptr", "x y", is_function=False, padding=Padding.UNDEFINED, at_run_time=("x", "y"))
+def _offset_pointer(op: Op) -> Value:
+    return binary(op.label, op.args["x"], op.args["y"])
+
+
+def _of_one(op: Op) -> Value:
+    return unary(op.name, op.operand)
+
+
+_sign = partial(describe, is_function=False, padding=Padding.COMPUTED)
+_sign(
+    "neg",
+    _of_one,
+    "x",
+    *(T.FOLDS, T.COMPUTES, T.EXACT, T.KEEPS_ZERO, T.IN_ADDRESS),
+    on_number=lambda x: -x,
+    range=lambda op, of: ranges.negated(of(op.operand)),
+)
+_sign("not invert", _of_one, "x", T.FOLDS, T.BITWISE, T.LOGIC, T.IN_ADDRESS, on_number=lambda x: not x)
+
+
+def _range_of_choice(where: Op, of: RangeOf, limits: Mapping[Value, Range] | None = None, depth: int = 3) -> Range:
+    """`tl.where(x > 127, 127, x)` is a clamp: each side is limited by what the condition says of it."""
+    test, found = where.inputs[0].op, []
+    for holds, side in zip((True, False), where.inputs[1:3], strict=False):
+        known = dict(limits or {})
+        if test and test.is_a(T.ORDERS) and isinstance(bound := test.inputs[1].constant, (int, float)):
+            half = (-math.inf, bound) if holds == (test.name in ("lt", "le")) else (bound, math.inf)
+            known[test.operand] = ranges.meet(known.get(test.operand, UNBOUNDED), half)
+        made = side.op
+        own = _range_of_choice(made, of, known, depth - 1) if made and made.name == "where" and depth else of(side)
+        if made and made.name == "neg":
+            own = ranges.meet(own, ranges.negated(known.get(made.operand, UNBOUNDED)))
+        found.append(ranges.meet(own, known.get(side, UNBOUNDED)))
+    return ranges.hull(found)
+
+
+@operation(
+    "where",
+    "condition x y",
+    T.SELECTS,
+    padding=Padding.SELECTED,
+    range=_range_of_choice,
+    at_run_time=("condition", "x", "y"),
+    work=Work.CHOICE,
+)
+def _where(op: Op) -> Value:
     condition, a, b = op.args["condition"], op.args["x"], op.args["y"]
-    result = Value(promoted("where", a, b), broadcast(condition.shape, broadcast(a.shape, b.shape)))
+    result = Value(promoted(a, b), broadcast(condition.shape, broadcast(a.shape, b.shape)))
     test = condition.as_cond()
     if a.pointer and b.pointer:
         result.types, result.pointer = a.types, Pointer(a.pointer.bases | b.pointer.bases)
@@ -141,33 +267,24 @@ def _where(m: Machine, op: Op) -> Value:
         result.cond = (test & a.as_cond()) | (~test & b.as_cond())
     elif a.is_integral and b.is_integral:
         result.expr = arithmetic.select(test, a.as_expr(), b.as_expr())
-    result.padding = padding.selected(condition, a, b, m.facts)
     return result
 
 
-@operation("clamp", "x", "min", "max")
-def _clamp(m: Machine, op: Op) -> Value:
-    return binary("minimum", binary("maximum", _as_scalar(op.args["x"]), op.args["min"]), op.args["max"])
-
-
-def _as_scalar(value: Value) -> Value:
-    scalar = value.copy()
-    scalar.constexpr = False
-    return scalar
-
-
-@operation("fma", "x", "y", "z")
-def _fma(m: Machine, op: Op) -> Value:
-    x, y, z = (_as_scalar(op.args[name]) for name in "xyz")
-    return binary("add", binary("mul", x, y), z)
-
-
-@operation("fdiv div_rn div_rz fast_dividef", "x", "y")
-def _divide(m: Machine, op: Op) -> Value:
-    a, b = _as_scalar(op.args["x"]), _as_scalar(op.args["y"])
-    result = binary("div", a, b)
-    if op.name == "fdiv":
-        result.types = a.types
-    elif op.name == "div_rn":
-        result.types = promoted("add", a, b)
+def _in_steps(op: Op) -> Value:
+    """Apply the operators one after another. A literal is made a scalar first."""
+    first, *others = operands = [op.args[name].copy() for name in OPERATIONS[op.name].required]
+    for each in operands:
+        each.constexpr = False
+    result = first
+    for name, other in zip(OPERATIONS[op.name].operators, others, strict=True):
+        result = binary(name, result, other)
+    if op.name in ("fdiv", "div_rn"):
+        result.types = first.types if op.name == "fdiv" else promoted(first, others[0])
     return result
+
+
+_compound = partial(describe, padding=Padding.COMPUTED)
+_CLAMP = (T.EXACT, T.DAMPS, T.TYPES_LITERALS)
+_compound("clamp", _in_steps, "x min max", *_CLAMP, operators=("maximum", "minimum"), work=Work.LONG)
+_compound("fma", _in_steps, "x y z", T.ARITHMETIC, operators=("mul", "add"))
+_compound("fdiv div_rn div_rz fast_dividef", _in_steps, "x y", T.DIVIDES, operators=("div",))

@@ -1,22 +1,31 @@
-"""Math functions from `tl`, `tl.math` and libdevice; random numbers; compiler hints and assertions."""
+"""Math functions from `tl`, `tl.math` and libdevice, and random numbers."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
+from typing import Any
 
-from triton_ascend_lint.kernel import padding, types
-from triton_ascend_lint.kernel.machine import Machine
-from triton_ascend_lint.kernel.ops.registry import operation
-from triton_ascend_lint.kernel.trace import Op
-from triton_ascend_lint.kernel.values import Shape, Value, broadcast, constexpr_integer, literal, tuple_of, types_of
-from triton_ascend_lint.symbolic import arithmetic
-from triton_ascend_lint.symbolic.conditions import equal
-from triton_ascend_lint.symbolic.expr import ZERO
-from triton_ascend_lint.target import promotion
+from triton_ascend_lint.kernel import types
+from triton_ascend_lint.kernel.geometry import Shape, broadcast
+from triton_ascend_lint.kernel.ops.elementwise import as_scalars
+from triton_ascend_lint.kernel.ops.registry import OPERATIONS, Padding, RangeOf, describe, operation
+from triton_ascend_lint.kernel.trace import Op, Value
+from triton_ascend_lint.kernel.traits import Trait as T
+from triton_ascend_lint.kernel.values import constexpr_integer, tuple_of, types_of
+from triton_ascend_lint.symbolic import arithmetic, ranges
+from triton_ascend_lint.symbolic.ranges import NOT_NEGATIVE, Range
 from triton_ascend_lint.target.dtypes import BITS, BOOL, FP32, INT32, NUMBER, UINT32, UINT64, DType
+from triton_ascend_lint.target.ub_costs import Work
 
-#: libdevice builds these from steps that widen, and does not narrow the result again.
-_WORK_IN_FP32 = frozenset({"acos", "cosh", "sinh"})
+
+def on_number(name: str, x: float) -> float | None:
+    """What an operation of one operand makes of a number; None when that is not known."""
+    function = OPERATIONS[name].on_number
+    try:
+        return function(x) if function else None
+    except (ValueError, OverflowError):
+        return None
 
 
 def _common_shape(values: Iterable[Value]) -> Shape:
@@ -26,48 +35,81 @@ def _common_shape(values: Iterable[Value]) -> Shape:
     return shape
 
 
-def _as_float(name: str, dtype: DType) -> DType:
-    return FP32 if dtype == NUMBER or name in _WORK_IN_FP32 else dtype
+def _as_float(dtype: DType) -> DType:
+    return FP32 if dtype == NUMBER else dtype
 
 
-@operation(
-    "exp exp2 exp10 expm1 log log2 log10 log1p sqrt sqrt_rn rsqrt sin cos tan tanh sinh cosh asin acos atan asinh acosh"
-    " atanh erf erfc erfinv floor ceil round rint nearbyint trunc sigmoid relu reciprocal gamma lgamma cyl_bessel_i0"
-    " fast_expf fast_logf fast_log2f fast_tanhf abs ilogb",
-    "x",
-)
-def _of_one(m: Machine, op: Op) -> Value:
+def _of_one(op: Op) -> Value:
     value = op.operand
-    result = Value(types.mapped(value.types, _as_float, op.name), value.shape, padding=padding.unary(op.name, value))
+    result = Value(types.mapped(value.types, _as_float), value.shape)
     if isinstance(value.constant, (int, float)):
-        result.constant = padding.evaluate(op.name, value.constant)
+        result.constant = on_number(op.name, value.constant)
     if op.name == "abs" and value.expr is not None:
         result.types, result.expr = value.types, arithmetic.apply("maximum", value.expr, -value.expr)
     return result
 
 
-@operation("pow atan2 hypot fmod copysign nextafter ldexp umulhi", "x", "y")
-def _of_two(m: Machine, op: Op) -> Value:
+def _in_fp32(op: Op) -> Value:
+    """libdevice builds these from steps that widen, and does not narrow the result again."""
+    return Value(op.operand.types if op.operand.types.reason else types.known(FP32), op.operand.shape)
+
+
+def _function(names: str, function: Callable[[float], float] | None, *traits: T, **details: Any) -> None:
+    describe(names, _of_one, "x", *traits, padding=Padding.COMPUTED, on_number=function, **details)
+
+
+def _logarithm(function: Callable[[float], float]) -> Callable[[float], float]:
+    return lambda x: function(x) if x else -math.inf
+
+
+def _rounded(op: Op, of: RangeOf) -> Range:
+    (low, high), up = of(op.operand), math.floor if op.name == "floor" else math.ceil
+    return math.floor(low) if math.isfinite(low) else low, up(high) if math.isfinite(high) else high
+
+
+_function("exp fast_expf", math.exp, T.EXPONENTIAL, range=NOT_NEGATIVE)
+_function("exp2", lambda x: 2.0**x, T.EXPONENTIAL, range=NOT_NEGATIVE)
+_function("log fast_logf", _logarithm(math.log), T.MATH, T.RISING, T.DAMPS)
+_function("log2 fast_log2f", _logarithm(math.log2), T.MATH, T.RISING, T.DAMPS)
+_function("sqrt sqrt_rn", math.sqrt, T.MATH, T.RISING, T.KEEPS_ZERO, range=NOT_NEGATIVE)
+_function("rsqrt", lambda x: 1 / math.sqrt(x) if x else math.inf, T.MATH, range=NOT_NEGATIVE)
+_function("sigmoid", lambda x: (1 + math.tanh(x / 2)) / 2, T.MATH, T.RISING, T.DAMPS, range=(0, 1), work=Work.LONG)
+_function("tanh fast_tanhf", math.tanh, T.MATH, T.RISING, T.DAMPS, range=(-1, 1))
+_function("relu", lambda x: max(x, 0), T.COMPUTES, range=NOT_NEGATIVE)
+_function("abs", abs, T.COMPUTES, T.EXACT, T.KEEPS_ZERO, range=lambda op, of: ranges.magnitude(of(op.operand)))
+_function("round rint nearbyint", round, T.ROUNDS, range=_rounded)
+_function("exp10 log10 tan asin atan asinh acosh atanh erfc erfinv reciprocal gamma lgamma cyl_bessel_i0", None, T.MATH)
+_function("ilogb", None, T.MATH)
+for _name in ("sin", "cos", "erf"):
+    _function(_name, getattr(math, _name), T.MATH, range=(-1, 1), work=Work.APPROXIMATED)
+for _name in ("expm1", "log1p"):
+    _function(_name, getattr(math, _name), T.MATH)
+for _name in ("floor", "ceil", "trunc"):
+    _function(_name, getattr(math, _name), T.ROUNDS, T.RISING, range=_rounded)
+describe("acos cosh sinh", _in_fp32, "x", T.MATH, padding=Padding.COMPUTED)
+
+
+def _of_two(op: Op) -> Value:
     a, b = op.args["x"], op.args["y"]
-    pads = padding.binary("pow", a, b) if op.name == "pow" else padding.undefined_in((a, b))
-    # A literal is made a scalar first, so it promotes the other operand.
-    kind = types.combined(a.types, b.types, promotion.binary, "add", False, False)
-    return Value(a.types if op.name == "nextafter" else kind, broadcast(a.shape, b.shape), padding=pads)
+    return Value(a.types if op.name == "nextafter" else as_scalars(a, b), broadcast(a.shape, b.shape))
 
 
-@operation("isnan isinf isfinited finitef signbit float_as_int uint_to_uniform_float", "x")
-def _classify(m: Machine, op: Op) -> Value:
-    dtype = {"float_as_int": INT32, "uint_to_uniform_float": FP32}.get(op.name, BOOL)
-    return Value(types.known(dtype), op.operand.shape, padding=padding.undefined_in([op.operand]))
+describe("atan2 hypot fmod copysign nextafter", _of_two, "x y", T.MATH, T.ONE_DTYPE, padding=Padding.UNDEFINED)
+describe("ldexp", _of_two, "x y", T.MATH, padding=Padding.UNDEFINED)
+describe("umulhi", _of_two, "x y", padding=Padding.UNDEFINED)
 
 
-@operation("softmax", "x")
-def _softmax(m: Machine, op: Op) -> Value:
-    return Value(op.operand.types, op.operand.shape)
+def _giving(dtype: DType) -> Callable[[Op], Value]:
+    return lambda op: Value(types.known(dtype), op.operand.shape)
+
+
+describe("isnan isinf isfinited finitef signbit", _giving(BOOL), "x", padding=Padding.UNDEFINED)
+describe("float_as_int", _giving(INT32), "x", padding=Padding.UNDEFINED)
+describe("uint_to_uniform_float", _giving(FP32), "x", padding=Padding.UNDEFINED)
 
 
 @operation("next_power_of_2", "n")
-def _next_power_of_2(m: Machine, op: Op) -> Value:
+def _next_power_of_2(op: Op) -> Value:
     return constexpr_integer(arithmetic.next_power_of_2(op.operand.as_expr()))
 
 
@@ -75,8 +117,9 @@ def _random_bits(counter: DType) -> DType:
     return UINT64 if BITS[counter] == 64 else UINT32
 
 
-@operation("rand randn randint rand4x randn4x randint4x philox", "seed")
-def _random(m: Machine, op: Op) -> Value:
+@operation("rand", "seed", T.RANDOM, range=(0, 1))
+@operation("randn randint rand4x randn4x randint4x philox", "seed", T.RANDOM)
+def _random(op: Op) -> Value:
     counter = op.args.get("offset") or op.args.get("offsets") or op.args.get("c0") or op.operand
     raw = op.name.startswith(("randint", "philox"))
     kind = types.mapped(counter.types, _random_bits) if raw else types.known(FP32)
@@ -87,44 +130,13 @@ def _random(m: Machine, op: Op) -> Value:
 
 
 @operation("pair_uniform_to_normal swizzle2d")
-def _pair(m: Machine, op: Op) -> Value:
+def _pair(op: Op) -> Value:
     shape = _common_shape(op.inputs[:2])
     return tuple_of([Value(types.known(INT32 if op.name == "swizzle2d" else FP32), shape) for _ in range(2)])
 
 
-@operation("inline_asm_elementwise", "args", "dtype")
-def _inline_assembly(m: Machine, op: Op) -> Value:
-    shape = _common_shape(op.args["args"].items or ())
-    dtype = op.args["dtype"]
-    return (
-        tuple_of([Value(types_of(each), shape) for each in dtype.items])
-        if dtype.items
-        else Value(types_of(dtype), shape)
-    )
-
-
-@operation("multiple_of max_contiguous max_constancy constexpr", "input")
-def _unchanged(m: Machine, op: Op) -> Value:
-    value = op.operand.copy()
-    value.gate = None
-    if op.name == "multiple_of" and value.shape == () and value.expr and (step := op.inputs[-1].expr):
-        m.facts = m.facts.assume(equal(arithmetic.apply("mod", value.expr, step), ZERO))
-    if value.items is not None:
-        value.items = tuple(each.copy() for each in value.items)
-    return value
-
-
-@operation("static_assert device_assert assume", "cond")
-def _assume(m: Machine, op: Op) -> Value:
-    test = op.operand.as_cond()
-    if not test.axes:
-        m.facts = m.facts.assume(test)
-    return literal(None)
-
-
-@operation(
-    "debug_barrier static_print device_print compile_hint multibuffer scope"
-    " sync_block_all sync_block_set sync_block_wait"
-)
-def _no_result(m: Machine, op: Op) -> Value:
-    return literal(None)
+@operation("inline_asm_elementwise", "args dtype", T.OPAQUE)
+def _inline_assembly(op: Op) -> Value:
+    shape, dtype = _common_shape(op.args["args"].items or ()), op.args["dtype"]
+    results = [Value(types_of(each), shape) for each in dtype.parts]
+    return results[0] if dtype.items is None else tuple_of(results)

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from triton_ascend_lint.kernel import padding, types
-from triton_ascend_lint.kernel.fills import Fill, Held
-from triton_ascend_lint.kernel.machine import Machine
-from triton_ascend_lint.kernel.ops.registry import operation
-from triton_ascend_lint.kernel.trace import Op
+from triton_ascend_lint.kernel import types
+from triton_ascend_lint.kernel.geometry import Block, Pointer, Shape, broadcast
+from triton_ascend_lint.kernel.ops.control import nothing
+from triton_ascend_lint.kernel.ops.registry import Padding, describe, operation
+from triton_ascend_lint.kernel.trace import Op, Value
+from triton_ascend_lint.kernel.traits import Trait as T
 from triton_ascend_lint.kernel.types import Types
-from triton_ascend_lint.kernel.values import Block, Pointer, Shape, Value, broadcast, extents_of, literal
+from triton_ascend_lint.kernel.values import extents_of
 from triton_ascend_lint.symbolic.conditions import TRUE, Cond, all_of, less
 from triton_ascend_lint.symbolic.expr import lane
 from triton_ascend_lint.target import promotion
-
-ATOMICS = tuple(f"atomic_{name}" for name in ("add", "max", "min", "and", "or", "xor", "xchg", "cas"))
-WRITES = ("store", *ATOMICS)
-ACCESSES = ("load", *WRITES)
 
 
 def mask_of(access: Op) -> Cond:
@@ -50,36 +47,32 @@ def _accessed_shape(op: Op) -> Shape:
     return broadcast(address.shape, mask.shape if mask and mask.shape else ()) if address.pointer else None
 
 
-@operation("load", "pointer")
-def _load(m: Machine, op: Op) -> Value:
-    result = Value(types.mapped(_element(op.args["pointer"]), promotion.loaded), _accessed_shape(op))
-    mask, other = mask_of(op), op.given("other")
-    if mask.constant is None:
-        result.padding = padding.loaded(op, mask, other, Held.DATA if other else _default_fill(m, op))
-    return result
+@operation(
+    "load", "pointer", T.ACCESSES, T.RUN_TIME, T.TYPES_LITERALS, padding=Padding.LOADED, at_run_time=("mask", "other")
+)
+def _load(op: Op) -> Value:
+    return Value(types.mapped(_element(op.args["pointer"]), promotion.loaded), _accessed_shape(op))
 
 
-def _default_fill(m: Machine, op: Op) -> Fill:
-    if option := op.option("padding_option"):
-        return 0 if option == "zero" else float("nan")
-    cared_for = op.option("care_padding", True)
-    if cared_for is None:
-        return Held.DATA
-    return 0 if cared_for and m.uses("zero_padding") else Held.UNDEFINED
+describe("store", nothing, "pointer value", T.WRITES, at_run_time=("value", "mask"))
 
 
-@operation("store", "pointer", "value")
-def _store(m: Machine, op: Op) -> Value:
-    return literal(None)
-
-
-@operation(" ".join(ATOMICS), "pointer", "val")
-def _atomic(m: Machine, op: Op) -> Value:
+@operation(
+    "atomic_add atomic_max atomic_min atomic_and atomic_or atomic_xor atomic_xchg atomic_cas", "pointer val", T.WRITES
+)
+def _atomic(op: Op) -> Value:
     return Value(_element(op.args["pointer"]), _accessed_shape(op))
 
 
-@operation("make_block_ptr make_tensor_descriptor", "base", "shape", "block_shape")
-def _make_block_pointer(m: Machine, op: Op) -> Value:
+@operation(
+    "make_block_ptr",
+    "base shape block_shape",
+    T.WINDOWS,
+    sized_by="block_shape",
+    at_run_time=("shape", "strides", "offsets"),
+)
+@operation("make_tensor_descriptor", "base shape block_shape", T.WINDOWS)
+def _make_block_pointer(op: Op) -> Value:
     base = op.args["base"]
     parent, shape = extents_of(op.args["shape"]), extents_of(op.args["block_shape"])
     offsets = extents_of(op.args.get("offsets") or op.args["shape"])
@@ -89,8 +82,8 @@ def _make_block_pointer(m: Machine, op: Op) -> Value:
     return Value(_element(base), expr=base.expr, pointer=Pointer(bases, Block(parent, offsets, shape)))
 
 
-@operation("advance", "base", "offsets")
-def _advance(m: Machine, op: Op) -> Value:
+@operation("advance", "base offsets", at_run_time=("offsets",))
+def _advance(op: Op) -> Value:
     base, steps = op.args["base"], extents_of(op.args["offsets"])
     result = Value(base.types, base.shape, base.expr, pointer=base.pointer)
     if base.pointer and (block := base.pointer.block) and steps and len(steps) == len(block.offsets):
@@ -100,7 +93,7 @@ def _advance(m: Machine, op: Op) -> Value:
 
 
 @operation("load_tensor_descriptor", "desc")
-def _load_descriptor(m: Machine, op: Op) -> Value:
+def _load_descriptor(op: Op) -> Value:
     descriptor = op.operand
     return Value(
         _element(descriptor),
@@ -109,11 +102,10 @@ def _load_descriptor(m: Machine, op: Op) -> Value:
 
 
 @operation("gather_out_to_ub index_select_simd index_select", "src")
-def _gather_from_memory(m: Machine, op: Op) -> Value:
+def _gather_from_memory(op: Op) -> Value:
     index = op.args.get("index") if op.name == "gather_out_to_ub" else None
     return Value(_element(op.operand), index.shape if index else None)
 
 
-@operation("store_tensor_descriptor index_put scatter_ub_to_out")
-def _scatter_to_memory(m: Machine, op: Op) -> Value:
-    return literal(None)
+describe("store_tensor_descriptor", nothing, "", T.OPAQUE)
+describe("index_put scatter_ub_to_out", nothing)

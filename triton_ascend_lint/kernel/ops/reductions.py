@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-from triton_ascend_lint.kernel import padding, types
-from triton_ascend_lint.kernel.machine import Machine
-from triton_ascend_lint.kernel.ops.registry import operation
-from triton_ascend_lint.kernel.trace import Op
+import math
+from collections.abc import Callable
+from functools import partial
+
+from triton_ascend_lint.kernel import types
+from triton_ascend_lint.kernel.ops.registry import Padding, RangeOf, describe, operation, operator_of
+from triton_ascend_lint.kernel.trace import Op, Value
+from triton_ascend_lint.kernel.traits import Trait as T
 from triton_ascend_lint.kernel.types import Types
-from triton_ascend_lint.kernel.values import Value, tuple_of, types_of
+from triton_ascend_lint.kernel.values import tuple_of, types_of
 from triton_ascend_lint.symbolic.expr import ONE
+from triton_ascend_lint.symbolic.ranges import UNBOUNDED, Range
 from triton_ascend_lint.target import promotion
 from triton_ascend_lint.target.dtypes import BF16, BITS, INT32, INTEGERS
+from triton_ascend_lint.target.ub_costs import Work
 
-REDUCTIONS = ("sum", "max", "min", "argmax", "argmin", "xor_sum", "reduce_or", "reduce")
-SCANS = ("cumsum", "cumprod", "associative_scan")
-_COMBINERS = {
-    **dict.fromkeys(("sum", "cumsum"), "add"),
-    **dict.fromkeys(("max", "argmax"), "maximum"),
-    **dict.fromkeys(("min", "argmin"), "minimum"),
-    "cumprod": "mul",
-    "xor_sum": "xor",
-    "reduce_or": "or",
-}
+#: The dtype that an operation works in, for one of its operands.
+Working = Callable[[Op, Types], Types]
 
 
 def reduced_axes(op: Op) -> tuple[int, ...] | None:
@@ -29,7 +27,7 @@ def reduced_axes(op: Op) -> tuple[int, ...] | None:
     shape = op.inputs[0].shape
     if shape is None:
         return None
-    if op.given("axis") is None and op.name not in SCANS:
+    if op.given("axis") is None and not op.is_a(T.SCANS):
         return tuple(range(-len(shape), 0))
     axis = op.option("axis", 0)
     return (axis % len(shape) - len(shape),) if isinstance(axis, int) and -len(shape) <= axis < len(shape) else None
@@ -38,61 +36,100 @@ def reduced_axes(op: Op) -> tuple[int, ...] | None:
 def combined_operands(op: Op) -> list[tuple[Value, str]]:
     """Each operand of a reduction or scan, with the operator that combines its lanes; empty when that is unclear."""
     value = op.args["input"]
-    if op.name in _COMBINERS:
-        return [(value, _COMBINERS[op.name])]
+    if combiner := operator_of(op):
+        return [(value, combiner)]
     operands, combiners = value.items or (value,), op.label.split(",")
     return list(zip(operands, combiners if len(combiners) == len(operands) else [""] * len(operands), strict=True))
 
 
-def _working_types(m: Machine, op: Op, value: Value, name: str) -> Types:
-    possible = value.types.possible
-    if name in ("sum", "cumsum", "cumprod") and BF16 in possible:
-        m.uses("reductions_widen_bf16")
+def _unchanged(op: Op, given: Types) -> Types:
+    return given
+
+
+def _widening_bf16(op: Op, given: Types) -> Types:
+    return types.mapped(given, promotion.widened_bf16)
+
+
+def _of_sum(op: Op, given: Types) -> Types:
+    return _widening_bf16(op, given) if BF16 in given.possible and op.trace.uses("reductions_widen_bf16") else given
+
+
+def _of_running_sum(op: Op, given: Types) -> Types:
     asked = op.given("dtype")
-    may_widen = name == "cumsum" and (asked or any(BITS[each] < 32 for each in possible & INTEGERS))
-    if may_widen and m.uses("cumsum_widens_integers") and asked:
-        return types_of(asked)
-    return types.mapped(value.types, promotion.reduction, name, m.release)
+    if (asked or any(BITS[each] < 32 for each in given.possible & INTEGERS)) and op.trace.uses(
+        "cumsum_widens_integers"
+    ):
+        return types_of(asked) if asked else _of_sum(op, types.mapped(given, promotion.widened_integer))
+    return _of_sum(op, given)
 
 
-def _reduced(op: Op, value: Value, kind: Types, combiner: str) -> Value:
+def of_extreme(op: Op, given: Types) -> Types:
+    return types.mapped(
+        given, promotion.widened_bf16 if op.option("return_indices", False) else promotion.widened_float
+    )
+
+
+def _reduced(op: Op, value: Value, kind: Types) -> Value:
     axes, shape = reduced_axes(op), value.shape
     keep = op.option("keep_dims", False)
     if axes is None or shape is None or keep is None:
         return Value(kind, () if op.given("axis") is None and keep is False else None)
     kept = [axis for axis in range(-len(shape), 0) if keep or axis not in axes]
-    result = Value(kind, tuple(ONE if axis in axes else shape[axis] for axis in kept))
-    if value.padding:
-        pads = padding.across(value, axes, summing=combiner == "add")
-        result.padding = padding.moved(pads, {axis: index - len(kept) for index, axis in enumerate(kept)})
-        if combiner not in ("add", "maximum", "minimum"):
-            result.padding = padding.undefined_in([result])
-    return result
+    op.moves = {axis: index - len(kept) for index, axis in enumerate(kept)}
+    return Value(kind, tuple(ONE if axis in axes else shape[axis] for axis in kept))
 
 
-@operation(" ".join(REDUCTIONS), "input")
-def _reduce(m: Machine, op: Op) -> Value:
-    indices = _reduced(op, op.inputs[0], types.known(INT32), "") if op.inputs else None
-    if indices is None or op.name.startswith("arg"):
-        return indices or Value(types.known(INT32), None)
-    with_indices = op.option("return_indices", False)
-    name = "max_indexed" if with_indices else op.name
-    results = [_reduced(op, each, _working_types(m, op, each, name), how) for each, how in combined_operands(op)]
-    if with_indices:
-        return tuple_of([results[0], indices])
+def _indices(op: Op) -> Value:
+    return _reduced(op, op.inputs[0], types.known(INT32)) if op.inputs else Value(types.known(INT32), None)
+
+
+def _reduce(working: Working, op: Op) -> Value:
+    if not op.inputs:
+        return _indices(op)
+    results = [_reduced(op, each, working(op, each.types)) for each, _ in combined_operands(op)]
+    if op.option("return_indices", False):
+        return tuple_of([results[0], _indices(op)])
     return results[0] if len(results) == 1 else tuple_of(results)
 
 
-@operation(" ".join(SCANS), "input")
-def _scan(m: Machine, op: Op) -> Value:
-    results = []
-    for value, combiner in combined_operands(op):
-        others = padding.across(value, reduced_axes(op) or value.axes, summing=True) if combiner == "add" else ()
-        pads = tuple(dict.fromkeys(padding.undefined_in([value]) + others))
-        results.append(Value(_working_types(m, op, value, op.name), value.shape, padding=pads))
+def _scan(working: Working, op: Op) -> Value:
+    results = [Value(working(op, value.types), value.shape) for value, _ in combined_operands(op)]
     return results[0] if len(results) == 1 else tuple_of(results)
 
 
-@operation("histogram", "input", "num_bins")
-def _histogram(m: Machine, op: Op) -> Value:
+def _range_of_sum(op: Op, of: RangeOf) -> Range:
+    low, high = of(op.operand)
+    return -math.inf if low < 0 else 0, math.inf if high > 0 else 0
+
+
+def _range_of_index(op: Op, of: RangeOf) -> Range:
+    return (0, max(op.facts.bounds(each)[1] for each in op.operand.shape) - 1) if op.operand.shape else UNBOUNDED
+
+
+_reduction = partial(describe, padding=Padding.REDUCED)
+_running = partial(describe, padding=Padding.SCANNED)
+_adding = {"operators": ("add",), "range": _range_of_sum}
+_extreme = {"range": lambda op, of: of(op.operand), "work": Work.REDUCED_EXTREME}
+_reduction("sum", partial(_reduce, _of_sum), "input", T.REDUCES, T.ADDS, work=Work.SUM, **_adding)
+_reduction(
+    "max", partial(_reduce, of_extreme), "input", T.REDUCES, T.EXACT, T.DAMPS, operators=("maximum",), **_extreme
+)
+_reduction("min", partial(_reduce, of_extreme), "input", T.REDUCES, T.EXACT, operators=("minimum",), **_extreme)
+_reduction("argmax", _indices, "input", T.REDUCES, operators=("maximum",), range=_range_of_index)
+_reduction("argmin", _indices, "input", T.REDUCES, operators=("minimum",), range=_range_of_index)
+_reduction("xor_sum", partial(_reduce, _widening_bf16), "input", T.REDUCES, T.BITWISE, operators=("xor",))
+_reduction("reduce_or", partial(_reduce, _widening_bf16), "input", T.REDUCES, operators=("or",))
+_reduction("reduce", partial(_reduce, _unchanged), "input", T.REDUCES)
+_running("cumsum", partial(_scan, _of_running_sum), "input", T.SCANS, T.ADDS, work=Work.SCAN, **_adding)
+_running("cumprod", partial(_scan, _of_sum), "input", T.SCANS, operators=("mul",), work=Work.SCAN)
+_running("associative_scan", partial(_scan, _unchanged), "input", T.SCANS)
+
+
+@operation("softmax", "x", T.COMBINES, operators=("maximum",), range=(0, 1))
+def _softmax(op: Op) -> Value:
+    return Value(op.operand.types, op.operand.shape)
+
+
+@operation("histogram", "input num_bins", T.COMBINES)
+def _histogram(op: Op) -> Value:
     return Value(types.known(INT32), (op.args["num_bins"].as_expr(),))

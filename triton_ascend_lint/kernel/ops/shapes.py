@@ -2,55 +2,48 @@
 
 from __future__ import annotations
 
-from triton_ascend_lint.kernel import padding
-from triton_ascend_lint.kernel.machine import Machine
+from functools import partial
+
+from triton_ascend_lint.kernel.geometry import Shape, broadcast
 from triton_ascend_lint.kernel.ops.elementwise import promoted
-from triton_ascend_lint.kernel.ops.registry import operation
-from triton_ascend_lint.kernel.trace import Op
-from triton_ascend_lint.kernel.types import known, mapped
-from triton_ascend_lint.kernel.values import Shape, Value, broadcast, extents_of, tuple_of
+from triton_ascend_lint.kernel.ops.reductions import of_extreme
+from triton_ascend_lint.kernel.ops.registry import Padding, operation
+from triton_ascend_lint.kernel.trace import Op, Value
+from triton_ascend_lint.kernel.traits import Trait as T
+from triton_ascend_lint.kernel.types import known
+from triton_ascend_lint.kernel.values import extents_of, tuple_of
 from triton_ascend_lint.symbolic.arithmetic import apply, product
 from triton_ascend_lint.symbolic.axes import Moves, move_cond, move_expr
 from triton_ascend_lint.symbolic.expr import ONE, ZERO, Expr, lane, number
-from triton_ascend_lint.target import promotion
 from triton_ascend_lint.target.dtypes import BOOL
 
-#: The operations whose result holds only values of their tensor operands, and a branch or a loop passing one on.
-REARRANGING = frozenset({
-    "expand_dims", "reshape", "view", "ravel", "trans", "permute", "broadcast_to", "broadcast", "split", "join", "cat",
-    "interleave", "flip", "sort", "gather", "extract_slice", "insert_slice", "get_element", "multiple_of",
-    "max_contiguous", "max_constancy", "merge", "carry",
-})  # fmt: skip
+_view = partial(operation, padding=Padding.MOVED)
 
 
-def _with_axes_moved(value: Value, shape: Shape, moves: Moves) -> Value:
+def _with_axes_moved(op: Op, value: Value, shape: Shape, moves: Moves) -> Value:
     result = Value(value.types, shape, pointer=value.pointer, constant=value.constant)
     still = all(moves.get(axis, axis) == axis for axis in value.axes)
     if value.cond is not None or (value.types == known(BOOL) and not value.pointer):
         result.cond = value.as_cond() if still else move_cond(value.as_cond(), moves)
     elif value.is_integral or value.pointer:
         result.expr = value.as_expr() if still else move_expr(value.as_expr(), moves)
-    result.padding = value.padding if still else padding.moved(value.padding, moves)
+    op.moves = {} if still else moves
     return result
 
 
-def _shuffled(shape: Shape, *values: Value, all_kept: bool = True) -> Value:
-    """The lanes of `values`, or some of them, in an order that is not followed."""
-    first = values[0]
-    result = Value(first.types, shape, pointer=first.pointer, constant=first.constant if len(values) == 1 else None)
-    if pads := [pad for each in values for pad in each.padding]:
-        result.padding = padding.rearranged(pads, Value(known(BOOL), shape).as_cond(), all_kept)
-    return result
+def _shuffled(shape: Shape, first: Value, *others: Value) -> Value:
+    """The lanes of some values, or some of them, in an order that is not followed."""
+    return Value(first.types, shape, pointer=first.pointer, constant=None if others else first.constant)
 
 
-def reshaped(value: Value, shape: Shape) -> Value:
+def _reshaped(op: Op, value: Value, shape: Shape) -> Value:
     """What is known of each lane follows it to its new place."""
     if shape is None or value.shape is None:
         return _shuffled(shape, value)
     before, after = value.axes, Value(value.types, shape).axes
     if [value.shape[axis] for axis in before] != [shape[axis] for axis in after]:
-        return _with_axes_moved(value, shape, _regrouping(before, value.shape, after, shape))
-    return _with_axes_moved(value, shape, dict(zip(before, after, strict=True)))
+        return _with_axes_moved(op, value, shape, _regrouping(before, value.shape, after, shape))
+    return _with_axes_moved(op, value, shape, dict(zip(before, after, strict=True)))
 
 
 def _regrouping(before: tuple[int, ...], old: tuple[Expr, ...], after: tuple[int, ...], new: tuple[Expr, ...]) -> Moves:
@@ -78,8 +71,9 @@ def _regrouping(before: tuple[int, ...], old: tuple[Expr, ...], after: tuple[int
     return moves
 
 
-def indexed(value: Value, new_axes: list[bool]) -> Value:
+def _indexed(op: Op, new_axes: list[bool]) -> Value:
     """`x[:, None]`: each entry says whether that position inserts an axis."""
+    value = given = op.operand
     if value.shape is None:
         rank = new_axes.count(False)
         value = Value(value.types, tuple(Value(value.types).as_expr() for _ in range(rank)), pointer=value.pointer)
@@ -87,42 +81,46 @@ def indexed(value: Value, new_axes: list[bool]) -> Value:
     for position, is_new in enumerate(new_axes):
         if is_new:
             shape.insert(position, ONE)
-    return reshaped(value, tuple(shape))
+    result = _reshaped(op, value, tuple(shape))
+    op.moves = op.moves if value is given else None
+    return result
 
 
-@operation("expand_dims", "input", "axis")
-def _expand_dims(m: Machine, op: Op) -> Value:
+@_view("expand_dims", "input axis", T.VIEWS)
+def _expand_dims(op: Op) -> Value:
+    if not op.api:
+        return _indexed(op, [each == "None" for each in op.label.split(",")])
     value, axis = op.args["input"], op.args["axis"]
     axes = [each.constant for each in axis.items or (axis,)]
     if value.shape is None or not all(isinstance(each, int) for each in axes):
         return _shuffled(None, value)
     rank = len(value.shape) + len(axes)
-    return indexed(value, [position in axes or position - rank in axes for position in range(rank)])
+    return _indexed(op, [position in axes or position - rank in axes for position in range(rank)])
 
 
-@operation("reshape view", "input", "shape")
-def _reshape(m: Machine, op: Op) -> Value:
-    return reshaped(op.args["input"], extents_of(op.args["shape"]))
+@_view("reshape view", "input shape", T.VIEWS)
+def _reshape(op: Op) -> Value:
+    return _reshaped(op, op.args["input"], extents_of(op.args["shape"]))
 
 
-@operation("ravel", "x")
-def _ravel(m: Machine, op: Op) -> Value:
-    return reshaped(op.operand, None if op.operand.shape is None else (product(op.operand.shape),))
+@_view("ravel", "x", T.VIEWS)
+def _ravel(op: Op) -> Value:
+    return _reshaped(op, op.operand, None if op.operand.shape is None else (product(op.operand.shape),))
 
 
-@operation("broadcast_to", "input", "shape")
-def _broadcast_to(m: Machine, op: Op) -> Value:
-    return _with_axes_moved(op.args["input"], extents_of(op.args["shape"]), {})
+@_view("broadcast_to", "input shape", T.REARRANGES, T.KEEPS_ZERO)
+def _broadcast_to(op: Op) -> Value:
+    return _with_axes_moved(op, op.args["input"], extents_of(op.args["shape"]), {})
 
 
-@operation("broadcast", "input", "other")
-def _broadcast(m: Machine, op: Op) -> Value:
+@_view("broadcast", "input other", T.REARRANGES)
+def _broadcast(op: Op) -> Value:
     a, b = op.args["input"], op.args["other"]
-    return tuple_of([_with_axes_moved(each, broadcast(a.shape, b.shape), {}) for each in (a, b)])
+    return tuple_of([_with_axes_moved(op, each, broadcast(a.shape, b.shape), {}) for each in (a, b)])
 
 
-@operation("trans permute", "input")
-def _permute(m: Machine, op: Op) -> Value:
+@_view("trans permute", "input", T.VIEWS)
+def _permute(op: Op) -> Value:
     value, dims = op.args["input"], op.args.get("dims")
     rank = len(value.shape or ())
     order = [each.constant for each in extents_of(dims) or ()] if dims else []
@@ -131,22 +129,18 @@ def _permute(m: Machine, op: Op) -> Value:
     if value.shape is None or sorted(sources) != list(range(rank)):
         return _shuffled(None, value)
     moves = {source - rank: position - rank for position, source in enumerate(sources)}
-    return _with_axes_moved(value, tuple(value.shape[source] for source in sources), moves)
+    return _with_axes_moved(op, value, tuple(value.shape[source] for source in sources), moves)
 
 
-@operation("split", "a")
-def _split(m: Machine, op: Op) -> Value:
+@operation("split", "a", T.REARRANGES, padding=Padding.REDUCED)
+def _split(op: Op) -> Value:
     value = op.operand
-    halves = [Value(value.types, value.shape and value.shape[:-1]) for _ in range(2)]
-    for half in halves:
-        half.padding = padding.moved(
-            padding.across(value, [-1], summing=False), {axis: axis + 1 for axis in value.axes}
-        )
-    return tuple_of(halves)
+    op.moves = {axis: axis + 1 for axis in value.axes if axis != -1}
+    return tuple_of([Value(value.types, value.shape and value.shape[:-1]) for _ in range(2)])
 
 
-@operation("join interleave cat")
-def _join(m: Machine, op: Op) -> Value:
+@_view("join interleave cat", "", T.REARRANGES, T.ONE_DTYPE)
+def _join(op: Op) -> Value:
     a, b = [*op.inputs, Value(known(BOOL), None), Value(known(BOOL), None)][:2]
     shape = broadcast(a.shape, b.shape)
     if op.name == "cat":
@@ -154,36 +148,39 @@ def _join(m: Machine, op: Op) -> Value:
     elif shape is not None:
         shape = (*shape, number(2)) if op.name == "join" or not shape else (*shape[:-1], shape[-1] * 2)
     result = _shuffled(shape, a, b)
-    result.types = promoted("where", a, b) if a.constexpr or b.constexpr else a.types
+    result.types = promoted(a, b) if a.constexpr or b.constexpr else a.types
     return result
 
 
-@operation("flip sort bitonic_merge insert_slice set_element")
-def _same_shape(m: Machine, op: Op) -> Value:
+@_view("flip", "", T.REARRANGES)
+@_view("sort", "", T.PICKS, T.COMBINES)
+@_view("bitonic_merge", "", T.PICKS)
+@_view("insert_slice set_element", "", T.PICKS, T.ONE_DTYPE)
+def _same_shape(op: Op) -> Value:
     tensors = [each for each in op.inputs[:2] if not each.constexpr] or [Value(known(BOOL), None)]
-    return _shuffled(tensors[0].shape, *tensors, all_kept=op.name == "flip")
+    return _shuffled(tensors[0].shape, *tensors)
 
 
-@operation("extract_slice", "ful", "sizes")
-def _extract_slice(m: Machine, op: Op) -> Value:
-    return _shuffled(extents_of(op.args["sizes"]), op.operand, all_kept=False)
+@_view("extract_slice", "ful sizes", T.PICKS)
+def _extract_slice(op: Op) -> Value:
+    return _shuffled(extents_of(op.args["sizes"]), op.operand)
 
 
-@operation("get_element", "src")
-def _get_element(m: Machine, op: Op) -> Value:
+@operation("get_element", "src", T.PICKS)
+def _get_element(op: Op) -> Value:
     return Value(op.operand.types)
 
 
-@operation("gather", "src", "index")
-def _gather(m: Machine, op: Op) -> Value:
-    return _shuffled(op.args["index"].shape, op.args["src"], all_kept=False)
+@_view("gather", "src index", T.PICKS)
+def _gather(op: Op) -> Value:
+    return _shuffled(op.args["index"].shape, op.args["src"])
 
 
-@operation("topk", "x", "k")
-def _topk(m: Machine, op: Op) -> Value:
+@_view("topk", "x k", T.PICKS, T.COMBINES, operators=("maximum",))
+def _topk(op: Op) -> Value:
     shape, count = op.operand.shape, op.args["k"].as_expr()
-    result = _shuffled(shape and (*shape[:-1], count), op.operand, all_kept=False)
+    result = _shuffled(shape and (*shape[:-1], count), op.operand)
     if shape and shape[-1] != count:
         # Fewer lanes than there are come out of `tl.max`, which widens.
-        result.types = mapped(result.types, promotion.reduction, "max", m.release)
+        result.types = of_extreme(op, result.types)
     return result

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from triton_ascend_lint.kernel.ops.memory import ACCESSES, mask_of
+from triton_ascend_lint.budget import INDEX_BOUNDS
+from triton_ascend_lint.kernel.ops.memory import mask_of
 from triton_ascend_lint.kernel.trace import Op, Trace
+from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.symbolic.axes import move_expr
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import ZERO, Atom, Expr, Term, lane, of_atom
 
-_MAX_BOUNDS = 32
 _MOVING = ("pid", "loop", "advance")
-_ORDERS = ("lt", "le", "gt", "ge")
 
 
 class Bound(NamedTuple):
@@ -54,7 +54,9 @@ class IndexBounds:
         """Only the bounds on indices that hold one of `pivots` are collected."""
         self._by_pivot: dict[Atom | None, list[Bound]] = {_upright(each): [] for each in pivots}
         self._moved: dict[Atom, list[Bound]] = {}
-        comparisons = [op for op in trace.find(*_ORDERS) if op.result.cond is not None and op.result.cond.kind == "lt"]
+        comparisons = [
+            op for op in trace.find(Trait.ORDERS) if op.result.cond is not None and op.result.cond.kind == "lt"
+        ]
         comparisons = [op for op in comparisons if self._is_wanted(op.result.as_cond())]
         #: For each comparison, the side that is the index.
         self._written: dict[Expr, Expr] = {}
@@ -62,8 +64,8 @@ class IndexBounds:
             excess, index = op.result.as_cond().args[0], op.args["x" if op.name[0] == "l" else "y"].as_expr()
             self._written.setdefault(_last(excess, excess), _last(index, excess))
         witnesses: dict[Cond, list[Op]] = {}
-        for op in [*trace.find(*ACCESSES), *filter(_is_unused, comparisons)]:
-            for cond in (mask_of(op) if op.name in ACCESSES else op.result.as_cond()).conjuncts:
+        for op in [*trace.find(Trait.ACCESSES), *filter(_is_unused, comparisons)]:
+            for cond in (mask_of(op) if op.is_a(Trait.ACCESSES) else op.result.as_cond()).conjuncts:
                 if cond.kind == "lt" and cond.axes:
                     witnesses.setdefault(cond, []).append(op)
         #: The sizes that an index advances by or spans, as against the sizes of tensors.
@@ -98,7 +100,7 @@ class IndexBounds:
     def _add(self, cond: Cond, witnesses: list[Op]) -> None:
         whole, first = _last(cond.args[0], cond), witnesses[0]
         written = self._written.get(whole, ZERO).terms
-        if first.name in ACCESSES and first.given("boundary_check"):
+        if first.is_a(Trait.ACCESSES) and first.given("boundary_check"):
             written = next((_last(each, cond) for each in indices_of(first) if each.axes == cond.axes), ZERO).terms
         for excess in _split(whole):
             index = Expr({m: f for m, f in excess.terms.items() if f > 0 and m and (m in written or is_moving(m))})
@@ -107,7 +109,7 @@ class IndexBounds:
             is_edge = len(index.terms) == 1 and any(each.kind in _MOVING for each in limit.factors())
             for pivot in (each for each in index.factors() if each.axes and not limit.axes and not is_edge):
                 known = self._by_pivot.get(_upright(pivot))
-                if known is not None and len(known) < _MAX_BOUNDS:
+                if known is not None and INDEX_BOUNDS.allows(len(known) + 1):
                     known.append(Bound(excess, index, min(cond.axes), witnesses))
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from triton_ascend_lint.kernel.trace import Op, Trace
-from triton_ascend_lint.kernel.values import Value
+from triton_ascend_lint.kernel.trace import Op, Trace, Value
+from triton_ascend_lint.kernel.traits import Trait
 
 #: For each axis, counted from the right, the sizes of the `tl.arange` calls that it comes from.
 Origins = dict[int, frozenset[Hashable]]
@@ -42,7 +42,9 @@ class LaneOrigins:
                 new: before[old] for old, new in zip(op.operand.axes, op.result.axes, strict=False) if old in before
             }
         merged: Origins = {}
-        for value in op.inputs if op.name not in ("trans", "permute", "reshape", "view") else ():
+        for value in (
+            op.inputs if not op.is_a(Trait.VIEWS) or (op.result.shape == op.operand.shape and op.moves == {}) else ()
+        ):
             if value.shape is not None and len(value.shape) <= len(op.result.shape or value.shape):
                 for axis, origins in self._of(value).items():
                     merged[axis] = merged[axis] | origins if axis in merged else origins

@@ -6,22 +6,18 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from triton_ascend_lint.host.coerce import present
-from triton_ascend_lint.host.values import Tensor
-from triton_ascend_lint.kernel.ops.memory import ACCESSES, mask_of
-from triton_ascend_lint.kernel.trace import Op, Trace
-from triton_ascend_lint.kernel.values import Value
+from triton_ascend_lint.budget import LOOK_BACK, NEARBY
+from triton_ascend_lint.kernel.ops.memory import mask_of
+from triton_ascend_lint.kernel.trace import Op, Trace, Value
+from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.bounds.index_bounds import Bound, IndexBounds, indices_of, is_moving, kinds_in
 from triton_ascend_lint.queries.bounds.lane_origins import LaneOrigins
 from triton_ascend_lint.queries.layout import twin_path
+from triton_ascend_lint.signature.coerce import present
+from triton_ascend_lint.signature.values import Tensor
 from triton_ascend_lint.symbolic.conditions import Cond, less
 from triton_ascend_lint.symbolic.expr import ONE, ZERO, Atom, Expr, of_atom
 from triton_ascend_lint.symbolic.proofs import divides, holds
-
-_MAX_WALK = 48
-_MAX_WITNESSES = 8
-_MAX_BRANCHES = 3
-_ADDRESSING = ("addptr", "add", "mul", "cast")
 
 
 class Overrun(NamedTuple):
@@ -42,14 +38,14 @@ class _Reach(NamedTuple):
 
 
 def overruns(trace: Trace) -> Iterator[Overrun]:
-    bare = [(op, reaches) for op in trace.find(*ACCESSES) if (reaches := _unmasked_reaches(op))]
+    bare = [(op, reaches) for op in trace.find(Trait.ACCESSES) if (reaches := _unmasked_reaches(op))]
     # A fast path of one line has no room for evidence of its own.
     bare = [(op, reaches) for op, reaches in bare if len(twin_path(op) or ()) != 1]
     if not bare:
         return
     bounds, origins = IndexBounds(trace, (each.pivot for _, reaches in bare for each in reaches)), LaneOrigins(trace)
     # A hook that prunes autotune configs often keeps just those that divide the sizes.
-    is_pruned = trace.kernel.scope.program.tuning(trace.kernel).pruned
+    is_pruned = trace.tuning.pruned
     for access, every_reach in bare:
         reaches = [each for each in every_reach if not _is_padded_to_tile(access, each)]
         found = [each for reach in reaches if (each := _unbounded(access, reach, bounds, origins))]
@@ -84,7 +80,7 @@ def _unmasked_reaches(access: Op) -> list[_Reach]:
     return [reach for each in indices for reach in _reaches(each) if reach.pivot.axes.isdisjoint(guard.axes)]
 
 
-def _reaches(address: Expr, branches: int = _MAX_BRANCHES) -> Iterator[_Reach]:
+def _reaches(address: Expr, branches: int = LOOK_BACK // 2) -> Iterator[_Reach]:
     varying = [each for each in address.factors() if each.axes]
     choice = next((each for each in varying if each.kind == "select" and not each.args[0].axes), None)
     if choice is None:
@@ -116,17 +112,15 @@ def _unbounded(access: Op, reach: _Reach, bounds: IndexBounds, origins: LaneOrig
         # What is masked outside a fast path says nothing about the sizes inside it.
         witnesses = bound.witnesses
         if path is not None:
-            witnesses = [
-                each for each in witnesses[:_MAX_WALK] if each.calls == access.calls and each.node.lineno in path
-            ]
+            witnesses = [each for each in witnesses[:NEARBY] if each.calls == access.calls and each.node.lineno in path]
         limit, missing = bound.position - bound.excess, less(bound.excess, ZERO)
         if not witnesses or bounds.is_tile_size(limit.varying) or not _applies(bound, access, reach):
             continue
         if holds(missing, access.facts):
             continue
         mine = origins.along(access.args["pointer"], min(reach.pivot.axes))
-        for witness in witnesses[:_MAX_WITNESSES]:
-            mask = witness.given("mask") or witness.args["pointer"] if witness.name in ACCESSES else witness.result
+        for witness in witnesses[:NEARBY]:
+            mask = witness.given("mask") or witness.args["pointer"] if witness.is_a(Trait.ACCESSES) else witness.result
             theirs = origins.along(mask, bound.axis) if len(bound.excess.axes) == 1 else mine
             if witness is access or (mine and theirs and mine.isdisjoint(theirs)):
                 continue
@@ -152,14 +146,14 @@ def _is_optional(witness: Op, access: Op) -> bool:
     own = [each for each in own if "loop" not in kinds_in(each)]
     if any(access.facts.decide(each) is False for each in own):
         return True
-    return bool(own) and witness.name in ACCESSES and twin_path(witness) is not None
+    return bool(own) and witness.is_a(Trait.ACCESSES) and twin_path(witness) is not None
 
 
 def _is_made_from(mask: Value, limit: Expr, access: Op) -> bool:
     """Whether the limit is computed from what the access loads."""
     if not mask.op or access.index > mask.op.index or "data" not in kinds_in(limit):
         return False
-    return access in islice(mask.op.upstream(lambda op: op.index > access.index), _MAX_WALK)
+    return access in islice(mask.op.upstream(lambda op: op.index > access.index), NEARBY)
 
 
 def _partial_step(access: Op, reach: _Reach, bounds: IndexBounds) -> Overrun | None:
@@ -232,7 +226,7 @@ def _scattered_padding(access: Op, reaches: list[_Reach]) -> Iterator[Overrun]:
     address = access.args["pointer"].op
     if access.name != "store" or address is None or any(each.pivot.kind != "data" for each in reaches):
         return
-    for load in islice(address.upstream(lambda op: op.name in _ADDRESSING), _MAX_WALK):
+    for load in islice(address.upstream(lambda op: op.is_a(Trait.ARITHMETIC, "addptr", "cast")), NEARBY):
         if load.name == "load" and any(load.result.as_expr().atom == each.pivot for each in reaches):
             pads = (pad for pad in load.result.padding if pad.fill == 0 and pad.mask.kind == "lt")
             yield from (Overrun(access, load, pad.mask) for pad in pads if not holds(pad.mask, load.facts))

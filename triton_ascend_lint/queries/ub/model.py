@@ -10,11 +10,11 @@ from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import NamedTuple
 
-from triton_ascend_lint.host.coerce import as_tensor
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.types import is_among
 from triton_ascend_lint.queries.ub.peak import Measure, Peak, Schedule, measured
 from triton_ascend_lint.queries.ub.tiles import Tile, tiles_of
+from triton_ascend_lint.signature.coerce import as_tensor
 from triton_ascend_lint.symbolic.conditions import Cond, among
 from triton_ascend_lint.symbolic.examples import leaves
 from triton_ascend_lint.symbolic.expr import Expr
@@ -22,7 +22,7 @@ from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
 from triton_ascend_lint.target import ub_costs
 from triton_ascend_lint.target.dtypes import ALL, BITS
 from triton_ascend_lint.target.platforms import Chip
-from triton_ascend_lint.words import words
+from triton_ascend_lint.words import in_kib, words
 
 
 class Estimate(NamedTuple):
@@ -38,7 +38,7 @@ class Model:
 
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
-        self.tuning = trace.kernel.scope.program.tuning(trace.kernel)
+        self.tuning = trace.tuning
         #: What holds when the kernel starts.
         self.facts = trace.ops[0].facts if trace.ops else NO_FACTS
         #: The tests of `constexpr` branches that the launch leaves open. Only one side of each is compiled.
@@ -146,10 +146,6 @@ def estimate(trace: Trace, chip: Chip) -> Estimate:
         return Estimate(None, chip.ub_bytes)
     sizes = {model.peak(chip, choice, facts).bytes for facts in configs for choice in model.choices}
     return Estimate(min(sizes), chip.ub_bytes, len(sizes) > 1 or any(low != high for low, high in ranges))
-
-
-def in_kib(size: int) -> str:
-    return words("{size} bytes", size=size) if size < 1024 else f"{size / 1024:.1f}".removesuffix(".0") + " KiB"
 
 
 def describe(trace: Trace, chip: Chip) -> str:

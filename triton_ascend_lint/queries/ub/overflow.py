@@ -9,8 +9,10 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from triton_ascend_lint.kernel.ops.memory import ACCESSES
+from triton_ascend_lint.budget import SWITCHES
+from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.trace import Op, Trace
+from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.ub.model import Model, shortest
 from triton_ascend_lint.queries.ub.peak import Buffer, Measure, Peak, Schedule
 from triton_ascend_lint.queries.ub.sizes import Ladder, Trial, longest, sizes_in
@@ -20,11 +22,9 @@ from triton_ascend_lint.symbolic.expr import Atom, Expr
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.target.platforms import Chip
 
-_MAX_SWITCHES = 8
 # What a kernel is taken to need at most, to skip the many whose tiles are small: a fp32 tile for each one that it
 # loads or creates, and a few more.
 _LANE_BYTES, _SPARE_TILES = 4, 4
-_SHAPE_ARGUMENTS = {"arange": "end", "make_block_ptr": "block_shape", "zeros": "shape", "full": "shape"}
 
 
 class When(Enum):
@@ -70,14 +70,14 @@ class Block(NamedTuple):
 
 
 def overflows(trace: Trace, chips: tuple[Chip, ...]) -> Iterator[tuple[Chip, Overflow]]:
-    shapes = Counter(op.result.shape for op in trace.find("load", "zeros", "full", "dot") if op.result.shape)
+    shapes = Counter(op.result.shape for op in trace.find("load", Trait.CREATES, "dot") if op.result.shape)
     shapes.update({op.args["pointer"].shape for op in trace.find("store") if op.args["pointer"].shape})
     if not shapes:
         return
     facts = trace.ops[0].facts
     lanes = {shape: math.prod(longest(each, facts) for each in shape or ()) for shape in shapes}
     # The product of a column and a row is larger than either.
-    addresses = {op.result.shape for op in trace.find("mul", "sub", "add") if len(op.result.shape or ()) > 1}
+    addresses = {op.result.shape for op in trace.find(Trait.ARITHMETIC) if len(op.result.shape or ()) > 1}
     largest = max(*lanes.values(), *(math.prod(longest(each, facts) for each in s or ()) for s in addresses), 0)
     plenty = _LANE_BYTES * (sum(lanes[shape] * count for shape, count in shapes.items()) + _SPARE_TILES * largest)
     chips = tuple(chip for chip in chips if chip.ub_bytes < plenty)
@@ -168,13 +168,14 @@ class _Search:
 
     def _fits_as_bytes(self, case: Case) -> bool:
         """A kernel that only moves or fills the caller's data may be meant for int8."""
-        copies = all(each.op.name in ACCESSES or not each.shape for each in case.schedule.tiles)
+        copies = all(each.op.is_a(Trait.ACCESSES) or not each.shape for each in case.schedule.tiles)
         free = copies and all(each.tile.op.args["pointer"].types.callers for each in case.peak.buffers)
         return free and case.peak.bytes <= 2 * self._chip.ub_bytes
 
     def _in_branch(self, configs: list[Facts]) -> Overflow | None:
         found = None
-        for test in self._model.switches[:_MAX_SWITCHES]:
+        SWITCHES.allows(len(self._model.switches))
+        for test in self._model.switches[: SWITCHES.size]:
             cases = [
                 min(
                     (self._case(c, facts, facts.assume(side)) for facts in configs for c in self._model.choices),
@@ -231,7 +232,7 @@ def block_of(overflow: Overflow) -> Block:
     buffer = overflow.case.peak.buffers[0]
     tile = buffer.tile
     extents = sorted(_longest_first(buffer), key=lambda each: set(sizes_in(each)).isdisjoint(overflow.sizes))
-    makers = [op for op in (tile.op, *tile.op.upstream(lambda _: True)) if op.name in _SHAPE_ARGUMENTS]
+    makers = [op for op in (tile.op, *tile.op.upstream(lambda _: True)) if OPERATIONS[op.name].sized_by]
     blocks = [Block(op, extent, _parameter(op, extent)) for extent in extents for op in makers if extent in _made(op)]
     blocks.sort(key=lambda each: (each.parameter is None, extents.index(each.extent), each.op.index))
     return blocks[0] if blocks else Block(tile.op, extents[0], None)
@@ -243,7 +244,7 @@ def _made(op: Op) -> tuple[Expr, ...]:
 
 
 def _parameter(maker: Op, extent: Expr) -> Op | None:
-    given = maker.args[_SHAPE_ARGUMENTS[maker.name]]
+    given = maker.args[OPERATIONS[maker.name].sized_by]
     made = (each.op for each in given.items or (given,) if each.op and each.expr == extent)
     ops = [op for first in made for op in (first, *first.upstream(lambda _: True))]
     found = [op for op in ops if op.name == "param"]

@@ -7,12 +7,15 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from triton_ascend_lint.kernel.ops.reductions import REDUCTIONS, reduced_axes
+from triton_ascend_lint import budget
+from triton_ascend_lint.kernel.ops.reductions import reduced_axes
+from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.ub.tiles import Kind, Tile, Use
 from triton_ascend_lint.symbolic.expr import Expr
 from triton_ascend_lint.target import ub_costs
 from triton_ascend_lint.target.dtypes import BITS, INT64
 from triton_ascend_lint.target.platforms import Chip
+from triton_ascend_lint.target.ub_costs import Work
 
 #: The length of each axis of a tile.
 Measure = Callable[[Tile], tuple[int, ...]]
@@ -84,16 +87,14 @@ class Schedule:
             targets = {runs_in.get(each, each) for each in users.get(tile, ())}
             if tile.kind is Kind.ELEMENTWISE and tile.dtype != INT64 and len(targets) == 1:
                 (target,) = targets
-                fusable = target.kind is Kind.ELEMENTWISE or target.op.name in ("sum", "max", "min")
+                fusable = target.kind is Kind.ELEMENTWISE or target.work in (Work.SUM, Work.REDUCED_EXTREME)
                 alongside = target.op.loops == tile.op.loops and target.op.facts is tile.op.facts
                 if fusable and alongside and target.loops == tile.loops and target not in self._empty:
                     runs_in[tile] = target
-                    weights[target] += ub_costs.instructions(tile.op.name)
+                    weights[target] += ub_costs.instructions(tile.work)
         # Where the compiler cuts a longer chain is not known, so none of it is taken to be fused.
         fitting = {
-            each
-            for each, weight in weights.items()
-            if weight + ub_costs.instructions(each.op.name) <= ub_costs.MAX_FUSED
+            each for each, weight in weights.items() if weight + ub_costs.instructions(each.work) <= ub_costs.MAX_FUSED
         }
         return {tile: target for tile, target in runs_in.items() if target in fitting}
 
@@ -109,18 +110,19 @@ class Schedule:
                     break
                 consumed.append(each)
             kept = any(each.kind in (Kind.EFFECT, Kind.HANDED_ON) for each in users.get(tile, ()))
-            in_registers = tile.kind is Kind.ELEMENTWISE or tile.op.name in REDUCTIONS
+            in_registers = tile.kind is Kind.ELEMENTWISE or tile.op.is_a(Trait.REDUCES)
             steps.append(_Step(tile, consumed, freed, fuses and in_registers and not kept))
         return steps
 
-    def may_exceed(self, budget: int, lengths: dict[Expr, int]) -> bool:
-        """Whether the peak is above `budget`. Most answers need only the length of the largest tile."""
+    def may_exceed(self, room: int, lengths: dict[Expr, int]) -> bool:
+        """Whether the peak is above `room`. Most answers need only the length of the largest tile."""
         lanes = max((math.prod(lengths[each] for each in shape) for shape in self._shapes), default=0)
         if self._bytes_per_lane is None:
             self._bytes_per_lane = self.peak(lambda tile: (1,) * len(tile.shape)).bytes + ub_costs.MOST_SCRATCH
-        return lanes * self._bytes_per_lane > budget and self.peak(measured(lengths.__getitem__)).bytes > budget
+        return lanes * self._bytes_per_lane > room and self.peak(measured(lengths.__getitem__)).bytes > room
 
     def peak(self, measure: Measure) -> Peak:
+        budget.spend(len(self._steps))
         sizes: dict[Tile, int] = {}
         total = most = 0
         moment = 0
@@ -145,16 +147,16 @@ class Schedule:
 
     def _scratch(self, tile: Tile, measure: Measure) -> int:
         op, along, subject = tile.op, 0, tile
-        if op.name not in ub_costs.NEEDING_SCRATCH or (tile in self._empty and op.name not in REDUCTIONS):
+        if tile.work is Work.PLAIN or (tile in self._empty and not op.is_a(Trait.REDUCES)):
             return 0
         if tile.is_hoisted or op.given("propagate_nan") or op.given("return_indices"):
             return 0
-        if op.name in REDUCTIONS and tile.reads:
+        if op.is_a(Trait.REDUCES) and tile.reads:
             subject, axes = tile.reads[0][0], reduced_axes(op)
             if subject.shape != op.inputs[0].shape or not axes or subject.kind is Kind.MATRIX:
                 return 0
             along = measure(subject)[axes[-1]]
-        each_lane = ub_costs.scratch_bytes(self._chip, op.name, subject.dtype, along) if subject.dtype else 0
+        each_lane = ub_costs.scratch_bytes(self._chip, tile.work, subject.dtype, along) if subject.dtype else 0
         return each_lane and each_lane * _lanes(subject, measure)
 
     def _alive_at(self, moment: int, sizes: dict[Tile, int], measure: Measure) -> tuple[Buffer, ...]:

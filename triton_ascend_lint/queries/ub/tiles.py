@@ -9,27 +9,22 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import islice
 from typing import NamedTuple
 
-from triton_ascend_lint.kernel.ops.memory import WRITES, mask_of
-from triton_ascend_lint.kernel.ops.reductions import REDUCTIONS
-from triton_ascend_lint.kernel.trace import Op, Trace
-from triton_ascend_lint.kernel.values import Value, broadcast
+from triton_ascend_lint import budget
+from triton_ascend_lint.kernel.geometry import broadcast
+from triton_ascend_lint.kernel.ops.memory import mask_of
+from triton_ascend_lint.kernel.ops.registry import OPERATIONS
+from triton_ascend_lint.kernel.trace import Op, Trace, Value
+from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.symbolic.arithmetic import NEUTRAL
 from triton_ascend_lint.symbolic.expr import ONE, Expr
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.target.dtypes import BITS, FLOATS, INTEGERS, DType
+from triton_ascend_lint.target.ub_costs import Work
 
 Extents = tuple[Expr, ...]
-_VIEWS = frozenset(
-    {"expand_dims", "reshape", "view", "ravel", "trans", "permute", "multiple_of", "max_contiguous", "max_constancy"}
-)
-_RESHAPING = frozenset({*REDUCTIONS, "extract_slice", "get_element", "subscript", "split", "topk", "histogram"})
-_REARRANGING = frozenset(
-    {"cumsum", "cumprod", "associative_scan", "softmax", "sort", "flip", "gather", "join", "cat", "interleave"}
-    | {"insert_slice", "set_element"}
-)
-_IGNORED = frozenset({"param", "call", "unknown", "static_test", "bool_chain", "inline_asm_elementwise"})
-_IDENTITY = {"add": 0, "sub": 0, "or": 0, "xor": 0, "shl": 0, "shr": 0, "mul": 1, "div": 1, "floordiv": 1}
 
 
 class Kind(Enum):
@@ -69,6 +64,10 @@ class Tile:
     implies: list[Tile] = field(default_factory=list)
     is_hoisted: bool = False
 
+    @property
+    def work(self) -> Work:
+        return OPERATIONS[self.op.name].work
+
 
 @dataclass(slots=True, eq=False)
 class Loop:
@@ -89,8 +88,9 @@ class _Held(NamedTuple):
 def tiles_of(trace: Trace, choice: int, facts: Facts, is_compiled: Callable[[Op], bool]) -> list[Tile]:
     """The tiles under one of the caller's three choices of dtype, in order."""
     builder = _Builder(choice, facts, is_compiled)
+    budget.spend(2 * len(trace.ops))
     for op in trace.ops:
-        if op.name not in _IGNORED and is_compiled(op):
+        if not op.is_a(Trait.RECORDS, Trait.OPAQUE) and is_compiled(op):
             builder.add(op)
     builder.leave_loops(())
     return builder.tiles
@@ -123,11 +123,11 @@ class _Builder:
         held = None
         if op.name == "load":
             held = self._load(op)
-        elif op.name in WRITES:
+        elif op.is_a(Trait.WRITES):
             self._write(op)
         elif op.name == "carry":
             held = self._carry(op)
-        elif op.name in ("dot", "dot_scaled"):
+        elif op.is_a(Trait.MULTIPLIES_MATRICES):
             held = self._new(op, Kind.MATRIX, op.result.shape, self._reads(op.inputs, Use.DIRECT))
         elif any(each.op in self._held for each in op.inputs):
             held = self._computed(op)
@@ -151,7 +151,7 @@ class _Builder:
     def _new(self, op: Op, kind: Kind, shape: Extents | None, reads: list[tuple[Tile, Use]]) -> _Held:
         dtype = self._dtype(op.result.items[0] if op.result.items else op.result)
         tile = Tile(op, kind, shape or (), dtype, len(self.tiles), self._loops, reads)
-        if kind in (Kind.ELEMENTWISE, Kind.WHOLE) and self._loops and op.name not in WRITES:
+        if kind in (Kind.ELEMENTWISE, Kind.WHOLE) and self._loops and not op.is_a(Trait.WRITES):
             self._hoist(tile)
         self.tiles.append(tile)
         return _Held(tile, tile.shape)
@@ -231,7 +231,7 @@ class _Builder:
         if name == "merge" or (name == "where" and _is_static(inputs[0])):
             return self._chosen(op)
         first = self._of(inputs[0])
-        if name in _VIEWS:
+        if op.is_a(Trait.VIEWS):
             return _Held(first.tile, (result.shape or ()) if first.shape == inputs[0].shape else ())
         if name in ("broadcast_to", "broadcast"):
             return _Held(first.tile, ()) if name == "broadcast_to" else None
@@ -246,7 +246,7 @@ class _Builder:
         elif name == "cast" and first.tile and first.tile.op.name == "cast" and _all_integers(op, first.tile.op):
             reads = first.tile.reads
         key = (name, self._dtype(result), *map(self._identity, inputs))
-        if name in _RESHAPING or name in _REARRANGING:
+        if op.is_a(Trait.COMBINES, Trait.REARRANGES, "subscript"):
             whole = first.shape == inputs[0].shape and not result.items
             return self._shared(op, key, Kind.WHOLE, result.shape if whole else (), reads)
         shape: Extents | None = ()
@@ -266,9 +266,9 @@ class _Builder:
             return self._of(op.args["x"])
         if op.name == "addptr" and not inputs[0].shape and inputs[0].op not in self._held:
             return self._of(inputs[1])
-        if op.name in _IDENTITY and len(inputs) == 2:
+        if op.name in NEUTRAL and len(inputs) == 2:
             for kept, other in (inputs, inputs[::-1]) if op.name in ("add", "mul", "or", "xor") else (inputs,):
-                if self._may_be(other, _IDENTITY[op.name]) and self._dtype(kept) == dtype:
+                if self._may_be(other, NEUTRAL[op.name]) and self._dtype(kept) == dtype:
                     return self._of(kept)
         return None
 
@@ -370,10 +370,5 @@ def _is_static(value: Value) -> bool:
         return True
     if value.op is None or value.shape or not value.types.possible.isdisjoint(FLOATS):
         return False
-    leaves = [each for _, each in zip(range(32), value.op.upstream(lambda op: op.name != "load"), strict=False)]
-    return all(
-        each.result.constexpr if each.name == "param" else each.name not in _RUN_TIME for each in (value.op, *leaves)
-    )
-
-
-_RUN_TIME = frozenset({"load", "program_id", "num_programs", "carry", "loop"})
+    sources = (value.op, *islice(value.op.upstream(lambda op: op.name != "load"), budget.NEARBY))
+    return all(each.result.constexpr if each.name == "param" else not each.is_a(Trait.RUN_TIME) for each in sources)

@@ -1,0 +1,249 @@
+"""Run the statements of one host function, forwards and once."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+
+from triton_ascend_lint.budget import HOST_ITEMS
+from triton_ascend_lint.host import expressions, operators
+from triton_ascend_lint.host.frame import AS_PASSED, Frame, Names
+from triton_ascend_lint.host.objects import Call, Function
+from triton_ascend_lint.signature.coerce import as_expr, present
+from triton_ascend_lint.signature.merge import join, join_all, under
+from triton_ascend_lint.signature.values import (
+    NONE,
+    HostValue,
+    Int,
+    Items,
+    Opaque,
+    Record,
+    Shape,
+    Table,
+    Tensor,
+    literal,
+    table,
+)
+from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES
+from triton_ascend_lint.symbolic.conditions import Cond, all_of, opaque
+from triton_ascend_lint.symbolic.facts import Facts
+from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.syntax.bindings import CALLED, MUTATED, bound_names
+
+
+def _only_checks(statement: ast.stmt) -> bool:
+    """A loop of such statements holds for each of its items afterwards."""
+    raises = isinstance(statement, ast.If) and not statement.orelse and isinstance(statement.body[0], ast.Raise)
+    return raises or isinstance(statement, ast.Assert)
+
+
+class Running(Frame):
+    #: Statements that are not run, because nothing that is asked of this frame depends on them.
+    skipped: frozenset[ast.stmt] = frozenset()
+    _iterations = 0
+    _exits: Sequence[tuple[Facts, HostValue, Names]] = ()
+
+    def value(self, node: ast.expr) -> HostValue:
+        evaluate = expressions.EVALUATORS.get(type(node))
+        return evaluate(self, node) if evaluate else self.unknown(node)
+
+    def run_function(self, call: Call) -> None:
+        """Afterwards `result`, `names` and `facts` are what holds whichever way it returned."""
+        self.function, node = call.function, call.function.node
+        containers = {name + AS_PASSED: each for name, each in call.arguments.items() if type(each) in (Items, Table)}
+        self.names = {**call.arguments, **containers}
+        if isinstance(node, ast.Lambda):
+            self.result = self.value(node.body)
+            return
+        entry = self.facts
+        if self.run(node.body):
+            self._exits = [*self._exits, (self.facts, NONE, self.names)]
+        if not self._exits:
+            self.result, self.facts = Opaque(self.key(node)), entry
+            return
+        *earlier, (last, self.result, self.names) = self._exits
+        shared = [cond for cond in last.conditions if all(cond in facts.conditions for facts, _, _ in earlier)]
+        self.facts = entry.assume(*shared)
+        for facts, result, names in reversed(earlier):
+            own = [cond for cond in facts.conditions if cond not in self.facts.conditions]
+            test = all_of(own) if own else opaque("exit", self.anchor[0])
+            self.result = join(test, result, self.result)
+            for name in (name for name in names if "." in name):
+                self.names[name] = join(test, names[name], self.names.get(name, names[name]))
+
+    def run(self, body: list[ast.stmt]) -> bool:
+        """Whether control can reach the end of the block."""
+        return all(self._statement(each) for each in body if each not in self.skipped)
+
+    def _statement(self, node: ast.stmt) -> bool:
+        if isinstance(node, (ast.Assign, ast.AnnAssign)):
+            value = self.value(node.value) if node.value else NONE
+            for target in walk.targets(node):
+                self.assign(target, value)
+        elif isinstance(node, ast.Expr):
+            self.value(node.value)
+        elif isinstance(node, ast.AugAssign):
+            old, operand = self.value(node.target), self.value(node.value)
+            new = operators.binary(OPERATOR_NAMES[type(node.op)], old, operand, self.site(node.value))
+            in_place = isinstance(old, Tensor) or (isinstance(old, Opaque) and isinstance(operand, Tensor))
+            self.assign(node.target, old if in_place else new)
+        elif isinstance(node, ast.If):
+            return self._if(node)
+        elif isinstance(node, ast.Return):
+            result = self.value(node.value) if node.value else NONE
+            self._exits = [*self._exits, (self.facts, under(result, self.facts), self.names)]
+            return False
+        elif isinstance(node, ast.Assert):
+            test = self.condition(node.test)
+            self.facts = self.facts.assume(test)
+            return test.constant is not False
+        elif isinstance(node, (ast.For, ast.While)):
+            self._loop(node)
+        elif isinstance(node, ast.With):
+            self._forget(bound_names(node), node)
+            return self.run(node.body)
+        elif isinstance(node, (walk.Definition, ast.Import, ast.ImportFrom)):
+            self._define(node)
+        elif isinstance(node, ast.Delete):
+            self._forget_contents([walk.root_name(each) for each in node.targets if type(each) is not ast.Name], node)
+        elif blocks := walk.blocks(node):
+            return self._any_of(node, blocks)
+        return not isinstance(node, (ast.Raise, ast.Break, ast.Continue))
+
+    def _define(self, node: walk.Definition | ast.Import | ast.ImportFrom) -> None:
+        if self.function is None or isinstance(self.function.node, ast.Lambda):
+            # At the top level the scope resolves these on demand; a name defined twice needs the one in force.
+            if isinstance(node, walk.Definition):
+                self.names[node.name] = self.world.definition(self.scope, node)
+        elif isinstance(node, walk.Import):
+            for name in bound_names(node):
+                self.names[name] = self.world.imported(self.scope.module, node, name, guarded=True)
+        else:
+            inner = self.scope.child(self.function.node)
+            made = self.world.definition(inner, node)
+            self.names[node.name] = self.closure(inner, made.node) if isinstance(made, Function) else made
+
+    def assign(self, target: ast.expr, value: HostValue) -> None:
+        if isinstance(target, ast.Name):
+            self.names[target.id] = Opaque(value.key, target.id) if isinstance(value, Opaque) else value
+        elif isinstance(target, (ast.Tuple, ast.List)):
+            self._unpack(target.elts, present(value))
+        elif isinstance(target, ast.Attribute) and isinstance(target.value, ast.Name):
+            self.names[f"{target.value.id}.{target.attr}"] = value
+        elif isinstance(target, ast.Subscript):
+            container = self.names.get(ast.unparse(target.value)) if type(target.value) is not ast.Subscript else None
+            if isinstance(container, Table):
+                pairs = {**dict(container.pairs), self.value(target.slice): value}
+                self.change(container, table(pairs, container.complete))
+            else:
+                self._forget_contents([walk.root_name(target)], target)
+
+    def _unpack(self, targets: list[ast.expr], value: HostValue) -> None:
+        after_star = False
+        for index, target in enumerate(targets):
+            if isinstance(target, ast.Starred):
+                after_star = True
+                self.assign(target.value, self.unknown(target))
+            elif isinstance(value, Tensor):
+                self.assign(target, Tensor(value.element, self.key(target), label=value.label))
+            else:
+                self.assign(target, operators.item_of(value, literal(index - len(targets) * after_star)))
+
+    def _if(self, node: ast.If) -> bool:
+        test = self.condition(node.test)
+        if test.constant is not None:
+            return self.run(node.body if test.constant else node.orelse)
+        was_in_script = self.in_script
+        self.in_script |= isinstance(node.test, ast.Compare) and walk.last_name(node.test.left) == "__name__"
+        try:
+            return self._branch(test, node.body, node.orelse)
+        finally:
+            self.in_script = was_in_script
+
+    def _branch(self, test: Cond, body: list[ast.stmt], orelse: list[ast.stmt]) -> bool:
+        names, facts = self.names, self.facts
+        ends = []
+        for assumed, block in ((test, body), (~test, orelse)):
+            self.names, self.facts = dict(names), facts.assume(assumed)
+            if self.run(block):
+                ends.append((self.names, self.facts))
+        if len(ends) < 2:
+            self.names, self.facts = ends[0] if ends else (names, facts)
+            return bool(ends)
+        (first, first_facts), (second, second_facts) = ends
+        # `if bias is not None: assert bias.dtype == ...` still says something afterwards.
+        learnt = [each for each in first_facts.conditions if each.kind == "in"] if first_facts.domains else []
+        kept = (~test | each for each in learnt if test.kind in ("eq", "ne") and each not in facts.conditions)
+        self.names, self.facts = {**first, **second}, facts.assume(*kept)
+        # Names that share a container on both sides still share it afterwards.
+        joined: dict[tuple[int, int], HostValue] = {}
+        for name, value in first.items():
+            if (other := second.get(name, value)) is not value:
+                if (pair := (id(value), id(other))) not in joined:
+                    joined[pair] = join(test, under(value, first_facts), under(other, second_facts))
+                self.names[name] = joined[pair]
+        return True
+
+    def _any_of(self, node: ast.stmt, blocks: list[list[ast.stmt]]) -> bool:
+        """`try` and `match`: any block may be the one that runs."""
+        if isinstance(node, ast.Try):
+            blocks = [node.body + node.orelse, *(handler.body for handler in node.handlers)]
+        else:
+            blocks = [*blocks, []]
+        alive = self._branch(opaque("block", self.key(node)), blocks[0], blocks[-1]) if len(blocks) > 1 else None
+        if alive is None:
+            alive = self.run(blocks[0])
+        for index, block in enumerate(blocks[1:-1]):
+            alive |= self._branch(opaque("block", self.key(node), index), block, [])
+        return self.run(getattr(node, "finalbody", [])) and alive
+
+    def _forget(self, names: list[str], node: ast.stmt) -> None:
+        for name in names:
+            unknown, old = Opaque(hash((self.key(node), name)), name), self.names.get(name)
+            self.names[name] = Int(as_expr(unknown)) if isinstance(old, Int) else unknown
+
+    def _forget_contents(self, names: list[str], node: ast.stmt | ast.expr) -> None:
+        for name in names:
+            if isinstance(old := self.names.get(name), (Items, Table, Record)):
+                self.change(old, Opaque(hash((self.key(node), name)), name))
+
+    def _unrolled(self, node: ast.For) -> bool:
+        """Run a loop once for each item. That pays only where it builds autotune configs."""
+        source, facts = self.value(node.iter), self.facts
+        if not isinstance(source, Items) or not HOST_ITEMS.allows(self._iterations + len(source.items)):
+            return False
+        self._iterations += len(source.items)
+        for item in source.items:
+            self.assign(node.target, item)
+            self.run(node.body)
+            self.facts = facts
+        return True
+
+    def _loop(self, node: ast.For | ast.While) -> None:
+        """Numbers and containers that the body changes are unknown in it and after it. Tensors are joined."""
+        module = self.scope.module
+        breaks = any(isinstance(each, ast.Break) for each in walk.statements(node.body))
+        if isinstance(node, ast.For) and not breaks and "Config" in module.source.text:
+            builds_configs = not module.words(node, CALLED).isdisjoint(("Config", ".Config"))
+            if builds_configs and self._unrolled(node):
+                return
+        before = dict(self.names)
+        containers = [name for name, value in before.items() if isinstance(value, (Items, Table))]
+        self._forget_contents([name for name in containers if name in module.words(node, MUTATED)], node)
+        changed = [name for name in walk.assigned_names(node.body) if name in before]
+        self._forget([name for name in changed if not isinstance(before[name], Tensor)], node)
+        forgotten = {name: value for name, value in self.names.items() if value is not before[name]}
+        if isinstance(node, ast.For):
+            source = self.value(node.iter)
+            items = source.items if isinstance(source, Items) else ()
+            for item in items if all(map(_only_checks, node.body)) else ():
+                self.assign(node.target, item)
+                self.run(node.body)
+            element = (
+                operators.item_of(source, self.unknown(node.iter)) if isinstance(source, (Shape, Tensor)) else None
+            )
+            self.assign(node.target, element or join_all(items, self.key(node)))
+        self._branch(opaque("loop", self.key(node)), node.body, [ast.Pass()])
+        self.names.update(forgotten)
+        if isinstance(node, ast.While) and not breaks:
+            self.facts = self.facts.assume(~self.condition(node.test))

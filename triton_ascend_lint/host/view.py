@@ -1,0 +1,113 @@
+"""What the rest of tal may know of one file's host code. Every answer is plain data."""
+
+from __future__ import annotations
+
+import ast
+from typing import Any
+
+from triton_ascend_lint import budget
+from triton_ascend_lint.host.attributes import attribute_of
+from triton_ascend_lint.host.frame import builtin
+from triton_ascend_lint.host.launches import defaults_of
+from triton_ascend_lint.host.program import Program
+from triton_ascend_lint.host.search import LaunchSearch, find_kernels
+from triton_ascend_lint.project.index import Project
+from triton_ascend_lint.signature.globals import JitFunction
+from triton_ascend_lint.signature.launch import Launch, Tuning
+from triton_ascend_lint.signature.values import Either, External, HostValue, KernelRef, alternatives
+from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.syntax.module import Module
+from triton_ascend_lint.syntax.scope import Scope
+from triton_ascend_lint.target.api import LANGUAGE
+
+#: Cuts that can lose a whole launch. The others matter only to the launches that come after them.
+_LOSING_LAUNCHES = {budget.PROJECT_FILES, budget.KERNEL_ALIASES, budget.HOST_CALLS}
+
+
+class HostView:
+    """Implements `Globals`."""
+
+    def __init__(self, project: Project, module: Module) -> None:
+        self._program = Program(project, module)
+        self._search = LaunchSearch(self._program)
+        self._functions: dict[KernelRef, JitFunction] = {}
+        found = find_kernels(self._program)
+        self._program.kernels.update({each.ref: each for each in found})
+        #: The file's kernels and helpers, in source order.
+        self.kernels = [self.function(each.ref) for each in found]
+
+    @property
+    def consulted(self) -> dict[tuple[str, ...], Any]:
+        return self._program.consulted
+
+    def function(self, kernel: KernelRef) -> JitFunction:
+        if kernel not in self._functions:
+            program, live = self._program, self._program.kernels[kernel]
+            defaults = {name: program.plain(value) for name, value in defaults_of(program, live).items()}
+            spellings = self._spellings(live.scope)
+            self._functions[kernel] = JitFunction(kernel, live.scope.module, live.node, defaults, spellings)
+        return self._functions[kernel]
+
+    def _spellings(self, scope: Scope) -> dict[str, str]:
+        if LANGUAGE in _triton_names(self._program.lookup(scope, "tl")):
+            return {LANGUAGE: "tl"}
+        found: dict[str, str] = {}
+        for word, bindings in (each for outer in scope.outwards() for each in outer.bindings.items()):
+            statement = bindings[-1].statement
+            if word == "*" and isinstance(statement, ast.ImportFrom):
+                found[f"{statement.module}.*"] = ""
+            elif isinstance(statement, walk.Import):
+                found = {**dict.fromkeys(_triton_names(self._program.lookup(scope, word)), word), **found}
+        return found
+
+    def tuning(self, kernel: KernelRef) -> Tuning:
+        return self._program.tuning(self._program.kernels[kernel])[0]
+
+    def read(self, kernel: KernelRef, name: str) -> HostValue | None:
+        found = self._program.lookup(self._program.kernels[kernel].scope, name) or builtin(name)
+        return found and self._program.plain(found)
+
+    def attribute(self, owner: HostValue, name: str) -> HostValue:
+        return self._program.plain(attribute_of(self._program, self._live(owner), name))
+
+    def _live(self, value: HostValue) -> HostValue:
+        if isinstance(value, Either):
+            return Either(value.test, self._live(value.first), self._live(value.second), value.weight)
+        return self._program.kernels[value] if isinstance(value, KernelRef) else self._program.handles.get(value, value)
+
+    def launches(self, kernel: KernelRef) -> tuple[list[Launch], bool]:
+        with budget.Ledger(passes_on=_LOSING_LAUNCHES):
+            return self._search.of(self._program.kernels[kernel])
+
+    def launches_here(self) -> list[Launch]:
+        return self._search.made_here()
+
+    def patched_names(self) -> frozenset[str]:
+        """What the file itself adds to Triton, as in `tl.insert_slice = extension.insert_slice`."""
+        found: set[str] = set()
+        pending = [self._program.top]
+        for scope in pending:
+            for statement in walk.statements(scope.node.body):
+                if isinstance(statement, walk.Definition):
+                    pending.append(scope.child(statement))
+                for owner, name in _attributes_set(statement):
+                    # Only an imported name can be a module, which spares evaluating every `self.x = ...`.
+                    root = walk.root_name(owner)
+                    binders = (each.statement for outer in scope.outwards() for each in outer.bindings.get(root, ()))
+                    if any(isinstance(each, walk.Import) for each in binders):
+                        is_triton = _triton_names(self._program.frame_at(scope, statement.lineno).value(owner))
+                        found.update([name] if is_triton else ())
+        return frozenset(found)
+
+
+def _triton_names(value: HostValue | None) -> list[str]:
+    names = (each.name for each in (alternatives(value) if value else ()) if isinstance(each, External))
+    return [each for each in names if each.partition(".")[0] == "triton"]
+
+
+def _attributes_set(statement: ast.stmt) -> list[tuple[ast.expr, str]]:
+    call = statement.value if isinstance(statement, ast.Expr) else None
+    if isinstance(call, ast.Call) and walk.last_name(call) == "setattr" and len(call.args) == 3:
+        owner, name, _ = call.args
+        return [(owner, str(name.value))] if isinstance(name, ast.Constant) else []
+    return [(each.value, each.attr) for each in walk.targets(statement) if isinstance(each, ast.Attribute)]

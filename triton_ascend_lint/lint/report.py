@@ -1,0 +1,58 @@
+"""What a rule yields."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from triton_ascend_lint.kernel.trace import Op
+from triton_ascend_lint.lint.findings import Edit, Severity
+from triton_ascend_lint.syntax.site import Site
+from triton_ascend_lint.syntax.source import Source, Span
+from triton_ascend_lint.target.platforms import Chip, Release
+
+
+class Change(NamedTuple):
+    source: Source
+    edit: Edit
+
+
+class Remedy(NamedTuple):
+    """A fix as a rule proposes it."""
+
+    changes: tuple[Change, ...]
+    safe: bool
+
+
+class Note(NamedTuple):
+    """Another place that explains a report, in any file."""
+
+    at: Op | Site
+    message: str
+
+    @property
+    def site(self) -> Site:
+        return self.at if isinstance(self.at, Site) else self.at.site
+
+
+@dataclass(frozen=True)
+class Report:
+    """One fault. A rule's reports with one place and one fault id become one finding, worded as the most severe."""
+
+    at: Op | Site | Span
+    #: From `fault`. Plain strings all count as one fault.
+    message: str
+    help: str = ""
+    notes: Sequence[Note] = ()
+    fix: Remedy | None = None
+    #: Overrides the rule's own severity.
+    severity: Severity | None = None
+    #: The operation that the report is about, when `at` is not one. It names the kernel and the releases.
+    op: Op | None = None
+    #: The kernel's name, when there is no operation to take it from.
+    kernel: str | None = None
+    #: The chips on which it holds. An error on only some of the selected chips becomes a warning.
+    chips: Iterable[Chip] | None = None
+    #: The releases in which it holds. A fault in only some of the selected releases becomes a hint.
+    releases: Iterable[Release] | None = None

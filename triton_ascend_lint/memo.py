@@ -1,0 +1,22 @@
+"""Work an answer out once for each module, trace or file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+Query = TypeVar("Query", bound=Callable[..., Any])
+
+
+def remembered(query: Query) -> Query:
+    """The answer is kept on the first argument. An `lru_cache` would keep whole analysed projects alive."""
+
+    @wraps(query, updated=())
+    def ask(subject: object, *details: object) -> Any:
+        answers = vars(subject).setdefault("_answers", {})
+        if (key := (query, details)) not in answers:
+            answers[key] = query(subject, *details)
+        return answers[key]
+
+    return cast(Query, ask)

@@ -1,0 +1,26 @@
+"""Build fixes: plain edits first, then those that are tried on the traces before they are offered."""
+
+from triton_ascend_lint.fixes.edits import Step, cast, remedy, remove_keyword, replace, set_argument, spell, wrap
+from triton_ascend_lint.fixes.padding import copy_mask, define_padding, fill_with, refill, select_identity
+from triton_ascend_lint.fixes.respelling import respelled
+from triton_ascend_lint.fixes.widening import widen_argument, widen_from_the_start, widen_operand
+
+__all__ = [
+    "Step",
+    "cast",
+    "copy_mask",
+    "define_padding",
+    "fill_with",
+    "refill",
+    "remedy",
+    "remove_keyword",
+    "replace",
+    "respelled",
+    "select_identity",
+    "set_argument",
+    "spell",
+    "widen_argument",
+    "widen_from_the_start",
+    "widen_operand",
+    "wrap",
+]

@@ -1,0 +1,57 @@
+"""Questions that a rule can ask of traces and launches."""
+
+from triton_ascend_lint.kernel.certainty import (
+    differing_types,
+    fails_to_compile,
+    follows_unknown_dtype,
+    run_time_origin,
+    stated_dtype,
+)
+from triton_ascend_lint.kernel.magnitudes import largest_index, range_of
+from triton_ascend_lint.kernel.ops.reductions import combined_operands, reduced_axes
+from triton_ascend_lint.kernel.ops.registry import operator_of
+from triton_ascend_lint.memo import remembered
+from triton_ascend_lint.queries.bounds.overruns import overruns
+from triton_ascend_lint.queries.constants import needless_constants
+from triton_ascend_lint.queries.control import can_both_run, counts_lanes, most_lanes, runs_at_most_once
+from triton_ascend_lint.queries.grid import grid_excess
+from triton_ascend_lint.queries.mismatch import mismatch_of
+from triton_ascend_lint.queries.offsets import wrapping_offsets
+from triton_ascend_lint.queries.one_hot import is_one_hot, is_picked_by_loop
+from triton_ascend_lint.queries.origins import origins, pointer_names
+from triton_ascend_lint.queries.reach import following, leading_to
+from triton_ascend_lint.queries.strides import wrong_strides
+from triton_ascend_lint.queries.ub.verdict import LiveTile, UbOverflow, ub_overflows
+
+__all__ = [
+    "LiveTile",
+    "UbOverflow",
+    "can_both_run",
+    "combined_operands",
+    "counts_lanes",
+    "differing_types",
+    "fails_to_compile",
+    "following",
+    "follows_unknown_dtype",
+    "grid_excess",
+    "is_one_hot",
+    "is_picked_by_loop",
+    "largest_index",
+    "leading_to",
+    "mismatch_of",
+    "most_lanes",
+    "needless_constants",
+    "operator_of",
+    "origins",
+    "overruns",
+    "pointer_names",
+    "range_of",
+    "reduced_axes",
+    "remembered",
+    "run_time_origin",
+    "runs_at_most_once",
+    "stated_dtype",
+    "ub_overflows",
+    "wrapping_offsets",
+    "wrong_strides",
+]

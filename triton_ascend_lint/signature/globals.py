@@ -1,0 +1,47 @@
+"""What the analysis of a kernel may ask about the code around it."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass
+from typing import Protocol
+
+from triton_ascend_lint.signature.launch import Launch, Tuning
+from triton_ascend_lint.signature.values import HostValue, KernelRef
+from triton_ascend_lint.syntax.module import Module
+
+
+@dataclass(eq=False)
+class JitFunction:
+    """A kernel or helper: its text, and what its `def` has evaluated."""
+
+    ref: KernelRef
+    module: Module
+    node: ast.FunctionDef
+    defaults: dict[str, HostValue]
+    #: How its file writes `triton.language`, or else whatever it imports from Triton, by dotted name.
+    spellings: dict[str, str]
+
+    @property
+    def name(self) -> str:
+        return self.node.name
+
+    @property
+    def body(self) -> list[ast.stmt]:
+        return self.module.kernel_body(self.node)
+
+
+class Globals(Protocol):
+    """Every value in an answer is plain, so a trace keeps nothing of the host's analysis alive."""
+
+    def function(self, kernel: KernelRef) -> JitFunction: ...
+
+    def tuning(self, kernel: KernelRef) -> Tuning: ...
+
+    def read(self, kernel: KernelRef, name: str) -> HostValue | None:
+        """A name that the kernel does not bind itself; None when nothing does."""
+
+    def attribute(self, owner: HostValue, name: str) -> HostValue: ...
+
+    def launches(self, kernel: KernelRef) -> tuple[list[Launch], bool]:
+        """A kernel's launches in the project, and whether they are all that it has."""

@@ -1,0 +1,47 @@
+"""Everything that tal guesses from a name, because the code itself cannot tell. Renaming matters only for these."""
+
+from __future__ import annotations
+
+import re
+
+
+def _table(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# Matched against the words of a variable's name.
+#: A shape does not say which axis is the batch: sizes that change from call to call, and those that a model fixes.
+PER_CALL = _table("batch batches bsz token tokens seqlen seq seqs reqs requests")
+COUNTS = _table("len rows elements numel")
+PER_MODEL = _table(
+    "max stride per block tile chunk dim hidden head heads vocab expert experts channels features cols columns groups"
+    " core cores programs width topk rank cache table weight weights bias gamma beta scale w spec speculative cos sin"
+)
+#: `.to(x)` takes a device or a dtype, and `x` may be a parameter that no call shows.
+DEVICES = _table("dev device devices rank npu cuda cpu")
+DTYPES = _table("type dtype")
+
+#: Device properties that count cores.
+CORE_COUNTS = _table("num_vectorcore num_aicore vector_core_num cube_core_num multi_processor_count")
+#: What a package that is not in the project exports under these names.
+REEXPORTS = {"triton": "triton", "tl": "triton.language"}
+#: The ends of the names of modules outside Triton that stand for its libdevice.
+LIBDEVICES = ("libdevice", "tldevice")
+#: The end of the name of a decorator that tunes, such as a library's own `autotune`.
+TUNER = "autotune"
+#: The starts of the names of decorators that hand a function to a framework, which may call it with anything.
+REGISTERING = ("register", "custom_op", "triton_op", "impl")
+#: Methods that change the list, dict or set that they are called on.
+MUTATORS = _table("append extend update add pop popitem insert setdefault remove discard clear sort reverse")
+
+#: Tests, benchmarks and examples, whose calls do not show what users pass.
+TEST_FOLDERS = _table("test tests testing benchmark benchmarks example examples")
+TEST_PREFIXES = ("test_", "bench_", "conftest")
+TEST_SUFFIX = "_test.py"
+#: A folder or file that `tal init` takes to be for Ascend.
+ASCEND_PATH = re.compile(r"ascend(?!ing)|(?<![a-z])(?:npu|cann)s?(?![a-z])", re.IGNORECASE)
+
+
+def says(name: str, table: frozenset[str]) -> bool:
+    """Whether a whole word of a name is in a table: `npu_id` says "npu", and `input` does not."""
+    return any(word.lower() in table for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name))
