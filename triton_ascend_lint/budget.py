@@ -12,7 +12,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextvars import ContextVar
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+from triton_ascend_lint.words import words
+
+Item = TypeVar("Item")
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 MAX_BRACKET_DEPTH = 200
@@ -30,39 +34,42 @@ class Budget(NamedTuple):
             self.cut()
         return amount <= self.size
 
+    def first(self, items: tuple[Item, ...]) -> tuple[Item, ...]:
+        return items if self.allows(len(items)) else items[: self.size]
+
     def cut(self) -> None:
         _current.get().cuts.add(self)
 
 
 # Finding launches.
-PROJECT_FILES = Budget(50_000, "files in a project")
-KERNEL_ALIASES = Budget(32, "names for one kernel")
-CALLER_DEPTH = Budget(6, "levels of callers")
-ENTRIES = Budget(24, "different calls of one wrapper")
-LAUNCHES = Budget(36, "different launches")
+PROJECT_FILES = Budget(50_000, words("files in a project"))
+KERNEL_ALIASES = Budget(32, words("names for one kernel"))
+CALLER_DEPTH = Budget(6, words("levels of callers"))
+ENTRIES = Budget(24, words("different calls of one wrapper"))
+LAUNCHES = Budget(36, words("different launches"))
 # Running host code.
-HOST_CALLS = Budget(20_000, "host calls for one file")
-HOST_DEPTH = Budget(4, "nested host calls")
-HOST_ITEMS = Budget(2048, "items in a host container or loop")
-HOST_ALTERNATIVES = Budget(256, "alternatives for one host value")
+HOST_CALLS = Budget(20_000, words("host calls for one file"))
+HOST_DEPTH = Budget(12, words("nested host calls"))
+HOST_ITEMS = Budget(2048, words("items in a host container or loop"))
+HOST_ALTERNATIVES = Budget(256, words("alternatives for one host value"))
 # Interpreting a kernel.
-STEPS = Budget(200_000, "steps")
-ALL_STEPS = Budget(200_000, "steps over all its launches")
-HELPER_DEPTH = Budget(24, "nested helper calls")
-LOOP_PASSES = Budget(8, "passes over one loop")
-TUPLE_ITEMS = Budget(256, "items in a tuple")
-NESTING = Budget(3000, "nested frames")
+STEPS = Budget(200_000, words("steps"))
+ALL_STEPS = Budget(200_000, words("steps over all its launches"))
+HELPER_DEPTH = Budget(24, words("nested helper calls"))
+LOOP_PASSES = Budget(8, words("passes over one loop"))
+TUPLE_ITEMS = Budget(256, words("items in a tuple"))
+NESTING = Budget(3000, words("nested frames"))
 #: libcst's native parser recurses without a guard, and its time grows steeply with nesting.
-LIBCST_BRACKETS = Budget(24, "nested brackets for a visitor rule")
+LIBCST_BRACKETS = Budget(24, words("nested brackets for a visitor rule"))
 LIBCST_OPERATORS = 200
 # Reasoning. Forgetting is always sound, and keeps thousands of early returns or a long chain of arithmetic linear.
-CONDITIONS = Budget(96, "conditions that hold at once")
-EXPRESSION_SIZE = Budget(4000, "parts of an integer expression")
-PADS = Budget(32, "padding records for one value")
-INDEX_BOUNDS = Budget(128, "bounds on one index")
-SWITCHES = Budget(64, "open `constexpr` branches in the UB estimate")
+CONDITIONS = Budget(96, words("conditions that hold at once"))
+PADS = Budget(32, words("padding records for one value"))
+INDEX_BOUNDS = Budget(128, words("bounds on one index"))
+PRODUCTS = Budget(32, words("products in one address"))
+SWITCHES = Budget(64, words("open `constexpr` branches in the UB estimate"))
 #: For each rule, on all the traces of a kernel: operations walked, tiles measured, proofs attempted.
-QUERIES = Budget(1_000_000, "steps of one rule")
+QUERIES = Budget(1_000_000, words("steps of one rule"))
 
 #: Operations before or after another that count as near it.
 NEARBY = 64
@@ -72,6 +79,23 @@ LOOK_BACK = 7
 PROOF_ATTEMPTS = 60
 #: Operations that a fix or a certainty is followed through. Past them no fix is offered, and nothing is called sure.
 FAR = 400
+
+
+class _Parts(NamedTuple):
+    terms: int = 24
+    factors: int = 12
+    atom: int = 160
+    #: An index repeats its block size and its grid, and masks are compared by its terms.
+    position: int = 800
+    sum: int = 4000
+    condition: int = 400
+    #: The bounds of a mask may each hold a large block size. Joining them nests nothing.
+    bounds: int = 12
+    mask: int = 8000
+
+
+#: A larger expression or condition becomes one unknown, as a loaded number is, and still equals itself.
+PARTS = _Parts()
 
 
 class ExhaustedError(Exception):

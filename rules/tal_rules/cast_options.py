@@ -78,6 +78,9 @@ def _rounding(op: Op) -> Iterator[Report]:
     may_narrow = any(
         a in FLOATS and b in FLOATS and BITS[b] < BITS[a] for a in source.possible for b in target.possible
     )
+    may_be_skipped = source.callers and target.only in source.possible
+    if may_be_skipped and op.args["dtype"].is_dtype_of_value:
+        return
     if changes and not may_narrow and (target.only or source.within(INTEGERS)):
         yield Report(
             op,

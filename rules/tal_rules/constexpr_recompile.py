@@ -51,7 +51,7 @@ from triton_ascend_lint.plugin.queries import needless_constants
 def check(file: CheckedFile) -> Iterator[Report]:
     for kernel in file.kernels:
         for parameter, site in needless_constants(kernel.traces, kernel.launches):
-            yield _report(kernel.traces, parameter, Note(site, f"`{parameter.label}` is passed here"))
+            yield _report(kernel.traces, parameter, Note(site, words("`{name}` is passed here", name=parameter.label)))
 
 
 def _report(traces: list[Trace], parameter: Op, note: Note) -> Report:

@@ -25,7 +25,7 @@ def kernel(x_ptr):
 ```python
 @triton.jit
 def kernel(x_ptr):
-    x = tl.load(x_ptr)
+    x = tl.load(x_ptr).to(tl.float32)
     for _ in tl.static_range(30):
         x = x * 0.5
     tl.store(x_ptr, x)
@@ -34,13 +34,13 @@ def kernel(x_ptr):
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, fault, rule, words
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, all_of, fault, rule, words
 
 
 @rule("TAL003", "incomplete-analysis", Severity.HINT)
 def check(file: CheckedFile) -> Iterator[Report]:
     for kernel in (each for each in file.kernels if each.cuts):
-        budgets = " and ".join(f"{each.size:,} {each.unit}" for each in kernel.cuts)
+        budgets = all_of(words("{size} {unit}", size=f"{each.size:,}", unit=each.unit) for each in kernel.cuts)
         yield Report(
             kernel.site,
             fault(

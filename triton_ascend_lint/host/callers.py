@@ -135,7 +135,9 @@ class Callers:
                 is_open |= os.path.basename(user.module.path) == "__init__.py"
             elif not self._is_test(owner):
                 is_open |= use.role != CALLED
-                owners[owner] = None
+                # A table of every function in a package calls none of them, and running it would parse them all.
+                if owner.parent or use.role != READ:
+                    owners[owner] = None
         if depth < 0 and owners:
             budget.CALLER_DEPTH.cut()
             return [], True

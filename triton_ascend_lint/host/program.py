@@ -15,7 +15,7 @@ from triton_ascend_lint.host import torch_rules
 from triton_ascend_lint.host.attributes import bases_of
 from triton_ascend_lint.host.frame import Frame, World
 from triton_ascend_lint.host.names import Names
-from triton_ascend_lint.host.objects import Call, Class, Function, Instance, Kernel, Launcher, Partial
+from triton_ascend_lint.host.objects import Call, Class, Function, Instance, Kernel, Launcher, Partial, kernels_in
 from triton_ascend_lint.host.slicing import irrelevant_to_caller
 from triton_ascend_lint.host.statements import Running
 from triton_ascend_lint.host.tuning import tuning_of
@@ -58,6 +58,7 @@ class Program(Names):
         self._world: World = weakref.proxy(self)
         self._runs: dict[Hashable, Frame] = {}
         self._run_count = 0
+        self._running: set[ast.AST] = set()
 
     def frame_at(self, scope: Scope, line: int) -> Running:
         """A frame for evaluating one statement of a scope by itself."""
@@ -75,21 +76,32 @@ class Program(Names):
         return self.once(scope.node, None, run)
 
     def run(self, call: Call, depth: int, only_result: bool = False) -> Frame | None:
-        """Interpret a function, or with `only_result` as much of it as its caller can see. None past a budget."""
+        """Interpret a function, or with `only_result` as much of it as its caller can see. None if it is not run.
+
+        A function that calls itself gives an unknown there, as a `while` loop does, unless it is handed a kernel.
+        """
         function, node, values = call.function, call.function.node, tuple(call.arguments.values())
         key = (function, values, tuple(call.facts.conditions), only_result)
         known = self._runs.get(key)
         if known and (known.depth >= depth or budget.HOST_DEPTH not in known.cuts):
             budget.repeat(known.cuts)
             return known
+        is_again = node in self._running
+        if is_again and not any(map(kernels_in, values)):
+            return None
         self._run_count += depth >= 0
         if not budget.HOST_DEPTH.allows(DEPTH - depth) or not budget.HOST_CALLS.allows(self._run_count):
             return None
         frame = Running(self._world, function.scope, call.facts, depth, (hash((function, values)), node.lineno))
         if only_result and isinstance(node, ast.FunctionDef):
             frame.skipped = irrelevant_to_caller(function.scope.module, node)
-        with budget.Ledger() as ledger:
-            frame.run_function(call)
+        self._running.add(node)
+        try:
+            with budget.Ledger() as ledger:
+                frame.run_function(call)
+        finally:
+            if not is_again:
+                self._running.remove(node)
         self._runs[key], frame.cuts = frame, ledger.cuts
         return frame
 

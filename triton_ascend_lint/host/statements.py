@@ -207,6 +207,19 @@ class Running(Frame):
             if isinstance(old := self.names.get(name), (Items, Table, Record)):
                 self.change(old, Opaque(hash((self.key(node), name)), name))
 
+    def _forget_items(self, name: str, loop: ast.stmt) -> bool:
+        """Keep the rest of a dict that a loop changes only by `name[key] = ...`. False for any other container."""
+        old, inside = self.names[name], list(walk.statements([loop], into_definitions=True))
+        items = [each for node in inside if type(node) is ast.Assign for each in node.targets]
+        keys = [each.slice for each in items if type(each) is ast.Subscript and walk.last_name(each.value) == name]
+        changes = sum(use[:2] == (name, MUTATED) for each in inside for use in self.scope.module.uses(each))
+        if not isinstance(old, Table) or len(keys) != changes:
+            return False
+        written = {self.value(each) for each in keys}
+        pairs = {key: Opaque(hash((self.key(loop), key))) if key in written else value for key, value in old.pairs}
+        self.change(old, table(pairs, old.complete and written <= pairs.keys()))
+        return True
+
     def _unrolled(self, node: ast.For) -> bool:
         """Run a loop once for each item. That pays only where it builds autotune configs."""
         source, facts = self.value(node.iter), self.facts
@@ -229,7 +242,8 @@ class Running(Frame):
                 return
         before = dict(self.names)
         containers = [name for name, value in before.items() if isinstance(value, (Items, Table))]
-        self._forget_contents([name for name in containers if name in module.words(node, MUTATED)], node)
+        changing = [name for name in containers if name in module.words(node, MUTATED)]
+        self._forget_contents([name for name in changing if not self._forget_items(name, node)], node)
         changed = [name for name in walk.assigned_names(node.body) if name in before]
         self._forget([name for name in changed if not isinstance(before[name], Tensor)], node)
         forgotten = {name: value for name, value in self.names.items() if value is not before[name]}

@@ -20,9 +20,6 @@ from triton_ascend_lint.syntax.module import Module
 from triton_ascend_lint.syntax.scope import Scope
 from triton_ascend_lint.target.api import LANGUAGE
 
-#: Cuts that can lose a whole launch. The others matter only to the launches that come after them.
-_LOSING_LAUNCHES = {budget.PROJECT_FILES, budget.KERNEL_ALIASES, budget.HOST_CALLS}
-
 
 class HostView:
     """Implements `Globals`."""
@@ -76,7 +73,8 @@ class HostView:
         return self._program.kernels[value] if isinstance(value, KernelRef) else self._program.handles.get(value, value)
 
     def launches(self, kernel: KernelRef) -> tuple[list[Launch], bool]:
-        with budget.Ledger(passes_on=_LOSING_LAUNCHES):
+        # These cuts can lose a whole launch. The others matter only to the launches that come after them.
+        with budget.Ledger(passes_on={budget.PROJECT_FILES, budget.KERNEL_ALIASES, budget.HOST_CALLS}):
             return self._search.of(self._program.kernels[kernel])
 
     def launches_here(self) -> list[Launch]:

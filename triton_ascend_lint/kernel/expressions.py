@@ -173,7 +173,7 @@ class Expressions:
         return result if result.constexpr and value.op is None else self.m.record(name, node, {"x": value}, result)
 
     def _boolean(self, node: ast.BoolOp) -> Value:
-        m, name = self.m, "and" if isinstance(node.op, ast.And) else "or"
+        m, name = self.m, OPERATOR_NAMES[type(node.op)]
         before, result = m.facts, self.value(node.values[0])
         operands = [result]
         for each in node.values[1:]:

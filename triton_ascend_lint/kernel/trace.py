@@ -360,6 +360,7 @@ class Trace:
         self.ledger.charge()
         groups = [ops for each, ops in self._by_kinds.items() if not each.isdisjoint(kinds)]
         found = [op for ops in groups for op in ops]
+        self.ledger.spend(len(found))
         return sorted(found, key=lambda op: op.index) if len(groups) > 1 else found
 
     @cached_property

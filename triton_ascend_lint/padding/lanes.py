@@ -62,8 +62,7 @@ def kept(pads: Iterable[Pad]) -> tuple[Pad, ...]:
         elif pad.mask.axes and pad.fill is not Held.DATA and pad.fill is not Held.UNIFORM:
             first = others.setdefault(pad.mask, pad)
             others[pad.mask] = first if first.load else pad
-    found = (*undefined.values(), *others.values())
-    return found if PADS.allows(len(found)) else found[: PADS.size]
+    return PADS.first((*undefined.values(), *others.values()))
 
 
 def binary(operation: str, a: Value, b: Value) -> tuple[Pad, ...]:
@@ -193,7 +192,7 @@ def _is_cleaned(other: Value, pad: Pad, branch: Cond) -> bool:
     theirs = [each.fill for each in other.padding if each.mask == pad.mask]
     if not theirs:
         # It was either never masked there, or changed in a way that is not followed.
-        return pad.load is None or source.index > pad.load.index
+        return pad.load is None or not pad.load.facts.decide(~branch)
     if source.name == "merge":
         return any(each.op and applies_mask(each.op) for each in source.inputs)
     return applies_mask(source) or (is_huge(theirs[0]) and source.name in ("add", "sub"))

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from triton_ascend_lint.budget import NEARBY
+from triton_ascend_lint.budget import NEARBY, PRODUCTS
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.symbolic.examples import leaves
@@ -16,7 +16,6 @@ from triton_ascend_lint.target.dtypes import INT32, INT64, NUMBER, integer_range
 
 _LARGEST = integer_range(INT32)[1]
 _NARROW = frozenset({INT32, NUMBER})
-_MAX_PRODUCTS = 8
 # Scaling by less than this, as in picking one of a pair, leaves an offset about as large as it was.
 _ROW_LENGTH = 16
 
@@ -64,7 +63,7 @@ class _Offsets:
             if op not in known and _is_int32(op):
                 earlier = [product for each in op.inputs if each.op for product in known.get(each.op, ())]
                 own = [op] if op.name == "mul" and not earlier and _can_wrap(op) else []
-                known[op] = tuple(dict.fromkeys(earlier + own))[:_MAX_PRODUCTS]
+                known[op] = PRODUCTS.first(tuple(dict.fromkeys(earlier + own)))
         return known[value.op]
 
     @cached_property

@@ -27,6 +27,8 @@ OPERATOR_NAMES: dict[type, str] = {
     ast.BitAnd: "and",
     ast.BitOr: "or",
     ast.BitXor: "xor",
+    ast.And: "and",
+    ast.Or: "or",
     ast.MatMult: "matmul",
     ast.Lt: "lt",
     ast.LtE: "le",

@@ -5,13 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from triton_ascend_lint.budget import EXPRESSION_SIZE
+from triton_ascend_lint.budget import PARTS
 from triton_ascend_lint.symbolic.expr import Expr, Term, atom, data
-
-_MAX_SIZE = 400
-# The bounds of a mask may each hold a large block size. Joining them nests nothing, so they get more room.
-_MAX_MASK_SIZE = 8000
-_MAX_MASK_PARTS = 12
 
 
 class Cond(Term):
@@ -113,15 +108,14 @@ def _junction(kind: str, conditions: Iterable[Cond]) -> Cond:
     if len(parts) == 1:
         return next(iter(parts.values()))
     joined = Cond(kind, tuple(sorted(parts.values(), key=hash)))
-    if joined.size > _MAX_SIZE and not _is_plain_mask(joined):
-        EXPRESSION_SIZE.cut()
+    if joined.size > PARTS.condition and not _is_plain_mask(joined):
         return nonzero(data(hash(joined), tuple(sorted(joined.axes))))
     return joined
 
 
 def _is_plain_mask(cond: Cond) -> bool:
-    flat = len(cond.args) <= _MAX_MASK_PARTS and all(each.kind not in ("and", "or") for each in cond.args)
-    return flat and bool(cond.axes) and cond.size <= _MAX_MASK_SIZE
+    flat = len(cond.args) <= PARTS.bounds and all(each.kind not in ("and", "or") for each in cond.args)
+    return flat and bool(cond.axes) and cond.size <= PARTS.mask
 
 
 def among(subject: Hashable, allowed: frozenset[Hashable], universe: frozenset[Hashable]) -> Cond:

@@ -10,12 +10,9 @@ from collections.abc import Callable, Collection, Hashable
 from functools import lru_cache
 from typing import Any
 
-from triton_ascend_lint.budget import EXPRESSION_SIZE
+from triton_ascend_lint.budget import PARTS
 
 NO_AXES: frozenset[int] = frozenset()
-# A larger expression collapses to one unknown, which keeps long chains of arithmetic linear. An index repeats its block
-# size and its grid, and masks are compared by its terms, so it gets more room than other atoms.
-_MAX_TERMS, _MAX_DEGREE, _MAX_SIZE, _MAX_INDEX_SIZE = 24, 12, 160, 800
 MAX_BITS = 256
 
 
@@ -243,15 +240,11 @@ def _expr_again(terms: list[tuple[Monomial, int]]) -> Expr:
 
 
 def _bounded(expr: Expr) -> Expr:
-    return _collapsed(expr) if len(expr.terms) > _MAX_TERMS or (expr.size > _MAX_SIZE and _is_oversized(expr)) else expr
-
-
-def _is_oversized(expr: Expr) -> bool:
-    return expr.size > EXPRESSION_SIZE.size or max(map(len, expr.terms)) > _MAX_DEGREE
+    is_oversized = expr.size > PARTS.atom and (expr.size > PARTS.sum or max(map(len, expr.terms)) > PARTS.factors)
+    return _collapsed(expr) if is_oversized or len(expr.terms) > PARTS.terms else expr
 
 
 def _collapsed(expr: Expr) -> Expr:
-    EXPRESSION_SIZE.cut()
     return data(hash(expr), tuple(sorted(expr.axes)))
 
 
@@ -262,7 +255,7 @@ def number(value: int) -> Expr:
 
 def of_atom(each: Atom) -> Expr:
     expr = Expr({(each,): 1})
-    limit = _MAX_INDEX_SIZE if each.axes or each.kind in ("pid", "loop") else _MAX_SIZE
+    limit = PARTS.position if each.axes or each.kind in ("pid", "loop") else PARTS.atom
     return _collapsed(expr) if each.size > limit else expr
 
 

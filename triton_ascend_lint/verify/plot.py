@@ -14,8 +14,7 @@ from triton_ascend_lint.verify.arrays import Array, Floats, chunks
 from triton_ascend_lint.verify.dtypes import FLOATS
 from triton_ascend_lint.verify.errors import VerifyError
 from triton_ascend_lint.verify.limits import MARE_FACTOR, limits_for
-from triton_ascend_lint.verify.report import Report
-from triton_ascend_lint.verify.words import rule_words
+from triton_ascend_lint.verify.report import Report, rule_words
 
 _MAX_POINTS = 20_000
 _MAX_CELLS = 128

@@ -17,7 +17,8 @@ from triton_ascend_lint.queries.ub.model import Model, shortest
 from triton_ascend_lint.queries.ub.peak import Buffer, Measure, Peak, Schedule
 from triton_ascend_lint.queries.ub.sizes import Ladder, Trial, longest, sizes_in
 from triton_ascend_lint.queries.ub.tiles import Tile
-from triton_ascend_lint.symbolic.examples import example
+from triton_ascend_lint.symbolic.conditions import Cond
+from triton_ascend_lint.symbolic.examples import example, leaves
 from triton_ascend_lint.symbolic.expr import Atom, Expr
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.target.platforms import Chip
@@ -103,6 +104,12 @@ class _Space:
         self.extents = {extent for tile in model.every_tile() for extent in tile.shape}
 
     @cached_property
+    def shaping(self) -> set[Cond]:
+        """Both sides of each open `constexpr` branch that chooses the length of a tile."""
+        tests = {each.args[0] for extent in self.extents for each in leaves(extent, "select")}
+        return {side for test in self.model.switches if {test, ~test} & tests for side in (test, ~test)}
+
+    @cached_property
     def ladders(self) -> list[tuple[When, Ladder, set[Atom]]]:
         """For the capped sizes and for all of them: their trials, and the sizes that an overflow is blamed on."""
         facts = self.model.facts
@@ -136,6 +143,8 @@ class _Search:
             if too_large and not model.tuning.pruned:
                 return Overflow(When.CONFIG, max(cases, key=_bytes), too_large)
             found = [self._in_branch(configs), self._for_dtype(configs[cases.index(smallest)])]
+        elif self._space.shaping:
+            found = [self._in_branch(configs)]
         found.append(next(filter(None, (self._at_size(*each) for each in self._space.ladders)), None))
         return min(filter(None, found), key=lambda each: each.when.value, default=None)
 
@@ -177,10 +186,7 @@ class _Search:
         SWITCHES.allows(len(self._model.switches))
         for test in self._model.switches[: SWITCHES.size]:
             cases = [
-                min(
-                    (self._case(c, facts, facts.assume(side)) for facts in configs for c in self._model.choices),
-                    key=_bytes,
-                )
+                min((self._on_side(c, facts, side) for facts in configs for c in self._model.choices), key=_bytes)
                 for side in (test, ~test)
                 if all(facts.decide(side) is None for facts in configs)
             ]
@@ -189,6 +195,11 @@ class _Search:
                 return Overflow(When.ALWAYS, min(too_large, key=_bytes))
             found = found or (Overflow(When.BRANCH, too_large[0]) if too_large else None)
         return found
+
+    def _on_side(self, choice: int, facts: Facts, side: Cond) -> Case:
+        """A test such as `BLOCK > 4096` is no sign that any launch passes so much, so it only picks the code."""
+        taken = facts.assume(side)
+        return self._case(choice, taken if side in self._space.shaping else facts, taken)
 
     def _for_dtype(self, facts: Facts) -> Overflow | None:
         case = max((self._case(choice, facts) for choice in self._model.choices), key=_bytes)
