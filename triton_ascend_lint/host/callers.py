@@ -18,7 +18,7 @@ from triton_ascend_lint.signature.launch import Launch
 from triton_ascend_lint.signature.values import Const, Element, Items, Record, named_table, sequence
 from triton_ascend_lint.signature.variety import outline, varied
 from triton_ascend_lint.syntax import walk
-from triton_ascend_lint.syntax.bindings import CALLED
+from triton_ascend_lint.syntax.bindings import CALLED, READ
 from triton_ascend_lint.syntax.module import Mention
 from triton_ascend_lint.syntax.scope import Scope
 from triton_ascend_lint.target import guesses

@@ -146,28 +146,29 @@ class _NotEnumerable(Exception):
     pass
 
 
+def _generated(
+    frame: Frame, item: ast.expr, clauses: list[ast.comprehension], visits: Iterator[int]
+) -> list[HostValue]:
+    if not clauses:
+        return [frame.value(item)]
+    source, made = frame.value(clauses[0].iter), []
+    if not isinstance(source, Items):
+        raise _NotEnumerable
+    for each in source.items:
+        frame.assign(clauses[0].target, each)
+        test = all_of(map(frame.condition, clauses[0].ifs)) if clauses[0].ifs else TRUE
+        if test.constant is None or not HOST_ITEMS.allows(next(visits)):
+            raise _NotEnumerable
+        if test.constant:
+            made += _generated(frame, item, clauses[1:], visits)
+    return made
+
+
 def _comprehension(frame: Frame, node: ast.ListComp | ast.GeneratorExp) -> HostValue:
     saved = frame.names
     frame.names = dict(saved)
-    visits = count(1)
-
-    def generate(clauses: list[ast.comprehension]) -> Iterator[HostValue]:
-        if not clauses:
-            yield frame.value(node.elt)
-            return
-        source = frame.value(clauses[0].iter)
-        if not isinstance(source, Items):
-            raise _NotEnumerable
-        for item in source.items:
-            frame.assign(clauses[0].target, item)
-            test = all_of(map(frame.condition, clauses[0].ifs)) if clauses[0].ifs else TRUE
-            if test.constant is None or not HOST_ITEMS.allows(next(visits)):
-                raise _NotEnumerable
-            if test.constant:
-                yield from generate(clauses[1:])
-
     try:
-        return sequence(generate(node.generators))
+        return sequence(_generated(frame, node.elt, node.generators, count(1)))
     except _NotEnumerable:
         # Still look at the element once, for the launches and calls in it.
         for clause in node.generators:

@@ -26,23 +26,18 @@ def irrelevant_to_caller(module: Module, function: ast.FunctionDef) -> frozenset
             for each in walk.statements([statement], into_definitions=True) if whole else [statement]:
                 needed.update(use.word for use in module.uses(each) if not isinstance(each, ast.Raise))
 
-    def visit(body: list[ast.stmt]) -> None:
-        for statement in reversed(body):
-            if isinstance(statement, walk.Definition) or not (blocks := walk.blocks(statement)):
-                if statement not in kept and _matters(statement, needed, parameters):
-                    keep(statement)
-                continue
-            for block in reversed(blocks):
-                visit(block)
-            if any(each in kept for block in blocks for each in block) or needed.intersection(bound_names(statement)):
-                keep(statement)
-
+    backwards = list(walk.statements(function.body))[::-1]
     # A loop or an inner function can read what is made further down, which takes another pass to find.
     for _ in range(6):
         before = len(kept)
-        visit(function.body)
+        for statement in (each for each in backwards if each not in kept):
+            if isinstance(statement, walk.Definition) or not (blocks := walk.blocks(statement)):
+                if _matters(statement, needed, parameters):
+                    keep(statement)
+            elif any(each in kept for block in blocks for each in block) or needed.intersection(bound_names(statement)):
+                keep(statement)
         if len(kept) == before:
-            return frozenset(walk.statements(function.body)) - kept
+            return frozenset(backwards) - kept
     return frozenset()
 
 

@@ -32,7 +32,8 @@ class Checker:
         from triton_ascend_lint.run.analyse import check_file
 
         if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:
-            gc.collect()
+            # What outlives one collection is mostly cached trees, which are slow to go through each time.
+            gc.collect(0 if gc.get_count()[1] < 3 else 2)
         return check_file(job, self._project_at(job.root))
 
 
