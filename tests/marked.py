@@ -7,8 +7,10 @@ nor an unmarked hint of a rule that the file marks or is named after.
 
 import re
 from pathlib import Path
+from unittest import mock
 
-from triton_ascend_lint import check
+from triton_ascend_lint import Severity, check
+from triton_ascend_lint.target.release import RELEASES
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 HEADER = "import torch\nimport triton\nimport triton.language as tl\n\n\n"
@@ -28,10 +30,19 @@ def marks_of(text):
     return marks
 
 
+def checked(paths, **options):
+    """`--release 9.9` is a release without the zero fill, since no real one lacks it."""
+    made_up = {"9.9": RELEASES["3.6"]._replace(zero_padding=False)} if "9.9" in options.get("release", "") else {}
+    with mock.patch.dict(RELEASES, made_up):
+        return check(paths, **options)
+
+
 def findings_of(path, **options):
-    result = check(path, **{**options_of(path.read_text(encoding="utf-8")), **options})
+    options = {**options_of(path.read_text(encoding="utf-8")), **options}
+    least = Severity(options.pop("min_severity", "hint"))
+    result = checked(path, **options)
     assert not result.faults
-    return result.findings
+    return [each for each in result.findings if each.severity.rank >= least.rank]
 
 
 def check_text(text, folder, **options):

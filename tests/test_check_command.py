@@ -136,7 +136,7 @@ def test_gitignore(project):
         (["kernel.py"], "", "did you mean `kernels.py`"),
         (["--select", "fp16-reducton"], "", "did you mean `fp16-reduction`"),
         (["--chip", "910d"], "", "unknown chip"),
-        (["--release", "3.2.9"], "", "did you mean"),
+        (["--release", "3.2.9"], "", "the choices are 3.2.0, 3.2.1, 3.2.2"),
         (["--format", "serif"], "", "did you mean `sarif`"),
         (["--selct", "ALL"], "", "--select"),
         (["--jobs", "0"], "", "--jobs"),

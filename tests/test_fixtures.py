@@ -5,8 +5,7 @@ import shutil
 
 import pytest
 
-from tests.marked import FIXTURES, findings_of, marks_of, options_of
-from triton_ascend_lint import check
+from tests.marked import FIXTURES, checked, findings_of, marks_of, options_of
 from triton_ascend_lint.fixes.applying import fix_files
 
 MARKED = sorted(path for folder in ("rules", "guide", "projects") for path in (FIXTURES / folder).rglob("*.py"))
@@ -22,7 +21,7 @@ def fixed(path, unsafe):
     options = options_of(path.read_text(encoding="utf-8"))
     changed, faults = fix_files(
         {str(path): path.read_bytes()},
-        lambda sources, paths: check(paths, sources=sources, **options),
+        lambda sources, paths: checked(paths, sources=sources, **options),
         lambda result: [each for each in result if each.fix and (unsafe or each.fix.safe)],
     )
     assert not faults

@@ -18,7 +18,7 @@ def mixed(project):
 def test_only_ascend_kernels_are_included(tal, mixed):
     ran = tal("init")
     assert ran.status == 0 and "entry: tal check --force-exclude" in ran.out and "--baseline" in ran.err
-    expected = 'include = ["**/_ascend/**", "**/triton_ascend.py", "/lib/own.py"]\nrelease = "3.2.1"\n'
+    expected = 'include = ["**/_ascend/**", "**/triton_ascend.py", "/lib/own.py"]\n'
     assert Path("tal.toml").read_text() == expected and len(codes()) == 3
 
 

@@ -10,8 +10,7 @@ from collections import Counter
 
 import pytest
 
-from tests.marked import FIXTURES, options_of
-from triton_ascend_lint import check
+from tests.marked import FIXTURES, checked, options_of
 
 # Printing a tree drops `# tal:` comments from both sides alike. The fixtures of TAL001 and TAL002 need their text.
 PATHS = sorted(path for path in FIXTURES.glob("[rg]*/*.py") if not path.name.startswith(("tal001", "tal002")))
@@ -102,7 +101,7 @@ def findings(path, tree, text):
         first = min(each.lineno for each in (after, *getattr(after, "decorator_list", ())))
         tags.update(dict.fromkeys(range(first, after.end_lineno + 1), before.lineno))
     options = {"select": "ALL", **options_of(path.read_text(encoding="utf-8"))}
-    result = check(path, sources={str(path): text}, isolated=True, **options)
+    result = checked(path, sources={str(path): text}, isolated=True, **options)
     assert not result.faults
     return Counter((each.code, str(each.severity), each.kernel, tags[each.span.line]) for each in result)
 

@@ -18,8 +18,9 @@ def example(rule, heading):
 def test_page(rule, tmp_path):
     assert rule.check.__module__ == "tal_rules." + rule.name.replace("-", "_")
     assert rule.summary.endswith(".") and "## Why it matters" in rule.documentation
-    bad = [each for each in check_text(example(rule, "Example"), tmp_path, select="ALL") if each.code == rule.code]
-    good = check_text(example(rule, "Use instead"), tmp_path, select="ALL")
+    options = {"select": "ALL", **({"release": "9.9"} if rule.name == "implicit-zero-padding" else {})}
+    bad = [each for each in check_text(example(rule, "Example"), tmp_path, **options) if each.code == rule.code]
+    good = check_text(example(rule, "Use instead"), tmp_path, **options)
     assert bad
     assert not [each for each in good if each.code == rule.code or each.severity != "hint"]
     assert "## Fix safety" in rule.documentation or not any(each.fix for each in bad)

@@ -87,7 +87,7 @@ def test_the_program_is_freed_without_the_collector_while_traces_live(project):
     gc.collect()
     gc.disable()
     try:
-        file = checked(project, KERNEL + WRAPPER)
-        assert file.traces and not [each for each in gc.get_objects() if type(each) is Program]
+        traces = checked(project, KERNEL + WRAPPER).traces
+        assert traces and not [each for each in gc.get_objects() if type(each) is Program]
     finally:
         gc.enable()

@@ -66,6 +66,13 @@ def series(items: Iterable[str]) -> Words:
     return joined(words(", "), items)
 
 
+def named_releases(names: Iterable[str]) -> Words:
+    *earlier, last = names
+    if not earlier:
+        return words("release {name}", name=last)
+    return words("releases {earlier} and {last}", earlier=series(earlier), last=last)
+
+
 def in_kib(size: int) -> str:
     return words("{size} bytes", size=size) if size < 1024 else f"{size / 1024:.1f}".removesuffix(".0") + " KiB"
 

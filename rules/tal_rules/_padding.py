@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, words
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Release, words
 from triton_ascend_lint.plugin.padding import Role, Use, skips_padding, undefined_uses
 
 UNDEFINED_LANES = words("lanes that `care_padding=False` leaves undefined")
@@ -12,6 +12,11 @@ def undefined_loads(file: CheckedFile, skipping: bool) -> Iterator[tuple[Op, lis
     """The loads whose undefined lanes are used: those with `care_padding=False`, or else the others."""
     for trace in file.traces:
         yield from (each for each in undefined_uses(trace).items() if skips_padding(each[0]) == skipping)
+
+
+def with_care_padding(file: CheckedFile) -> list[Release]:
+    """In the other releases the keyword does not compile, which TAL602 reports."""
+    return [each for each in file.target.releases if each.care_padding]
 
 
 def called(op: Op) -> str:

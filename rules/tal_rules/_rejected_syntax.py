@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
-from triton_ascend_lint.plugin import CheckedFile, Op, Remedy, Report, Site, Value, api, edits, fault, words
-from triton_ascend_lint.plugin.queries import run_time_origin
+from triton_ascend_lint.plugin import CheckedFile, Op, Remedy, Report, Site, Value, edits, fault, words
+from triton_ascend_lint.plugin.queries import has_name, is_broken_method, run_time_origin
 
 _INSTEAD_OF = {
     "break": words("use a `while` loop with the test in its condition, or shorten the range"),
@@ -40,37 +40,25 @@ def rejected_syntax(file: CheckedFile) -> Iterator[Report]:
                 fault("run-time-power", "`**` compiles only for `constexpr` values"),
                 words("multiply, or use libdevice's `pow`"),
             )
-    if api.COMPILED_RELEASE in file.target.releases:
-        yield from _rejected_in_first_release(file)
-
-
-def _rejected_in_first_release(file: CheckedFile) -> Iterator[Report]:
-    releases = [api.COMPILED_RELEASE]
     for op in file.ops("assign_chain"):
         yield Report(
             op,
             fault("chained-assignment", "`a = b = ...` does not compile"),
             words("write one assignment for each name"),
-            releases=releases,
         )
     for op in file.ops("called_dtype"):
-        yield Report(
-            op, fault("called-dtype", "a dtype cannot be called"), words("write `tl.cast(x, dtype)`"), releases=releases
-        )
+        yield Report(op, fault("called-dtype", "a dtype cannot be called"), words("write `tl.cast(x, dtype)`"))
     for op in file.ops("static_test"):
         if op.label in ("in", "not_in"):
-            yield Report(
-                op,
-                fault("membership-test", "`in` does not compile"),
-                words("compare with each value, and join the tests"),
-                releases=releases,
-            )
-    for op in file.ops(*api.broken_methods()):
-        if op.api == f".{op.name}":
+            advice = words("compare with each value, and join the tests")
+            yield Report(op, fault("membership-test", "`in` does not compile"), advice)
+    for op in (
+        each for trace in file.traces for each in trace.ops if each.api[:1] == "." and each.api[1:] == each.name
+    ):
+        if releases := [each for each in file.target.releases if is_broken_method(op.name, each)]:
             message = fault("broken-method", "the method form `.{name}()` does not compile", name=op.name)
             advice = words("write `tl.{name}(x, ...)`", name=op.name)
-            fix = _as_function(op) if file.target.releases == (api.COMPILED_RELEASE,) else None
-            yield Report(op, message, advice, fix=fix, releases=releases)
+            yield Report(op, message, advice, fix=_as_function(file, op), releases=releases)
 
 
 def _indexing(op: Op) -> Iterator[Report]:
@@ -125,7 +113,11 @@ def _split(op: Op) -> Remedy | None:
     return edits.remedy(*steps, safe=True)
 
 
-def _as_function(op: Op) -> Remedy | None:
+def _as_function(file: CheckedFile, op: Op) -> Remedy | None:
+    if not file.target.release_chosen or not all(
+        has_name(f"triton.language.{op.name}", each) for each in file.target.releases
+    ):
+        return None
     receiver, function = _parts(op)[0], edits.spell(op, op.name)
     head, method, arguments = op.site.text.rpartition(f".{op.name}(")
     if function is None or not method or receiver.text not in head or len(head.strip("() ")) > len(receiver.text):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tal_rules._dots import first_accumulator
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Value, api, dtype_notes, edits, fault, words
+from triton_ascend_lint.plugin import CheckedFile, Launch, Note, Op, Report, Value, dtype_notes, edits, fault, words
 from triton_ascend_lint.plugin.dtypes import UNSUPPORTED
 from triton_ascend_lint.plugin.queries import differing_types, run_time_origin
 
@@ -24,6 +24,29 @@ def rejected_types(file: CheckedFile) -> Iterator[Report]:
     for op in file.ops("arange", "loop"):
         if op.name == "arange" or op.label == "static_range":
             yield from _bounds(op)
+        launch = op.trace.launch
+        if (
+            op.name == "arange"
+            and launch
+            and (launch.constant("compile_mode") == "simt_only" or launch.constant("force_simt_only"))
+        ):
+            yield from _lanes_in_simt(op, launch)
+
+
+def _lanes_in_simt(op: Op, launch: Launch) -> Iterator[Report]:
+    lengths = (facts.value(extent) for facts in launch.cases for extent in op.result.shape or ())
+    if length := next((each for each in lengths if each and each & (each - 1)), None):
+        yield Report(
+            op,
+            fault(
+                "simt-arange",
+                "in SIMT-only mode the length of `tl.arange` must be a power of two, not {length}",
+                length=length,
+            ),
+            help=words("round the length up with `triton.next_power_of_2`, and mask the rest"),
+            notes=[Note(launch.site, words("this launch asks for SIMT-only mode"))],
+            releases=[each for each in op.trace.releases if each.simt_needs_powers_of_two],
+        )
 
 
 def _retyped(op: Op) -> Iterator[Report]:
@@ -101,7 +124,6 @@ def _block_store(op: Op) -> Iterator[Report]:
             ),
             help=words("cast the value with `.to(pointer.dtype.element_ty)`"),
             notes=[*dtype_notes(op.operand), *dtype_notes(value)],
-            releases=[api.COMPILED_RELEASE],
         )
 
 

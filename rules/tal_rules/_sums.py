@@ -51,7 +51,8 @@ def widening_help(found: Sum) -> str:
         advice = words(
             "keep it in fp32, or widen it with `.to(tl.float32)` before the {noun} and any arithmetic", noun=found.noun
         )
-    return words("{advice}; `dtype=` does not widen it", advice=advice) if found.op.given("dtype") else advice
+    is_ignored = found.op.given("dtype") and found.op.trace.releases[0].sum_ignores_dtype
+    return words("{advice}; `dtype=` does not widen it", advice=advice) if is_ignored else advice
 
 
 def place_of(file: CheckedFile, op: Op) -> object:

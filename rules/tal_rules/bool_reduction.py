@@ -2,9 +2,9 @@
 
 ## Why it matters
 
-On a GPU, Triton widens a mask before it sums. On Ascend the sum stays 1 bit wide, so it answers "is any lane true?"
-and never "how many?". A cast of the result comes too late. `tl.cumsum` of a mask does not compile in release 3.2.0.
-The guide does not mention this.
+On a GPU, Triton widens a mask before it sums. On Ascend, before release 3.6, the sum stays 1 bit wide, so it answers
+"is any lane true?" and never "how many?". A cast of the result comes too late. `tl.cumsum` of a mask does not compile
+in release 3.2.0, and counts from 3.5 on. The guide does not mention this.
 
 The rule stays quiet when the sum is only used as "any", as in `tl.sum(mask) > 0` or `if tl.sum(mask):`, and on
 `tl.where(mask, 1, 0)`, which is int32.
@@ -61,14 +61,12 @@ _MIRRORED = {"gt": "lt", "lt": "gt", "ge": "le", "le": "ge"}
 def check(file: CheckedFile) -> Iterator[Report]:
     for found in sums_of(file, frozenset({"int1"})):
         op = found.op
-        if found.is_product or "int1" not in found.operand.types.stated:
+        if found.is_product or "int1" not in found.operand.types.stated & found.result.types.possible:
             continue
         if op.is_a(Trait.REDUCES):
             if op not in _counted(op.trace):
                 continue
             message = fault("mask-sum", 'sum of a mask stays 1 bit on Ascend: it answers "any", not "how many"')
-        elif op.given("dtype") and "int1" not in found.result.types.possible:
-            continue
         else:
             message = fault("mask-sum", "running sum of a mask does not count its lanes on Ascend")
         yield Report(

@@ -47,7 +47,7 @@ from triton_ascend_lint.plugin.queries import stated_dtype
 _VALUES = {"overflow_mode": ("trunc", "saturate"), "fp_downcast_rounding": ("rtne", "rtz")}
 
 
-@rule("TAL209", "cast-options", Severity.ERROR)
+@rule("TAL209", "cast-options", Severity.ERROR, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
     for op in file.ops("cast"):
         if len(op.args) == 2 or op.result.pointer or op.operand.pointer:

@@ -7,6 +7,7 @@ of the result. Anything else does not compile. The usual slip is an fp32 softmax
 
 The result is fp32 for floats. For int8 it is int32, although the guide speaks of an fp32 accumulator. The guide rules
 out an fp16 `acc`; the compiler accepts one together with `out_dtype=tl.float16`, so that case is a warning.
+From 3.5 on, `acc` must also have the dtype `out_dtype`, so an int32 one needs `out_dtype=tl.int32`.
 
 The rule is quiet where the caller picks the dtype of an operand.
 
@@ -35,7 +36,7 @@ def weigh(p_ptr, v_ptr, out_ptr, B: tl.constexpr):
 ## Fix safety
 
 Where fp32 meets a 16-bit float, the fix casts the fp32 operand down. It is unsafe, because that rounds; widening the
-other operand is exact but slower.
+other operand is exact but slower. Adding `out_dtype=tl.int32` is safe outside a helper.
 """
 
 from collections.abc import Iterator
@@ -60,7 +61,7 @@ from triton_ascend_lint.plugin.queries import differing_types, origins, stated_d
 _OPERAND_DTYPES = frozenset({"int8", "fp16", "bf16", "fp32"})
 
 
-@rule("TAL205", "dot-operands", Severity.ERROR)
+@rule("TAL205", "dot-operands", Severity.ERROR, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
     for op in file.ops("dot"):
         a, b = op.args["input"], op.args["other"]
@@ -137,6 +138,19 @@ def _accumulator(op: Op) -> Report | None:
             message,
             help=words("create the accumulator as {wanted}, and cast it when it is stored", wanted=wanted),
             notes=notes,
+        )
+    if dtype == "int32" and result.only == "int32" and not op.given("out_dtype"):
+        spelling = edits.spell(op, "int32")
+        return Report(
+            op,
+            fault(
+                "dot-accumulator",
+                "`acc` is int32, but must have the dtype `out_dtype`, which is fp32 unless it is given",
+            ),
+            help=words("pass `out_dtype=tl.int32`"),
+            notes=notes,
+            fix=edits.remedy(edits.set_argument(op, "out_dtype", spelling), safe=not op.calls) if spelling else None,
+            releases=[each for each in op.trace.releases if each.accumulator_is_out_dtype],
         )
     if dtype == "fp16":
         advice = words("accumulate in fp32, without `out_dtype`, and cast the result when it is stored")

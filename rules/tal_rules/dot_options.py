@@ -6,7 +6,7 @@ Ascend has `"hf32"` where GPUs have tf32, and it applies only to fp32 operands.
 
 | Option | What the compiler does | Severity |
 |---|---|---|
-| `allow_tf32=True` | Rejects it in every release, although the guide says that it is mapped to hf32 | error |
+| `allow_tf32=True` | Rejects it, although the guide says that it is mapped to hf32, as 3.2.2 and 3.6 do | error |
 | `allow_tf32` together with `input_precision` | Rejects it | error |
 | `input_precision="tf32"` | Rejects it in 3.2.0, and maps it to `"hf32"` later | error in 3.2.0 |
 | `input_precision` other than `"ieee"` and `"hf32"` | Rejects it | error |
@@ -65,11 +65,11 @@ from triton_ascend_lint.plugin import (
 from triton_ascend_lint.plugin.dtypes import INTEGERS
 
 
-@rule("TAL206", "dot-options", Severity.ERROR)
+@rule("TAL206", "dot-options", Severity.ERROR, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
     strict = [release for release in file.target.releases if not release.lenient_precision]
     for op in file.ops("dot"):
-        yield from _precision(op, strict)
+        yield from _precision(op, strict, [each for each in file.target.releases if not each.allow_tf32])
         yield from _out_dtype(op)
         if (limit := op.given("max_num_imprecise_acc")) and limit.is_given:
             yield Report(
@@ -81,7 +81,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
             )
 
 
-def _precision(op: Op, strict: list[Release]) -> Iterator[Report]:
+def _precision(op: Op, strict: list[Release], without_tf32: list[Release]) -> Iterator[Report]:
     precision, allowed = op.option("input_precision"), op.option("allow_tf32")
     operands = (op.args["input"], op.args["other"])
     narrow = next((each for each in operands if each.types.stated and "fp32" not in each.types.possible), None)
@@ -92,7 +92,10 @@ def _precision(op: Op, strict: list[Release]) -> Iterator[Report]:
         yield Report(op, message, words("remove `allow_tf32`"), fix=fix)
     elif allowed:
         notes, fix = _passed(op, "allow_tf32"), _respelled(op, "allow_tf32")
-        yield Report(op, fault("rejected-precision", "Ascend rejects `allow_tf32=True`"), advice, notes, fix)
+        message = fault("rejected-precision", "Ascend rejects `allow_tf32=True`")
+        # Where some release takes the option, removing it would change the precision there.
+        fix = fix and fix._replace(safe=fix.safe and not any(each.allow_tf32 for each in op.trace.releases))
+        yield Report(op, message, advice, notes, fix, releases=without_tf32)
     elif isinstance(precision, str) and precision.lower() not in ("ieee", "hf32"):
         notes, fix = _passed(op, "input_precision"), _respelled(op, "input_precision")
         releases = strict if precision == "tf32" else None

@@ -6,8 +6,8 @@ No Ascend chip takes fp4 (`"e2m1"`), and only 910_95 takes fp8 (`"e4m3"`, `"e5m2
 gives `tl.dot_scaled` to 910_95 alone, but the compiler takes `"fp16"` and `"bf16"` on every chip, so those are not
 reported.
 
-Scales are int8 on Ascend, where GPUs use uint8. Release 3.2.0 rejects uint8 scales; 3.5 accepts them, although the
-guide does not.
+Scales are int8 on Ascend, where GPUs use uint8. Release 3.2.0 rejects uint8 scales; later ones accept them, although
+the guide does not.
 
 ## Example
 
@@ -38,7 +38,7 @@ from tal_rules._fp8_support import lacking_fp8
 from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, fault, rule, words
 
 
-@rule("TAL207", "dot-scaled", Severity.ERROR)
+@rule("TAL207", "dot-scaled", Severity.ERROR, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
     chips, releases = lacking_fp8(file.target)
     signed_only = [release for release in file.target.releases if not release.unsigned_scales]

@@ -39,7 +39,7 @@ from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, fault
 from triton_ascend_lint.plugin.queries import fails_to_compile
 
 
-@rule("TAL604", "failing-static-assert", Severity.ERROR)
+@rule("TAL604", "failing-static-assert", Severity.ERROR, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
     for op in filter(fails_to_compile, file.ops("static_assert")):
         assert op.trace.launch

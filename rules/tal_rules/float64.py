@@ -9,7 +9,8 @@ assigned to a variable, compared, or given to `tl.maximum`, `tl.minimum` or `tl.
 given as `other=`. In `x * 1e-40` and `tl.where` it takes the tensor's dtype, and is not reported.
 
 The rule is quiet on tests such as `x.dtype == tl.float64`, on branches that only fp64 input takes, and on branches
-that no launch takes. A launch that passes fp64 on only some of its paths gets a warning.
+that no launch takes. A launch that passes fp64 on only some of its paths gets a warning. So does `.double()` or
+`.to(torch.float64)` on the host: torch_npu gives fp32 for that, unless the tensor is still on the CPU.
 
 ## Example
 
@@ -41,12 +42,12 @@ from collections.abc import Iterator
 from math import copysign
 
 from tal_rules._entries import entries
-from triton_ascend_lint.plugin import CheckedFile, Op, Remedy, Report, Severity, Trait, api, edits, fault, rule, words
+from triton_ascend_lint.plugin import CheckedFile, Op, Remedy, Report, Severity, Trait, edits, fault, rule, words
 
 _LEAST, _GREATEST = 1.1754944e-38, 3.4028234e38
 
 
-@rule("TAL201", "float64", Severity.ERROR)
+@rule("TAL201", "float64", Severity.ERROR, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
     for entry in entries(file, frozenset({"fp64"})):
         is_passed = bool(entry.parameters) and entry.op.name != "param"
@@ -60,7 +61,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
         )
     for op in file.ops(Trait.TYPES_LITERALS):
         if not op.result.constexpr and (op.users or op.name != "scalar"):
-            yield from _wide_literals(op)
+            yield from _wide_literals(file, op)
 
 
 def _to_fp32(op: Op) -> Remedy | None:
@@ -73,7 +74,7 @@ def _to_fp32(op: Op) -> Remedy | None:
     return edits.remedy(edits.replace(site, spelling), safe=False)
 
 
-def _wide_literals(op: Op) -> Iterator[Report]:
+def _wide_literals(file: CheckedFile, op: Op) -> Iterator[Report]:
     for name, value in op.args.items():
         if value.constexpr and isinstance(value.constant, float) and value.types.only == "fp64":
             site = op.site_of(name) or op.site
@@ -89,5 +90,5 @@ def _wide_literals(op: Op) -> Iterator[Report]:
                 help=words("write `{nearest}`, the nearest normal fp32 number", nearest=nearest),
                 fix=edits.remedy(edits.replace(site, nearest), safe=False) if is_plain else None,
                 op=op,
-                releases=[api.COMPILED_RELEASE] if op.name == "load" else None,
+                releases=[each for each in file.target.releases if each.was_run] if op.name == "load" else None,
             )

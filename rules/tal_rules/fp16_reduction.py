@@ -2,9 +2,9 @@
 
 ## Why it matters
 
-On a GPU, Triton widens fp16 before it sums. On Ascend the result stays fp16: above 65504 it is `inf`, and it keeps
-11 bits. A sum of squares gets there quickly, since one element above 256 is enough. A cast of the result, an fp32
-accumulator outside, and `tl.sum(..., dtype=)` all come too late.
+A sum of fp16 values stays fp16, on a GPU as on Ascend: above 65504 it is `inf`, and it keeps 11 bits. The guide says
+that a GPU widens it, which is false. A sum of squares gets there quickly, since one element above 256 is enough. A cast
+of the result and an fp32 accumulator outside both come too late. `tl.sum(..., dtype=tl.float32)` helps only in 3.6.
 
 The guide says that the additions themselves run in fp16. Release 3.2.0 adds in fp32 and rounds once, so the harm is
 in the result and in any fp16 arithmetic before it.

@@ -45,7 +45,7 @@ from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Trait, 
 from triton_ascend_lint.plugin.dtypes import FP8
 
 
-@rule("TAL204", "fp8", Severity.ERROR)
+@rule("TAL204", "fp8", Severity.ERROR, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
     found = list(entries(file, FP8))
     chips, releases = lacking_fp8(file.target)

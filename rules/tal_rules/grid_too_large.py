@@ -6,9 +6,14 @@ The Ascend runtime refuses a launch whose axes multiply to more than 65,535. The
 folding one axis into two nor a `min` on one axis lifts it. A grid of one program a row passes every small test and
 fails at a large batch.
 
-It is an error when the source fixes the grid, and a hint when only a large enough tensor breaks the limit. The rule
-is quiet with `all-blocks-parallel = true`, or in a file that sets `TRITON_ALL_BLOCKS_PARALLEL` to 1, for a grid
-that comes from code that tal cannot follow, and for the row count of a launch in a host loop, which may be a slice.
+Releases 3.2.2 and 3.6 fold a larger grid onto the cores, unless `TRITON_ALL_BLOCKS_PARALLEL` is 0. They never do for a
+kernel with an atomic, inline assembly, a volatile load or a cache modifier, unless the launch passes
+`has_auto_blockify_blacklist_op=False`. The other releases fold any grid when that variable is 1. tal sees it where the
+launch's file sets it, or through `all-blocks-parallel = true`.
+
+It is an error when the source fixes the grid, and a hint when only a large enough tensor breaks the limit. The rule is
+quiet for a grid that comes from code that tal cannot follow, and for the row count of a launch in a host loop, which
+may be a slice.
 
 ## Example
 
@@ -40,8 +45,8 @@ def run(x):
 import math
 from collections.abc import Iterator
 
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, fault, rule, words
-from triton_ascend_lint.plugin.queries import grid_excess
+from triton_ascend_lint.plugin import CheckedFile, Launch, Note, Release, Report, Severity, fault, rule, words
+from triton_ascend_lint.plugin.queries import grid_excess, keeps_grid_limit
 
 MAX_GRID_PROGRAMS = 65_535
 _HELP = words(
@@ -50,12 +55,13 @@ _HELP = words(
 )
 
 
-@rule("TAL502", "grid-too-large", Severity.ERROR)
+@rule("TAL502", "grid-too-large", Severity.ERROR, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
-    for launch in () if file.target.all_blocks_parallel else file.launches:
+    for launch in file.launches:
         excess = grid_excess(launch, MAX_GRID_PROGRAMS, file.traces_of(launch))
-        if excess is None or launch.lifts_grid_limit:
+        if excess is None:
             continue
+        releases, notes = _not_folding(file, launch)
         grid, call = launch.grid_site, launch.site
         at = grid if grid.path == call.path and grid.span.line == call.span.line else call
         if excess.cap:
@@ -81,4 +87,22 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 size=size,
                 limit=MAX_GRID_PROGRAMS,
             )
-        yield Report(at, message, _HELP, severity=Severity.HINT if excess.sizes else None, kernel=launch.kernel_name)
+        severity = Severity.HINT if excess.sizes else None
+        yield Report(at, message, _HELP, notes, severity=severity, kernel=launch.kernel_name, releases=releases)
+
+
+def _not_folding(file: CheckedFile, launch: Launch) -> tuple[list[Release], list[Note]]:
+    """The releases in which the limit stands, and the operation that keeps it in those that fold by default."""
+    switch = launch.all_blocks_parallel
+    switch = True if switch is None and file.target.all_blocks_parallel else switch
+    limited = [each for each in file.target.releases if not (each.folds_grid if switch is None else switch)]
+    folding = [each for each in file.target.releases if each.folds_grid and each not in limited]
+    barred = launch.constant("has_auto_blockify_blacklist_op")
+    if barred is not None or not folding:
+        return limited + (folding if barred else []), []
+    traces = file.traces_of(launch, foreign=True)
+    own = [each for each in traces if each.launch == launch] or traces
+    causes = [keeps_grid_limit(each) for each in own]
+    if not causes or causes[0] is None or not all(causes):
+        return limited, []
+    return limited + folding, [Note(causes[0], words("because of this, the grid is not folded onto the cores"))]

@@ -1,18 +1,17 @@
-"""A load counts on zero padding, which release `head` no longer gives.
+"""A load counts on zero padding, in a release that does not give it.
 
 ## Why it matters
 
-Up to release 3.5, a masked load with no `other=` pads with zeros, and so does a block pointer with no
-`padding_option`. Since June 2026 those lanes are undefined, as on a GPU. A kernel that sums or stores them still
-compiles, and gives wrong results.
+On Ascend a masked load with no `other=` pads with zeros, and so does a block pointer with no `padding_option`. Triton
+itself leaves those lanes undefined, and upstream's development line did too for three weeks of 2026. A kernel that sums
+or stores them would still compile, and give wrong results.
 
-This rule runs only for `--release head`, and its findings are hints when an earlier release is selected as well. It
-stays quiet on padding that is never used, by the same analysis as TAL301 and TAL302.
+Every release that tal knows keeps the zero fill, so this rule reports nothing today. In one that does not, it stays
+quiet on padding that is never used, by the same analysis as TAL301 and TAL302.
 
 ## Example
 
 ```python
-# options: --release head
 @triton.jit
 def total(x_ptr, out_ptr, n, B: tl.constexpr):
     at = tl.arange(0, B)
@@ -23,7 +22,6 @@ def total(x_ptr, out_ptr, n, B: tl.constexpr):
 ## Use instead
 
 ```python
-# options: --release head
 @triton.jit
 def total(x_ptr, out_ptr, n, B: tl.constexpr):
     at = tl.arange(0, B)
@@ -33,7 +31,7 @@ def total(x_ptr, out_ptr, n, B: tl.constexpr):
 
 ## Fix safety
 
-The fix adds `other=0.0` or `padding_option="zero"`, which is what earlier releases do, and is safe. Where zero would
+The fix adds `other=0.0` or `padding_option="zero"`, which is what the other releases do, and is safe. Where zero would
 be wrong for a reduction, it adds another value or a `tl.where`, and is unsafe.
 """
 

@@ -9,7 +9,7 @@ a function is reported when the guide or any selected release refuses it, and th
 - 3.2.0 compiles most of those, but refuses `asin`, `atan`, `tan`, `tanh`, `log1p`, `log10`, `erfinv`, `gamma`,
   `lgamma`, `cyl_bessel_i0`, `ilogb`, `ldexp`, `relu`, `reciprocal`, `round`, `trunc`, `nearbyint`, `signbit` and
   `copysign`, also through `tl.math`.
-- 3.2.1, on the SIMT path of 910_95, refuses the guide's without `asin`, and `expm1` and `cyl_bessel_i0`.
+- 3.2.1, 3.5 and 3.6, on the SIMT path of 910_95, refuse the guide's without `asin`, and `expm1` and `cyl_bessel_i0`.
 
 Where the caller picks the dtype and nothing rules bf16 out, the finding is a hint.
 
@@ -56,7 +56,6 @@ from triton_ascend_lint.plugin import (
     Severity,
     Trait,
     all_of,
-    api,
     dtype_notes,
     edits,
     fault,
@@ -64,13 +63,14 @@ from triton_ascend_lint.plugin import (
     rule,
     words,
 )
+from triton_ascend_lint.plugin.queries import refusing_bf16
 
 
-@rule("TAL208", "libdevice-bf16", Severity.WARNING)
+@rule("TAL208", "libdevice-bf16", Severity.WARNING, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
     for op in file.ops(Trait.COMPUTES, "signbit"):
         narrow = {name: value for name, value in op.args.items() if "bf16" in value.types.possible}
-        if narrow and op.api and (sources := api.refusing_bf16(op.api, file.target.releases)):
+        if narrow and op.api and (sources := refusing_bf16(op.api, file.target.releases)):
             value = max(narrow.values(), key=lambda each: "bf16" in each.types.stated)
             is_stated = "bf16" in value.types.stated
             who = all_of(words("the guide") if each == "the guide" else each for each in sources)

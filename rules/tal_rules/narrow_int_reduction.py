@@ -6,8 +6,8 @@ On a GPU, Triton widens narrow integers to int32 before it sums. On Ascend the r
 round: 128 ones add up to -128 in int8. Data loaded through a pointer to bool is int8, so counting the flags of a
 `torch.bool` tensor wraps too.
 
-Release 3.5 widens `tl.cumsum` by itself. The rule stays quiet on `max`, `min` and `xor_sum`, on a sum that only
-selects one lane, and where the kernel computes values whose total is known to fit.
+Release 3.5 widens `tl.cumsum` by itself, and 3.6 `tl.sum` too. The rule stays quiet on `max`, `min` and `xor_sum`, on a
+sum that only selects one lane, and where the kernel computes values whose total is known to fit.
 
 ## Example
 

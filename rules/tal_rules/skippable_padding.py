@@ -7,7 +7,7 @@ overlap; the Ascend guide puts the gain at 10% to 30% for kernels that are bound
 
 tal reports a load only when it can follow the padded lanes to their end, and every path finishes in a store under the
 same mask or in a `tl.where` that replaces them. The rule is off unless it is selected, and does not apply to release
-`head`, which has no `care_padding`.
+3.6, which has no `care_padding`.
 
 ## Example
 
@@ -45,7 +45,7 @@ from triton_ascend_lint.plugin.padding import is_never_used, skips_padding
 def check(file: CheckedFile) -> Iterator[Report]:
     runs: dict[object, list[Op]] = {}
     for load in file.ops("load"):
-        if load.given("mask") and load.result.is_tensor and any(each.zero_padding for each in load.trace.releases):
+        if load.given("mask") and load.result.is_tensor and any(each.care_padding for each in load.trace.releases):
             runs.setdefault(load.site, []).append(load)
     for loads in runs.values():
         load = loads[0]
@@ -58,7 +58,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 if has_other
                 else words("pass `care_padding=False`"),
                 fix=_skip(load),
-                releases=[each for each in file.target.releases if each.zero_padding],
+                releases=[each for each in file.target.releases if each.care_padding],
             )
 
 

@@ -63,7 +63,7 @@ _SEVERITY = {"always": Severity.ERROR, "uncapped": Severity.HINT, "callers_dtype
 _TILES_SHOWN = 3
 
 
-@rule("TAL501", "ub-overflow", Severity.ERROR)
+@rule("TAL501", "ub-overflow", Severity.ERROR, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
     for trace in file.traces:
         yield from (_report(trace, each) for each in ub_overflows(trace, file.target.chips))

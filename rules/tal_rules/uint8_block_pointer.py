@@ -32,7 +32,7 @@ from collections.abc import Iterator
 from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, fault, rule, words
 
 
-@rule("TAL203", "uint8-block-pointer", Severity.WARNING)
+@rule("TAL203", "uint8-block-pointer", Severity.WARNING, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
     for op in file.ops("make_block_ptr"):
         if op.operand.pointer and "uint8" in op.operand.types.stated:

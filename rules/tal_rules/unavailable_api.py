@@ -8,11 +8,11 @@ The Ascend extensions have moved, and code written for one release fails on anot
 |---|---|---|
 | `insert_slice`, `extract_slice`, `get_element`, `compile_hint`, ... | `tl` | `tl.extra.cann.extension` |
 | libdevice | `tl.extra.ascend.libdevice` | `tl.extra.cann.libdevice` |
-| `overflow_mode=` | `tl.cast` | `.to`, and both in 3.5 |
-| `care_padding=` | `tl.load` | `tl.load`, but not in `head` |
+| `overflow_mode=` | `tl.cast` | `tl.extra.cann.extension.cast`; before 3.6 also `.to` |
+| `care_padding=` | `tl.load` | `tl.load`, but not in 3.6 |
 
-In 3.2.0 the functions of the generic `tl.extra.libdevice` can be imported but return nothing. `tl.sum(dtype=)` is
-always reported: 3.2 rejects it, and 3.5 accepts and ignores it, so the sum is not widened.
+In 3.2.0 the functions of the generic `tl.extra.libdevice` can be imported but return nothing. Only 3.6 honours
+`tl.sum(dtype=)`: 3.2 rejects it, and 3.5 accepts and ignores it, so the sum is not widened.
 
 The release comes from `--release`, the config, or the project's pinned `triton-ascend`. With none of these, a file is
 reported only if it works in no release, and then against the release that it is closest to. The rule is quiet on
@@ -38,18 +38,29 @@ def total(x_ptr, out_ptr, B: tl.constexpr):
 
 ## Fix safety
 
-A name or import is respelt when every selected release has the new spelling. That is safe if a release was selected
-and the file imports the new module, or the fix is to an import. So are removing `care_padding=` and moving
-`overflow_mode=` between `tl.cast` and `.to`. Turning `dtype=` into a cast of the operand is unsafe, because it changes
-the result in 3.5.
+A name or import is respelt when every selected release has the new spelling. That is safe if a release was selected.
+So are removing `care_padding=` and moving `overflow_mode=` to the cast that takes it. Turning `dtype=` into a cast of
+the operand is unsafe, because it changes the result in 3.5.
 """
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.plugin import CheckedFile, Gap, Release, Report, Severity, all_of, edits, fault, rule, words
+from triton_ascend_lint.plugin import (
+    CheckedFile,
+    Gap,
+    Release,
+    Report,
+    Severity,
+    edits,
+    fault,
+    named_releases,
+    rule,
+    words,
+)
+from triton_ascend_lint.plugin.queries import lacks_keyword
 
 
-@rule("TAL602", "unavailable-api", Severity.ERROR)
+@rule("TAL602", "unavailable-api", Severity.ERROR, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
     gaps, selected = file.gaps, file.target.releases
     if file.target.release_chosen:
@@ -61,19 +72,22 @@ def check(file: CheckedFile) -> Iterator[Report]:
         if (operand := op.site_of("input")) and (dtype := op.site_of("dtype")):
             before, after = ("", "") if operand.text.isidentifier() else ("(", ")")
             cast = edits.wrap(operand, before, f"{after}.to({dtype.text})") if op.given("dtype") else []
-            yield Report(
-                op,
-                fault("sum-dtype", "`tl.sum` rejects `dtype=` in release 3.2, and ignores it in 3.5"),
-                help=words("cast the operand instead: `tl.sum(x.to(tl.float32), ...)`"),
-                fix=edits.remedy(cast, edits.remove_keyword(op, "dtype"), safe=False),
+            fix = edits.remedy(cast, edits.remove_keyword(op, "dtype"), safe=False)
+            advice = words("cast the operand instead: `tl.sum(x.to(tl.float32), ...)`")
+            rejecting = [each for each in selected if lacks_keyword("triton.language.sum", "dtype", each)]
+            yield Report(op, fault("sum-dtype", "`tl.sum` rejects `dtype=`"), advice, fix=fix, releases=rejecting)
+            message, ignoring = (
+                fault("idle-sum-dtype", "`tl.sum` ignores `dtype=`"),
+                [each for each in selected if each.sum_ignores_dtype],
             )
+            yield Report(op, message, advice, fix=fix, releases=ignoring, compile_failure=False)
 
 
 def _report(file: CheckedFile, gap: Gap, wanted: tuple[Release, ...]) -> Report:
     """`wanted` are the releases in which the file should work."""
     is_chosen, lacking = file.target.release_chosen, [each for each in wanted if each in gap.releases]
     if len(gap.releases) == len(file.target.releases) and not is_chosen:
-        message = fault("unavailable", "no release of triton-ascend has {what}", what=gap.what)
+        message = fault("unavailable", "no shipped release of triton-ascend has {what}", what=gap.what)
     elif not is_chosen:
         message = fault(
             "unavailable",
@@ -82,12 +96,14 @@ def _report(file: CheckedFile, gap: Gap, wanted: tuple[Release, ...]) -> Report:
             what=gap.what,
         )
     elif len(lacking) == len(wanted):
-        message = fault(
-            "unavailable",
-            "release {releases} lacks {what}",
-            releases=all_of(each.name for each in lacking),
-            what=gap.what,
-        )
+        message = fault("unavailable", "release {release} lacks {what}", release=lacking[0].name, what=gap.what)
+        if len(lacking) > 1:
+            message = fault(
+                "unavailable",
+                "{releases} lack {what}",
+                releases=named_releases(each.name for each in lacking),
+                what=gap.what,
+            )
     else:
         message = fault("unavailable", "{what} is not available", what=gap.what)
     return Report(

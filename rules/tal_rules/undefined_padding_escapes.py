@@ -37,7 +37,7 @@ needs `other=` instead.
 
 from collections.abc import Iterator
 
-from tal_rules._padding import UNDEFINED_LANES, called, undefined_loads, use_notes
+from tal_rules._padding import UNDEFINED_LANES, called, undefined_loads, use_notes, with_care_padding
 from triton_ascend_lint.plugin import CheckedFile, Report, Severity, edits, fault, rule, words
 from triton_ascend_lint.plugin.padding import Role
 
@@ -60,4 +60,5 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 notes=use_notes(escaping),
                 fix=edits.remedy(*steps, safe=False),
                 severity=Severity.HINT if first.pad.screened else None,
+                releases=with_care_padding(file),
             )

@@ -41,7 +41,7 @@ also adds a `tl.where` or a mask, and is unsafe.
 
 from collections.abc import Iterator
 
-from tal_rules._padding import UNDEFINED_LANES, called, undefined_loads, use_notes
+from tal_rules._padding import UNDEFINED_LANES, called, undefined_loads, use_notes, with_care_padding
 from triton_ascend_lint.plugin import CheckedFile, Report, Severity, edits, fault, rule, words
 from triton_ascend_lint.plugin.padding import Role
 
@@ -66,4 +66,5 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 notes=use_notes(reduced),
                 fix=edits.define_padding(load, uses),
                 severity=Severity.HINT if first.pad.screened else None,
+                releases=with_care_padding(file),
             )

@@ -62,7 +62,7 @@ from triton_ascend_lint.plugin import (
 from triton_ascend_lint.plugin.dtypes import FLOATS, INTEGERS, WIDE_UNSIGNED
 
 
-@rule("TAL202", "unsigned-int", Severity.ERROR)
+@rule("TAL202", "unsigned-int", Severity.ERROR, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
     yield from map(_chosen, entries(file, WIDE_UNSIGNED))
     for op in file.ops(Trait.RANDOM):

@@ -3,13 +3,13 @@
 ## Why it matters
 
 A kernel looks like Python, but only part of the language compiles, and the error comes at the first launch on the
-device. Each of these fails in release 3.2.0:
+device:
 
 | Construct | Write instead |
 |---|---|
 | `break` or `continue`; `return` in a loop other than `tl.static_range` | An `if` around the rest, or a `while` |
 | `1 < c < n`, on `constexpr` values too | `(1 < c) & (c < n)` |
-| `a and b and c`, on `constexpr` values too; accepted in 3.5 | `(a and b) and c` |
+| `a and b and c`, on `constexpr` values too; accepted from 3.5 on | `(a and b) and c` |
 | `x[0]`, `x[2:4]` or `x[0] = y` on a tensor | A load, `tl.where`, or the slice extensions |
 | A variable whose dtype or shape changes in a loop or a run-time branch | The final type from the start |
 | `other=` without `mask=` | A mask, or no `other=` |
@@ -19,10 +19,12 @@ device. Each of these fails in release 3.2.0:
 | `x ** y` on a run-time value | `x * x`, or libdevice's `pow` |
 | A store through a block pointer of a value of another dtype | A cast of the value |
 | A dtype that is called, as in `tl.float32(0)` | `tl.cast` or `tl.full` |
-| `a = b = 0`; `a in (b, c)`; methods such as `x.sum(0)` and `x.max(0)` | Two assignments; `==`; `tl.sum(x, 0)` |
+| `a = b = 0`; `a in (b, c)` | Two assignments; `==` |
+| Methods such as `x.sum(0)` and `x.max(0)`; accepted from 3.5 on | `tl.sum(x, 0)` |
+| In SIMT-only mode, from 3.2.1 on, a `tl.arange` whose length is no power of two | The next power of two, and a mask |
 
-The last three rows are reported only for 3.2.0, as later releases were not checked. The rule is quiet in a branch that
-`constexpr` values rule out, on tuples and shapes, and on a type change that depends on what a caller picks.
+The rule is quiet in a branch that `constexpr` values rule out, on tuples and shapes, and on a type change that depends
+on what a caller picks.
 
 ## Example
 
@@ -64,7 +66,7 @@ from tal_rules._rejected_types import rejected_types
 from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
 
 
-@rule("TAL601", "unsupported-construct", Severity.ERROR)
+@rule("TAL601", "unsupported-construct", Severity.ERROR, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
     yield from rejected_syntax(file)
     yield from rejected_types(file)

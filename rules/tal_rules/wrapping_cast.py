@@ -26,7 +26,7 @@ def quantise(x_ptr, out_ptr, scale, B: tl.constexpr):
     tl.store(out_ptr + at, tl.clamp(tl.load(x_ptr + at).to(tl.float32) * scale, -128.0, 127.0).to(tl.int8))
 ```
 
-`overflow_mode="saturate"` does the same. Releases 3.2.0 and 3.5 take it on `tl.cast`, and 3.2.1 and 3.5 on `.to`.
+`overflow_mode="saturate"` does the same. TAL602's page says which cast takes it in each release.
 
 ## Fix safety
 

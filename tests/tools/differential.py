@@ -1,8 +1,9 @@
 """Generate random expressions, and record the dtype and shape that the real compiler's front end gives each.
 
-python -m tests.tools.differential     in the compiler's environment (see `lower.py`); a few minutes
+python -m tests.tools.differential 3.2.0     in that compiler's environment (see `lower.py`); a few minutes
+python -m tests.tools.differential 3.6       in stock Triton's (see `stock.py`), leaving out what Ascend patches
 
-`tests/test_differential.py` replays the recording against tal's inference.
+`tests/test_differential.py` replays the recordings against tal's inference.
 """
 
 from __future__ import annotations
@@ -11,10 +12,13 @@ import json
 import random
 import re
 import runpy
+import sys
 import tempfile
 from pathlib import Path
 
-RECORDING = Path(__file__).parent.parent / "recorded" / "differential.jsonl"
+RECORDINGS = {
+    release: Path(__file__).parent.parent / "recorded" / f"differential-{release}.jsonl" for release in ("3.2.0", "3.6")
+}
 SEED = 1
 EXPRESSIONS = 3000
 
@@ -50,6 +54,7 @@ VARIABLES = {
 _LITERALS = ("0", "1", "7", "100", "70000", "2**33", "0.0", "2.5", "1e-6", 'float("inf")', "True", "COUNT", "FACTOR")
 _SCALARS = ("lanes", "pid", "whole", "real", "huge", "n", "scale")
 _OPERATORS = ("+", "+", "-", "*", "*", "/", "//", "%", "&", "|", "^", "<<", ">>", "<", "<=", "==", "!=", ">")
+_CONNECTIVES = ("and", "or")
 _FUNCTIONS = ("exp", "log", "sqrt", "rsqrt", "abs", "sigmoid", "floor", "ceil", "erf", "sin", "exp2", "zeros_like")
 _LIBDEVICE = "tl.extra.ascend.libdevice"
 _OF_ONE = "acos acosh asinh atanh cosh sinh expm1 log1p tanh asin round relu signbit isnan isinf ilogb cyl_bessel_i0"
@@ -59,15 +64,18 @@ _PARAMETERS = ", ".join(
 )
 SIGNATURE = {**{f"{each}_ptr": f"*{each}" for each in DTYPES}, "n": "i32", "scale": "fp32"}
 CONSTANTS = {"COUNT": 4, "FACTOR": 1.5}
+# A load through a bool pointer stays int8 on Ascend. Its other patches only let more compile, and the stock front end
+# leaves those expressions out by rejecting them.
+_PATCHED = re.compile(r"\bi1_")
 
 
-def expression(rng: random.Random, depth: int) -> str:
+def expression(rng: random.Random, depth: int, is_stock: bool) -> str:
     """It need not compile: the compiler sorts those out."""
     if depth == 0:
         return rng.choice(_SCALARS if rng.random() < 0.2 else list(VARIABLES))
 
     def inner() -> str:
-        return expression(rng, rng.randrange(depth))
+        return expression(rng, rng.randrange(depth), is_stock)
 
     def operand() -> str:
         return rng.choice(_LITERALS) if rng.random() < 0.3 else inner()
@@ -91,7 +99,7 @@ def expression(rng: random.Random, depth: int) -> str:
         *[binary] * 8,
         dot,
         lambda: f"({rng.choice(('-', '~', 'not '))}{inner()})",
-        lambda: f"(({inner()} > 0) {rng.choice(('and', 'or'))} ({inner()} < 1))",
+        lambda: f"(({inner()} > 0) {rng.choice(_CONNECTIVES)} ({inner()} < 1))",
         lambda: rng.choice((f"{inner()}.to({dtype()})", f"tl.cast({operand()}, {dtype()})")),
         lambda: f"{inner()}.to({dtype()}, bitcast=True)",
         *[lambda: f"tl.where({inner()} > 0, {operand()}, {operand()})"] * 2,
@@ -111,7 +119,16 @@ def expression(rng: random.Random, depth: int) -> str:
         lambda: f"tl.{rng.choice(('broadcast_to', 'reshape'))}({inner()}, {rng.choice(('(16, 32)', '(4, 8)', '16'))})",
         lambda: f"tl.full({rng.choice(('(32,)', '[16, 1]', '(COUNT, 1, 1)'))}, 1, {dtype()})",
     ]
-    return rng.choice(forms)()
+    # What 3.2.0 rejects.
+    newer_forms = [
+        lambda: f"{inner()}.{rng.choice(_REDUCTIONS)}({axis().removeprefix(', ')})",
+        lambda: f"{inner()}.{rng.choice(('cumsum', 'cumprod', 'softmax'))}(0)",
+        lambda: f"tl.{rng.choice(('sum', 'cumsum'))}({inner()}, 0, dtype={dtype()})",
+        lambda: f"tl.{rng.choice(('sum', 'cumsum', 'max'))}({inner()} > 0, 0)",
+        lambda: f"tl.{rng.choice(('sub', 'mul'))}({inner()}, {operand()})",
+        lambda: f"({f' {rng.choice(_CONNECTIVES)} '.join(f'({inner()} > 0)' for _ in range(3))})",
+    ]
+    return rng.choice(forms + newer_forms if is_stock else forms)()
 
 
 def kernel_source(name: str, text: str, last_line: str = "") -> str:
@@ -128,35 +145,40 @@ seen = []
 
 
 @tl.core.builtin
-def probe(value, _builder=None):
+def probe(value, _builder=None, _semantic=None):
     seen.append((str(value.dtype), [each.value for each in value.shape]))
 
 
 """
 
 
-def answer(text: str, path: Path) -> tuple[str, list[int]] | None:
-    from tests.tools.lower import in_child, passes_front_end
-
-    def ask() -> tuple[str, list[int]] | None:
+def answer(text: str, path: Path, is_stock: bool) -> tuple[str, list[int]] | None:
+    def ask(front_end) -> tuple[str, list[int]] | None:
         module = runpy.run_path(str(path))
-        return module["seen"][-1] if passes_front_end(module["kernel"], SIGNATURE, CONSTANTS) else None
+        return module["seen"][-1] if front_end.passes_front_end(module["kernel"], SIGNATURE, CONSTANTS) else None
 
     path.write_text(_PROBE + kernel_source("kernel", text, "probe(result)"), encoding="utf-8")
-    return in_child(ask)
+    if is_stock:
+        from tests.tools import stock
+
+        return None if _PATCHED.search(text) else ask(stock)
+    from tests.tools import lower
+
+    return lower.in_child(lambda: ask(lower))
 
 
-def main() -> None:
-    rng, tried, lines = random.Random(SEED), set(), []
+def main(release: str) -> None:
+    rng, tried, lines, is_stock = random.Random(SEED), set(), [], release != "3.2.0"
     with tempfile.TemporaryDirectory() as folder:
         while len(lines) < EXPRESSIONS:
-            text = expression(rng, rng.choice((1, 1, 2, 2, 3)))
-            if text not in tried and (found := answer(text, Path(folder, "kernel.py"))):
+            text = expression(rng, rng.choice((1, 1, 2, 2, 3)), is_stock)
+            # Python keeps a file's source by its name, so each kernel gets a file of its own.
+            if text not in tried and (found := answer(text, Path(folder, f"kernel{len(tried)}.py"), is_stock)):
                 lines.append(json.dumps([text, *found]))
             tried.add(text)
-    RECORDING.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    RECORDINGS[release].write_text("\n".join(lines) + "\n", encoding="utf-8")
     print(f"{len(lines)} of {len(tried)} expressions passed the front end")
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from typing import Any
 
@@ -67,6 +68,8 @@ def command(**given: Any) -> int:
     stream = sys.stderr if invocation.stdin and flags.fix else sys.stdout
     print_findings(triaged.shown, result.faults, flags.form, flags.statistics, invocation.stdin, stream)
     status = status_of(result.faults, any(map(triage.fails, triaged.shown)))
+    folders = dict.fromkeys(map(os.path.dirname, result.files_with_kernels))
+    terminal.tell(*map(visible, filter(None, dict.fromkeys(map(invocation.configs.release_notice, folders)))))
     terminal.tell(*closing(result, triaged, terminal.paint_for(sys.stderr)))
     return status
 

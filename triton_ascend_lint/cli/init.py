@@ -9,7 +9,7 @@ import click
 
 from triton_ascend_lint.cli import terminal
 from triton_ascend_lint.cli.check import write_baseline
-from triton_ascend_lint.config.pins import pinned_release
+from triton_ascend_lint.config.pin_search import PinSearch
 from triton_ascend_lint.config.reading import Configs, Overrides, read_table
 from triton_ascend_lint.config.writing import ConfigChange, Values, existing_config, new_config, with_new_keys
 from triton_ascend_lint.errors import UsageError
@@ -64,7 +64,7 @@ def command(folder: str, dry_run: bool, baseline: bool | None) -> int:
 
 
 def _proposal(root: str) -> Values:
-    found, release = survey(root), pinned_release(root)
+    found, pin = survey(root), PinSearch().nearest(root)
     files = counted(found.ascend_files, "file")
     if found.include:
         terminal.tell(f"Found Ascend kernels in {files}. The kernels in {found.other_files:,} others are left out.")
@@ -76,9 +76,11 @@ def _proposal(root: str) -> Values:
         terminal.tell(
             f"Found kernels in {files}, with no sign of which are for Ascend. Narrow `include` if some are not."
         )
-    terminal.tell(f"triton-ascend {release} is pinned." if release else "No triton-ascend release is pinned.")
-    values: Values = {"include": found.include or ["**/*.py"]}
-    return {**values, "release": release} if release else values
+    if pin:
+        terminal.tell(visible(f"{relative(pin.path)} pins triton-ascend{pin.text}, and tal follows that."))
+    else:
+        terminal.tell("No triton-ascend release is pinned. The key `release` names yours.")
+    return {"include": found.include or ["**/*.py"]}
 
 
 def _write(change: ConfigChange, dry_run: bool) -> None:

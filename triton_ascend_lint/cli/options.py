@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from triton_ascend_lint.errors import one_of
+from triton_ascend_lint.target.release import RELEASES
 
 
 class OneOf(click.Choice[str]):
@@ -25,12 +26,12 @@ def format_option(*choices: str) -> Callable[[Callable[..., int]], Callable[...,
     return click.option("--format", "form", type=OneOf("format", choices), default=choices[0], show_default=True)
 
 
-chip = click.option("--chip", multiple=True, metavar="C", help="a2, a3 or 910_95, comma-separated. Default: all.")
+chip = click.option("--chip", multiple=True, metavar="C", help="a2, a3, 910_95, or as in Ascend910B3. Default: all.")
 release = click.option(
     "--release",
     multiple=True,
     metavar="V",
-    help="3.2.0, 3.2.1, 3.5 or head. Default: the pinned one, else the first three.",
+    help=f"{', '.join(RELEASES)} or head. Default: the pinned ones, else all that were shipped.",
 )
 config = click.option("--config", metavar="FILE", help="Use this config file for every file.")
 isolated = click.option("--isolated", is_flag=True, help="Ignore config files.")

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import os
-import re
-import sys
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from triton_ascend_lint.budget import MAX_FILE_BYTES
-from triton_ascend_lint.config.pins import pinned_release
+from triton_ascend_lint.config.pin_search import PinSearch
 from triton_ascend_lint.config.settings import Settings
+from triton_ascend_lint.config.toml import parse_toml
 from triton_ascend_lint.errors import UsageError, did_you_mean, one_of
 from triton_ascend_lint.lint.findings import Severity
 from triton_ascend_lint.lint.selection import Selection
 from triton_ascend_lint.project.files import is_valid_glob
 from triton_ascend_lint.project.storage import settings_text
 from triton_ascend_lint.syntax.source import read_bytes
-from triton_ascend_lint.target.platforms import CHIP_SPELLINGS, CHIPS, RELEASE_SPELLINGS, RELEASES, Target
+from triton_ascend_lint.target.platforms import CHIPS, Target, chip_named
+from triton_ascend_lint.target.release import RELEASES, Release, release_named
+from triton_ascend_lint.words import named_releases
 
 CONFIG_FILES = (".tal.toml", "tal.toml", "pyproject.toml")
 FAIL_ON = ("error", "warning", "hint", "never")
@@ -43,25 +44,6 @@ class Overrides(NamedTuple):
 def words(given: Words) -> tuple[str, ...]:
     listed = [given] if isinstance(given, str) else given
     return tuple(word.strip() for each in listed for word in each.replace("，", ",").split(",") if word.strip())
-
-
-def parse_toml(text: str, path: str) -> dict[str, Any]:
-    if sys.version_info >= (3, 11):
-        import tomllib
-    else:
-        import tomli as tomllib
-    try:
-        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"{path}: not valid TOML: {error}{_toml_advice(text, str(error))}") from None
-
-
-def _toml_advice(text: str, error: str) -> str:
-    place = re.search(r"line (\d+), column (\d+)", error)
-    line = "".join(re.split(r"\r\n|\r|\n", text)[int(place[1]) - 1 :][:1]) if place else ""
-    if place and not (character := line[int(place[2]) - 1 :][:1]).isascii():
-        return f"; `{character}` (U+{ord(character):04X}) only looks like the ASCII character that belongs there"
-    return "; in a glob write `/`, or use single quotes" if "\\" in error or "hex" in error else ""
 
 
 def read_table(path: str) -> dict[str, Any] | None:
@@ -91,6 +73,7 @@ class Configs:
         self._overrides = overrides
         select = None if overrides.select is None else words(overrides.select)
         self._selection = Selection(select, words(overrides.extend_select), words(overrides.ignore))
+        self.pins = PinSearch()
         self._nearest: dict[str, Settings] = {}
         self._settings: dict[str, Settings] = {}
         self._given: Settings | None = Settings() if overrides.isolated else None
@@ -103,8 +86,8 @@ class Configs:
         if folder not in self._settings:
             settings, overrides = self._given or self._find(folder), self._overrides
             target = _retarget(settings.target, words(overrides.chip), words(overrides.release))
-            if not target.release_chosen and not overrides.isolated and (pinned := pinned_release(folder)):
-                target = _retarget(target, (), (pinned,))
+            if not target.release_chosen and not overrides.isolated and (pin := self.pins.nearest(folder)):
+                target = target._replace(releases=pin.releases, release_chosen=True)
             self._settings[folder] = settings._replace(
                 target=target, selections=(*settings.selections, self._selection)
             )
@@ -112,6 +95,20 @@ class Configs:
 
     def for_file(self, path: str) -> Settings:
         return self.for_folder(os.path.dirname(path))
+
+    def release_notice(self, folder: str) -> str:
+        """What a user should know of how the releases for a folder were chosen; often nothing."""
+        target, overrides = self.for_folder(folder).target, self._overrides
+        used = named_releases(each.name for each in target.releases)
+        if not target.release_chosen:
+            return f"No triton-ascend pin was found, so {used} were checked. `--release` or the config names yours."
+        pin = None if overrides.isolated or words(overrides.release) else self.pins.nearest(folder)
+        if pin is None:
+            return ""
+        pinned = f"{os.path.relpath(pin.path)} pins triton-ascend{pin.text}"
+        if (self._given or self._find(folder)).target.release_chosen:
+            return "" if set(target.releases) <= set(pin.releases) else f"{pinned}, but the config selects {used}."
+        return "" if pin.is_known else f"{pinned}, which this tal does not know. It used the nearest: {used}."
 
     def _find(self, folder: str) -> Settings:
         if folder not in self._nearest:
@@ -125,12 +122,18 @@ class Configs:
 
 def _retarget(target: Target, chips: tuple[str, ...], releases: tuple[str, ...]) -> Target:
     if chips:
-        names = {CHIP_SPELLINGS[one_of(each, CHIP_SPELLINGS, "chip")] for each in chips}
-        target = target._replace(chips=tuple(chip for chip in CHIPS.values() if chip.name in names))
+        named = set(map(chip_named, chips))
+        target = target._replace(chips=tuple(each for each in CHIPS.values() if each in named))
     if releases:
-        names = {RELEASE_SPELLINGS[one_of(each, RELEASE_SPELLINGS, "release")] for each in releases}
-        target = target._replace(releases=tuple(r for r in RELEASES.values() if r.name in names), release_chosen=True)
+        chosen = set(map(_release, releases))
+        target = target._replace(releases=tuple(r for r in RELEASES.values() if r in chosen), release_chosen=True)
     return target
+
+
+def _release(word: str) -> Release:
+    if release := release_named(word.lower()):
+        return release
+    raise UsageError(f"unknown release `{word}`; the choices are {', '.join(RELEASES)} and head, which is the newest")
 
 
 def _settings(table: dict[str, Any], path: str) -> Settings:
@@ -183,7 +186,7 @@ def _strings(value: object, key: str) -> list[str]:
     items = value if isinstance(value, list) else [value]
     if not all(type(each) is str or (type(each) in (int, float) and key in ("chip", "release")) for each in items):
         raise UsageError(f"`{key}` must be a string or a list of strings")
-    return ["910_95" if each == 91095 else str(each) for each in items]
+    return [str(each) for each in items]
 
 
 def _glob(written: str) -> str:

@@ -75,9 +75,11 @@ def set_argument(op: Op, name: str, text: str) -> Step:
 
 def remove_keyword(op: Op, name: str) -> Step:
     """Take `name=...` out of a call with its comma, and its line too if nothing else is on it."""
-    if name not in op.keywords:
-        return None
-    span, lines = op.keywords[name].span, op.source.lines
+    return remove_argument(op.keywords[name]) if name in op.keywords else None
+
+
+def remove_argument(site: Site) -> Step:
+    span, lines = site.span, site.source.lines
     before, after = lines[span.line - 1][: span.column - 1], lines[span.end_line - 1][span.end_column - 1 :]
     if before.rstrip().endswith(","):
         span = span._replace(column=len(before.rstrip()))
@@ -87,7 +89,7 @@ def remove_keyword(op: Op, name: str) -> Step:
         span = span._replace(end_column=span.end_column + len(after) - len(after.lstrip()[1:].lstrip()))
     elif not after.lstrip().startswith(")"):
         return None
-    return [Change(op.source, Edit(span, ""))]
+    return [Change(site.source, Edit(span, ""))]
 
 
 def _past_parentheses(call: Site, argument: Span, is_keyword: bool) -> tuple[int, int]:

@@ -6,9 +6,10 @@ from triton_ascend_lint.fixes import edits
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.lint.checked_file import CheckedFile
 from triton_ascend_lint.lint.report import Change, Remedy
-from triton_ascend_lint.queries.api_gaps import OTHER_CAST, Gap, import_statements
+from triton_ascend_lint.queries.api_gaps import Gap, cast_with_overflow_mode, import_statements
+from triton_ascend_lint.signature.launch import ConfigCall
 from triton_ascend_lint.target import api
-from triton_ascend_lint.target.platforms import Release
+from triton_ascend_lint.target.release import Release
 
 
 def respelled(file: CheckedFile, gap: Gap, wanted: tuple[Release, ...]) -> Remedy | None:
@@ -17,18 +18,17 @@ def respelled(file: CheckedFile, gap: Gap, wanted: tuple[Release, ...]) -> Remed
     if gap.op and gap.keyword == "care_padding":
         # In the other releases it is what saves the zero fill.
         return edits.remedy(edits.remove_keyword(gap.op, gap.keyword), safe=len(gap.releases) == len(wanted))
-    if gap.op and gap.keyword == "overflow_mode" and gap.name in OTHER_CAST:
-        works = not any(api.lacks_keyword(OTHER_CAST[gap.name], gap.keyword, release) for release in wanted)
-        return edits.remedy(_other_cast(gap.op), safe=is_chosen) if works else None
+    if gap.op and gap.keyword == "overflow_mode" and gap.op.name == "cast":
+        return edits.remedy(_other_cast(file, gap.op, wanted), safe=is_chosen)
     if gap.op:
         return None
     if gap.trace is None:
         return edits.remedy(_moved_import(file, gap, wanted), safe=is_chosen)
     for name in api.homes(gap.name, wanted[0]):
-        if all(api.has(name, release) for release in wanted) and (written := _through_imports(file, gap.trace, name)):
-            # Only the modules that a file imports are sure to be loaded.
-            is_loaded = written.count(".") == 1 or ".math." in name
-            return edits.remedy(edits.replace(gap.site, written), safe=is_chosen and is_loaded)
+        if all(api.has_name(name, release) for release in wanted) and (
+            written := _through_imports(file, gap.trace, name)
+        ):
+            return edits.remedy(edits.replace(gap.site, written), safe=is_chosen)
     return None
 
 
@@ -53,21 +53,39 @@ def _moved_import(file: CheckedFile, gap: Gap, wanted: tuple[Release, ...]) -> l
     # What nothing is seen to use goes to the module of the same name.
     candidates = [each for each in api.module_names(wanted[0]) if members or each in api.homes(module.name, wanted[0])]
     for each in candidates:
-        if all(api.has(each + member, release) for member in members or [""] for release in wanted):
+        if all(api.has_name(each + member, release) for member in members or [""] for release in wanted):
             return edits.replace(module.site, each + module.site.text.removeprefix(module.name))
     return None
 
 
-def _other_cast(op: Op) -> list[Change] | None:
-    """`x.to(...)` as `tl.cast(x, ...)`, or the other way round."""
+def move_into_dict(call: ConfigCall, names: list[str]) -> list[Change] | None:
+    """Write keywords of `triton.Config` as items of its dict."""
+    first, removals = call.kwargs, [edits.remove_argument(call.keywords[name][0]) for name in names]
+    items = ", ".join(f'"{name}": {call.keywords[name][1].text}' for name in names)
+    if first is None or "#" in items or any(call.keywords[name][1].form in ("Tuple", "NamedExpr") for name in names):
+        return None
+    if first.form == "Dict":
+        start = first._replace(start=first.start + 1, end_line=first.line, end=first.start + 1)
+        added: edits.Step = edits.replace(start, items + (", " if first.text.strip("{} \n") else ""))
+    else:
+        added = edits.wrap(
+            first, "{**(" if first.form == "IfExp" else "{**", f"{')' * (first.form == 'IfExp')}, {items}}}"
+        )
+    fix = edits.remedy(added, *removals, safe=True)
+    return list(fix.changes) if fix else None
+
+
+def _other_cast(file: CheckedFile, op: Op, wanted: tuple[Release, ...]) -> list[Change] | None:
+    """A cast with `overflow_mode`, in the spelling that takes it."""
+    spelling = cast_with_overflow_mode(wanted)
     operand, dtype = op.site_of("input"), op.site_of("dtype")
-    if operand is None or dtype is None or "input" in op.keywords or "#" in op.site.text:
+    if spelling is None or operand is None or dtype is None or "input" in op.keywords or "#" in op.site.text:
         return None
     named = [site.text for site in op.keywords.values()]
     unnamed = [site.text for name in list(op.args)[1:] if name not in op.keywords and (site := op.site_of(name))]
     rest = ", ".join([*unnamed, *named])
-    if op.api == ".to":
-        function = edits.spell(op, "cast")
+    if spelling != ".to":
+        function = _through_imports(file, op.trace, spelling)
         return edits.replace(op.site, f"{function}({operand.text}, {rest})") if function else None
     receiver = operand.text if operand.text.isidentifier() else f"({operand.text})"
     return None if op.operand.constexpr else edits.replace(op.site, f"{receiver}.to({rest})")

@@ -62,6 +62,47 @@ def widen_from_the_start(file: CheckedFile, value: Value, wide: DType) -> Remedy
     return trial.remedy()
 
 
+def compute_in_fp32(file: CheckedFile, op: Op, names: list[str]) -> Remedy | None:
+    """Widen some arguments of a function, and give its result the dtype that it had, where the kernel can name that."""
+    twins = _survey_of(file).places[op.node, op.name]
+    sites = [site for name in names if (site := op.site_of(name))]
+    shared = set.intersection(*(set(_dtype_spellings(each)) for each in twins))
+    back = next((each for each in _dtype_spellings(op) if each in shared), None)
+    if back and len(sites) == len(names) and not any(each.args[name].constexpr for each in twins for name in names):
+        is_safe = not op.calls and all(
+            each.args[name].types.within(HALVES | {FP32}) for each in twins for name in names
+        )
+        steps = [edits.cast(op, FP32, each) for each in sites]
+        return edits.remedy(
+            *steps, [] if all(map(_is_cast_at_once, twins)) else edits.cast_as(op.site, back), safe=is_safe
+        )
+    trial = _Trial(file, FP32)
+    for name in names:
+        trial.widen_argument(op, name)
+    return trial.remedy()
+
+
+def _is_cast_at_once(op: Op) -> bool:
+    return (
+        len(op.users) == 1
+        and op.users[0].name == "cast"
+        and len(op.users[0].args) == 2
+        and op.users[0].site_of("input") == op.site
+    )
+
+
+def _dtype_spellings(op: Op) -> list[str]:
+    """The ways to write the dtype of an operation's result: through a variable in its text, a pointer, or by name."""
+    wanted, spellings = op.result.types, []
+    for inner in (op, *op.upstream(lambda each: op.site.contains(each.site))):
+        for name, value in inner.args.items() if op.site.contains(inner.site) else ():
+            site = inner.site_of(name)
+            if site and site.form == "Name" and value.types == wanted and not value.constexpr:
+                spellings.append(site.text + (".dtype.element_ty" if value.pointer else ".dtype"))
+    named = wanted.only and edits.spell(op, TL_NAME.get(wanted.only, ""))
+    return [*spellings, named] if named else spellings
+
+
 def _widen_loads(file: CheckedFile, loads: list[Op]) -> Remedy | None:
     """The plainest fix, but also the one that changes most. It is offered only when nothing else needs care."""
     trial = _Trial(file, FP32)

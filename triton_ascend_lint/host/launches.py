@@ -54,6 +54,7 @@ def signature_of(
     spelled = {each.arg: frame.site(each) for each in node.keywords if each.arg}
     is_whole = written.all_positional and len(spelled) == len(node.keywords)
     switches = frame.scope.module.environment_values("TRITON_ALL_BLOCKS_PARALLEL")
+    world.plain(kernel)  # So that its reference can be followed back.
     return Launch(
         kernel.ref,
         _declared(kernel),
@@ -64,7 +65,7 @@ def signature_of(
         Written(len(written.positional), tuple(written.keywords), is_whole, spelled),
         frame.site(node),
         launcher.grid_site,
-        any(str(each).lower() in ("1", "true") for each in switches),
+        any(str(each).lower() in ("1", "true") for each in switches) if switches else None,
         frame.in_script,
         budget.cuts_so_far(),
     )

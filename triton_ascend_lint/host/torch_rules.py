@@ -204,7 +204,16 @@ def call(name: str, args: list[HostValue], keywords: dict[str, HostValue], place
     asked = keywords.get("dtype", NONE)
     if "**" in keywords and asked == NONE:
         return replace(result, element=callers(key))
-    return result if asked == NONE else replace(result, element=as_element(asked, site))
+    if asked == NONE:
+        return result
+    element = as_element(asked, site)
+    return converted(result, element) if name == "to" else replace(result, element=element)
+
+
+def converted(tensor: Tensor, element: Element) -> Tensor:
+    """torch_npu converts a tensor on the device to fp32 when it is asked for fp64."""
+    is_double = element.options == {dtypes.FP64} and tensor.element.options != element.options
+    return replace(tensor, element=replace(element, stated=element.stated | {FP32}) if is_double else element)
 
 
 def _dtype_function(name: str, args: list[HostValue], site: Site) -> HostValue | None:
@@ -259,9 +268,9 @@ def _on_tensor(
     tensor, rest = as_tensor(args[0]), args[1:]
     reshaped = Tensor(tensor.element, key, label=tensor.label)
     if name in _CONVERSIONS:
-        return replace(tensor, element=stated(_CONVERSIONS[name], site))
+        return converted(tensor, stated(_CONVERSIONS[name], site))
     if name in ("to", "type", "type_as"):
-        return replace(tensor, element=_converted(tensor, rest, name == "to", site))
+        return converted(tensor, _converted(tensor, rest, name == "to", site))
     if name in _SAME_SHAPE or name.endswith("_like") or (name.endswith("_") and not name.endswith("__")):
         return reshaped if name in ("resize_", "squeeze_", "unsqueeze_", "transpose_") else tensor
     if name == "view" and rest and isinstance(present(rest[0]), Element):

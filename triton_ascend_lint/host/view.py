@@ -13,9 +13,10 @@ from triton_ascend_lint.host.program import Program
 from triton_ascend_lint.host.search import LaunchSearch, find_kernels
 from triton_ascend_lint.project.index import Project
 from triton_ascend_lint.signature.globals import JitFunction
-from triton_ascend_lint.signature.launch import Launch, Tuning
+from triton_ascend_lint.signature.launch import ConfigCall, Launch, Tuning
 from triton_ascend_lint.signature.values import Either, External, HostValue, KernelRef, alternatives
 from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.syntax.bindings import CALLED
 from triton_ascend_lint.syntax.module import Module
 from triton_ascend_lint.syntax.scope import Scope
 from triton_ascend_lint.target.api import LANGUAGE
@@ -79,6 +80,19 @@ class HostView:
 
     def launches_here(self) -> list[Launch]:
         return self._search.made_here()
+
+    def config_calls(self) -> list[ConfigCall]:
+        top, found = self._program.top, {}
+        imports = (node for each in top.module.mentions("Config") if isinstance(node := each.chain[-1], walk.Import))
+        aliases = [each.asname for node in imports for each in node.names if each.name == "Config" and each.asname]
+        for chain, (_, role, call) in (each for word in ("Config", *aliases) for each in top.module.mentions(word)):
+            frame = self._program.frame_at(top.descend(chain[:-1]), chain[-1].lineno)
+            if call and role == CALLED and "triton.Config" in _triton_names(frame.value(call.func)):
+                named = {each.arg: (frame.site(each), frame.site(each.value)) for each in call.keywords if each.arg}
+                first = frame.site(call.args[0]) if call.args else named["kwargs"][1] if "kwargs" in named else None
+                is_guarded = any(isinstance(each, (ast.If, ast.Try)) for each in chain)
+                found[call] = ConfigCall(frame.site(call), first, named, is_guarded)
+        return list(found.values())
 
     def patched_names(self) -> frozenset[str]:
         """What the file itself adds to Triton, as in `tl.insert_slice = extension.insert_slice`."""

@@ -21,7 +21,8 @@ from triton_ascend_lint.signature.values import External, HostValue, Int, Kernel
 from triton_ascend_lint.signature.variety import outline, varied
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.site import Site
-from triton_ascend_lint.target.platforms import Release
+from triton_ascend_lint.target.release import Release
+from triton_ascend_lint.target.ub_costs import RETILING_OPTIONS
 
 
 class Kernel(NamedTuple):
@@ -77,12 +78,25 @@ class Analysis:
             if not complete and (kernel.ref not in self._helpers or declared):
                 contexts.append(None)
             for launch in contexts:
-                tuning, remaining = launch.tuning if launch else self._around.tuning(kernel.ref), self._releases
-                while remaining and budget.ALL_STEPS.allows(self._steps):
-                    traces.append(trace := Trace(kernel, launch, tuning, remaining, ledger))
-                    self._interpret(trace, declared)
-                    remaining = tuple(each for each in remaining if each not in trace.releases)
+                traces += self._traces(kernel, launch, declared, ledger)
         return Kernel(kernel, launches, traces, ledger)
+
+    def of_foreign(self, launch: Launch) -> list[Trace]:
+        """The traces of a kernel from another file. Its own file reports its cuts."""
+        self._steps = 0
+        with budget.Ledger(passes_on=set()):
+            return self._traces(self._around.function(launch.kernel), launch, {}, budget.Ledger())
+
+    def _traces(
+        self, kernel: JitFunction, launch: Launch | None, declared: Declared, ledger: budget.Ledger
+    ) -> list[Trace]:
+        tuning, remaining = launch.tuning if launch else self._around.tuning(kernel.ref), self._releases
+        traces = []
+        while remaining and budget.ALL_STEPS.allows(self._steps):
+            traces.append(trace := Trace(kernel, launch, tuning, remaining, ledger))
+            self._interpret(trace, declared)
+            remaining = tuple(each for each in remaining if each not in trace.releases)
+        return traces
 
     def _usage(self, kernel: JitFunction) -> Usage:
         if kernel not in self._usages:
@@ -141,5 +155,6 @@ def _features(launch: Launch) -> frozenset[Hashable]:
         value = launch.arguments[parameter.name].value if parameter.name in launch.arguments else None
         if value and (parameter.is_constexpr or not isinstance(value, Int) or value.expr.constant is not None):
             features.add((parameter.name, outline(value, launch.facts)))
+    features.update((name, launch.constant(name)) for name in RETILING_OPTIONS if name in launch.arguments)
     features.add(("grid", *(each.constant for each in launch.grid or ())))
     return frozenset(features)

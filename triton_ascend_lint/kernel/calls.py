@@ -16,7 +16,7 @@ from triton_ascend_lint.symbolic.expr import atom
 from triton_ascend_lint.target import api
 from triton_ascend_lint.target.dtypes import FP32, INT32
 
-_OTHER_NAMES = {"to": "cast", "T": "trans"}
+_OTHER_NAMES = {"to": "cast", "T": "trans", f"{api.EXTENSION}.dot": "extension.dot"}
 
 
 class Arguments(NamedTuple):
@@ -39,7 +39,7 @@ def _parameters(name: str) -> tuple[str, ...]:
 
 def bind(m: Machine, name: str, called_as: str, arguments: Arguments, node: ast.expr) -> Op:
     """Begin an operation, with its arguments in the order of its parameters. It is `unknown` if they do not fit."""
-    name = _OTHER_NAMES.get(name, name)
+    name = _OTHER_NAMES.get(called_as) or _OTHER_NAMES.get(name, name)
     parameters, given = _parameters(name), {}
     for index, (value, written) in enumerate(arguments.positional):
         parameter = parameters[index] if index < len(parameters) else str(index)

@@ -23,7 +23,7 @@ from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.syntax.site import Site, site_of
 from triton_ascend_lint.syntax.source import Source
 from triton_ascend_lint.target.dtypes import INTEGERS, NUMBER
-from triton_ascend_lint.target.platforms import Release
+from triton_ascend_lint.target.release import Release
 
 _INTEGRAL = INTEGERS | {NUMBER}
 _serials = count()

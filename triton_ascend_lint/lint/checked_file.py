@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from triton_ascend_lint.kernel.analysis import Kernel
@@ -12,7 +12,7 @@ from triton_ascend_lint.lint.report import Note
 from triton_ascend_lint.queries.api_gaps import Gap, gaps_in
 from triton_ascend_lint.queries.api_imports import triton_imports
 from triton_ascend_lint.signature import coerce
-from triton_ascend_lint.signature.launch import Launch
+from triton_ascend_lint.signature.launch import ConfigCall, Launch
 from triton_ascend_lint.signature.values import Tensor
 from triton_ascend_lint.syntax.module import Module
 from triton_ascend_lint.syntax.source import Span
@@ -35,6 +35,9 @@ class CheckedFile:
         self.traces: list[Trace] = []
         #: The launches that are written in this file, once for each way of reaching them that differs.
         self.launches: list[Launch] = []
+        self.config_calls: list[ConfigCall] = []
+        #: Gives the traces of a launch whose kernel is in another file.
+        self.interpret_foreign: Callable[[Launch], list[Trace]] = lambda _: []
         #: Why the file or one of its kernels could not be analysed.
         self.unreadable: list[Problem] = []
         #: The classes of the selected rules that visit syntax.
@@ -58,8 +61,10 @@ class CheckedFile:
         for trace in self.traces:
             yield from trace.find(*kinds)
 
-    def traces_of(self, launch: Launch) -> list[Trace]:
-        """Those of the kernel that it starts, if that is in this file."""
+    def traces_of(self, launch: Launch, *, foreign: bool = False) -> list[Trace]:
+        """Those of the kernel that it starts. One from another file is interpreted only if `foreign` asks for that."""
+        if launch.kernel.path != self.path:
+            return self.interpret_foreign(launch) if foreign else []
         return [each for each in self.traces if each.kernel.ref == launch.kernel]
 
     @cached_property

@@ -14,8 +14,9 @@ from triton_ascend_lint.lint.report import Note, Report
 from triton_ascend_lint.lint.rule import Rule
 from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.syntax.source import Span
-from triton_ascend_lint.target.platforms import Chip, Release, Target
-from triton_ascend_lint.words import Words, all_of, id_of, series, words
+from triton_ascend_lint.target.platforms import Chip, Target
+from triton_ascend_lint.target.release import Release
+from triton_ascend_lint.words import Words, all_of, id_of, named_releases, series, words
 
 _MAX_EXPRESSION = 240
 
@@ -25,6 +26,7 @@ class _Placed:
     finding: Finding
     chips: set[Chip]
     releases: set[Release]
+    is_compile_failure: bool
 
 
 def collect(rule: Rule, file: CheckedFile, reports: Iterable[Report]) -> Iterator[Finding]:
@@ -67,8 +69,9 @@ def _place(rule: Rule, file: CheckedFile, report: Report) -> _Placed | None:
     finding = Finding(
         file.path, span, rule.code, rule.name, severity, report.message, report.help, kernel, related, fix
     )
+    is_loud = rule.compile_failure if report.compile_failure is None else report.compile_failure
     expression = _canonical(site, file) if isinstance(site, Site) else identity_of(rule.code, report.message)
-    return _Placed(finding._replace(expression=expression), chips, releases)
+    return _Placed(finding._replace(expression=expression), chips, releases, is_loud)
 
 
 def _related(note: Note) -> Related:
@@ -96,8 +99,9 @@ def _merged(group: list[_Placed], target: Target) -> Finding:
         severity = min(severity, Severity.WARNING, key=lambda each: each.rank)
         limits.append(words("on {chips}", chips=all_of(chips)))
     if len(releases) < len(target.releases):
-        severity = Severity.HINT
-        limits.append(words("in release {releases}", releases=all_of(releases)))
+        # Whoever runs into a failure is told of it, and may not use that release. A wrong result tells nobody.
+        severity = Severity.HINT if all(each.is_compile_failure for each in group) else severity
+        limits.append(words("in {releases}", releases=named_releases(releases)))
     if not limits:
         return finding
     limited = words("{problem} ({limits})", problem=finding.message, limits=series(limits))

@@ -112,6 +112,7 @@ class CheckResult:
         self.files = sorted(by_file)
         self.findings = [finding for path in self.files for finding in by_file[path].findings]
         self.kernels = sum(result.kernels for result in by_file.values())
+        self.files_with_kernels = [path for path in self.files if by_file[path].kernels]
         #: One message for each rule that raised, and for each file that could not be checked.
         self.faults = faults + [fault for path in self.files for fault in by_file[path].faults]
         self._by_file = by_file

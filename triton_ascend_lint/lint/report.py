@@ -10,7 +10,8 @@ from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.lint.findings import Edit, Severity
 from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.syntax.source import Source, Span
-from triton_ascend_lint.target.platforms import Chip, Release
+from triton_ascend_lint.target.platforms import Chip
+from triton_ascend_lint.target.release import Release
 
 
 class Change(NamedTuple):
@@ -54,5 +55,7 @@ class Report:
     kernel: str | None = None
     #: The chips on which it holds. An error on only some of the selected chips becomes a warning.
     chips: Iterable[Chip] | None = None
-    #: The releases in which it holds. A fault in only some of the selected releases becomes a hint.
+    #: The releases in which it holds. The message names them when they are not all the selected ones.
     releases: Iterable[Release] | None = None
+    #: Overrides the rule's own `compile_failure`.
+    compile_failure: bool | None = None

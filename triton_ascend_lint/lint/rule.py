@@ -26,20 +26,23 @@ class Rule:
     default: bool = True
     #: Its `KernelVisitor` class, if it is one.
     visitor: type | None = None
+    #: Whether its faults stop the compile or the launch. One in only some of the selected releases is then a hint.
+    compile_failure: bool = False
 
     @property
     def summary(self) -> str:
         return self.documentation.partition("\n")[0]
 
 
-def rule(code: str, name: str, severity: Severity, *, default: bool = True) -> Callable[[Check | type], Rule]:
+def rule(
+    code: str, name: str, severity: Severity, *, default: bool = True, compile_failure: bool = False
+) -> Callable[[Check | type], Rule]:
     """Make a rule of a function or a `KernelVisitor`. Its page is its module's docstring, or else its own."""
 
     def make(check: Check | type) -> Rule:
         page = inspect.cleandoc(getattr(sys.modules.get(check.__module__), "__doc__", None) or check.__doc__ or name)
-        if not isinstance(check, type):
-            return Rule(code, name, Severity(severity), check, page, default)
-        reports: Check = getattr(check, "reports", check)
-        return Rule(code, name, Severity(severity), reports, page, default, check if reports is not check else None)
+        reports: Check = getattr(check, "reports", check) if isinstance(check, type) else check
+        visitor = check if isinstance(check, type) and reports is not check else None
+        return Rule(code, name, Severity(severity), reports, page, default, visitor, compile_failure)
 
     return make

@@ -14,12 +14,13 @@ from triton_ascend_lint.lint.findings import Severity
 from triton_ascend_lint.lint.notes import dtype_notes, launch_notes, listed
 from triton_ascend_lint.lint.report import Note, Remedy, Report
 from triton_ascend_lint.lint.rule import Rule, rule
-from triton_ascend_lint.plugin import api, dtypes, edits, padding, queries
+from triton_ascend_lint.plugin import dtypes, edits, padding, queries
 from triton_ascend_lint.queries.api_gaps import Gap
-from triton_ascend_lint.signature.launch import Launch
+from triton_ascend_lint.signature.launch import ConfigCall, Launch
 from triton_ascend_lint.syntax.site import Site
-from triton_ascend_lint.target.platforms import Chip, Release, Target
-from triton_ascend_lint.words import all_of, either, fault, in_kib, joined, series, words
+from triton_ascend_lint.target.platforms import Chip, Target
+from triton_ascend_lint.target.release import Release
+from triton_ascend_lint.words import all_of, either, fault, in_kib, joined, named_releases, series, words
 
 if TYPE_CHECKING:
     from triton_ascend_lint.lint.visitor import KernelVisitor
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 __all__ = [
     "CheckedFile",
     "Chip",
+    "ConfigCall",
     "Gap",
     "KernelVisitor",
     "Launch",
@@ -44,7 +46,6 @@ __all__ = [
     "Types",
     "Value",
     "all_of",
-    "api",
     "dtype_notes",
     "dtypes",
     "edits",
@@ -54,6 +55,7 @@ __all__ = [
     "joined",
     "launch_notes",
     "listed",
+    "named_releases",
     "padding",
     "queries",
     "rule",

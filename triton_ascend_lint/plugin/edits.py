@@ -2,15 +2,17 @@
 
 from triton_ascend_lint.fixes.edits import Step, cast, remedy, remove_keyword, replace, set_argument, spell, wrap
 from triton_ascend_lint.fixes.padding import copy_mask, define_padding, fill_with, refill, select_identity
-from triton_ascend_lint.fixes.respelling import respelled
-from triton_ascend_lint.fixes.widening import widen_argument, widen_from_the_start, widen_operand
+from triton_ascend_lint.fixes.respelling import move_into_dict, respelled
+from triton_ascend_lint.fixes.widening import compute_in_fp32, widen_argument, widen_from_the_start, widen_operand
 
 __all__ = [
     "Step",
     "cast",
+    "compute_in_fp32",
     "copy_mask",
     "define_padding",
     "fill_with",
+    "move_into_dict",
     "refill",
     "remedy",
     "remove_keyword",

@@ -14,28 +14,43 @@ from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.queries.bounds.overruns import overruns
 from triton_ascend_lint.queries.constants import needless_constants
 from triton_ascend_lint.queries.control import can_both_run, counts_lanes, most_lanes, runs_at_most_once
-from triton_ascend_lint.queries.grid import grid_excess
+from triton_ascend_lint.queries.grid import grid_excess, keeps_grid_limit
 from triton_ascend_lint.queries.mismatch import mismatch_of
 from triton_ascend_lint.queries.offsets import wrapping_offsets
 from triton_ascend_lint.queries.one_hot import is_one_hot, is_picked_by_loop
 from triton_ascend_lint.queries.origins import origins, pointer_names
 from triton_ascend_lint.queries.reach import following, leading_to
+from triton_ascend_lint.queries.refusals import refusals
 from triton_ascend_lint.queries.strides import wrong_strides
 from triton_ascend_lint.queries.ub.verdict import LiveTile, UbOverflow, ub_overflows
+from triton_ascend_lint.target.api import (
+    config_parameters,
+    has_name,
+    has_option,
+    is_broken_method,
+    lacks_keyword,
+    refusing_bf16,
+)
 
 __all__ = [
     "LiveTile",
     "UbOverflow",
     "can_both_run",
     "combined_operands",
+    "config_parameters",
     "counts_lanes",
     "differing_types",
     "fails_to_compile",
     "following",
     "follows_unknown_dtype",
     "grid_excess",
+    "has_name",
+    "has_option",
+    "is_broken_method",
     "is_one_hot",
     "is_picked_by_loop",
+    "keeps_grid_limit",
+    "lacks_keyword",
     "largest_index",
     "leading_to",
     "mismatch_of",
@@ -47,6 +62,8 @@ __all__ = [
     "pointer_names",
     "range_of",
     "reduced_axes",
+    "refusals",
+    "refusing_bf16",
     "remembered",
     "run_time_origin",
     "runs_at_most_once",

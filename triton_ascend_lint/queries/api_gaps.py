@@ -10,10 +10,10 @@ from triton_ascend_lint.kernel.certainty import is_probed
 from triton_ascend_lint.kernel.trace import ApiUse, Op, Trace
 from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.target import api
-from triton_ascend_lint.target.platforms import RELEASES, Release
+from triton_ascend_lint.target.release import SHIPPED, Release
 from triton_ascend_lint.words import words
 
-OTHER_CAST = {".to": f"{api.LANGUAGE}.cast", f"{api.LANGUAGE}.cast": ".to"}
+_CASTS = (".to", f"{api.LANGUAGE}.cast", f"{api.EXTENSION}.cast")
 
 
 class Gap(NamedTuple):
@@ -39,10 +39,8 @@ class Gap(NamedTuple):
 
     def advice(self, release: Release) -> str:
         """What to write instead."""
-        if self.keyword == "overflow_mode" and self.name in OTHER_CAST:
-            return words(
-                "in release {release}, `{name}` takes it", release=release.name, name=short(OTHER_CAST[self.name])
-            )
+        if self.keyword == "overflow_mode" and (cast := cast_with_overflow_mode((release,))):
+            return words("in release {release}, `{name}` takes it", release=release.name, name=short(cast))
         if self.keyword == "care_padding":
             return words("remove it, and give `other=` where the padding is used")
         if self.keyword:
@@ -63,13 +61,18 @@ class Gap(NamedTuple):
                 release=release.name,
                 module=api.LANGUAGE,
             )
-        if others := [each.name for each in RELEASES.values() if not api.missing_part(self.name, each)]:
+        if others := [each.name for each in reversed(SHIPPED) if not api.missing_part(self.name, each)]:
             return words("use release {release}, or do without it", release=others[0])
         module, _, name = self.name.rpartition(".")
-        close = get_close_matches(name, api.tables()[release.api].get(module, ()), 1, 0.7)
+        close = get_close_matches(name, api.tables()[release.name].get(module, ()), 1, 0.7)
         if close:
             return words("did you mean `{nearest}`?", nearest=close[0])
         return words("build it from the operations that Ascend has")
+
+
+def cast_with_overflow_mode(releases: tuple[Release, ...]) -> str | None:
+    takers = (each for each in _CASTS if all("overflow_mode" in (api.keywords_of(each, r) or ()) for r in releases))
+    return next(takers, None)
 
 
 def short(name: str) -> str:

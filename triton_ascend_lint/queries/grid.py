@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from triton_ascend_lint.kernel.trace import Trace
+from triton_ascend_lint.kernel.trace import Op, Trace
+from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.counts import is_named_as_count
 from triton_ascend_lint.signature.coerce import as_expr
 from triton_ascend_lint.signature.launch import Launch
@@ -53,6 +54,15 @@ def grid_excess(launch: Launch, limit: int, traces: Iterable[Trace]) -> Excess |
     unknown = (each for each in passed if cases[0].bounds(each)[1] == math.inf and leaves(each, "symbol"))
     blocks = [each.atom for each in unknown if each.atom and each.atom not in sizes]
     return _when_large(grid, sizes, cases[0].pinned(dict.fromkeys(blocks, _LONGEST_TILE)), limit)
+
+
+def keeps_grid_limit(trace: Trace) -> Op | None:
+    """The operation for which a release that folds large grids does not fold this kernel's."""
+    for op in trace.find(Trait.ACCESSES, "inline_asm_elementwise"):
+        is_plain = op.name in ("load", "store") and not op.option("volatile") and not op.option("cache_modifier")
+        if not is_plain:
+            return op
+    return None
 
 
 def _when_large(grid: tuple[Expr, ...], sizes: list[Atom], facts: Facts, limit: int) -> Excess | None:

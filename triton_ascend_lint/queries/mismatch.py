@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from triton_ascend_lint.signature.launch import Launch
 from triton_ascend_lint.syntax.site import Site
-from triton_ascend_lint.target.launch_options import is_launch_option
+from triton_ascend_lint.target.api import is_option
 
 
 class Mismatch(NamedTuple):
@@ -18,6 +18,8 @@ class Mismatch(NamedTuple):
     doubled: dict[str, str]
     #: How many positional arguments are left over.
     surplus: int
+    #: The keywords that are meant for the compiler, likewise.
+    options: dict[str, Site | None]
     #: Where each parameter is declared.
     declared: dict[str, Site]
 
@@ -36,7 +38,7 @@ def mismatch_of(launch: Launch) -> Mismatch | None:
         "a keyword": [name for name in positional if name in keywords],
     }
     # A pruning function that tal cannot read may turn keys of its own into the kernel's.
-    is_rewritten = tuning.pruned and any(name not in names and not is_launch_option(name) for name in tuned)
+    is_rewritten = tuning.pruned and any(name not in names and not is_option(name) for name in tuned)
     supplied = (*(() if is_rewritten else tuned), *tuning.heuristics)
     named: dict[str, Site | None] = {**dict.fromkeys(supplied), **keywords}
     missing = []
@@ -46,9 +48,15 @@ def mismatch_of(launch: Launch) -> Mismatch | None:
         missing = [each.name for each in launch.declared if each and not each.has_default and each.name not in given]
     found = Mismatch(
         missing,
-        {name: site for name, site in named.items() if name not in names and not is_launch_option(name)},
+        {name: site for name, site in named.items() if name not in names and not is_option(name)},
         {name: second for second, doubled in seconds.items() for name in doubled},
         max(written.positional - len(names), 0),
+        # The configs of a GPU may stand in one list with those for Ascend.
+        {
+            name: site
+            for name, site in named.items()
+            if name not in names and is_option(name) and (site or all(name in each for each in configs))
+        },
         {each.name: each.site for each in launch.declared if each},
     )
     return found if any(found[:-1]) else None

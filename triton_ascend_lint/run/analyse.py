@@ -78,8 +78,10 @@ def _fill(file: CheckedFile, module: Module, settings: Settings, project: Projec
         kernel: {name: each.dtypes for name, each in directives.declarations.get(kernel.node, {}).items()}
         for kernel in host.kernels
     }
-    for each in Analysis(host, settings.target.releases, follow_padding, record).run(declared):
+    analysis = Analysis(host, settings.target.releases, follow_padding, record)
+    for each in analysis.run(declared):
         file.add(each)
+    file.config_calls, file.interpret_foreign = host.config_calls(), analysis.of_foreign
     launches = host.launches_here()
     file.launches = [each for each in launches if each.kernel.path == file.path or settings.covers(each.kernel.path)]
     return host.consulted

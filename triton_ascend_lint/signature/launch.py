@@ -87,8 +87,8 @@ class Launch:
     written: Written = field(repr=False)
     site: Site = field(compare=False)
     grid_site: Site = field(compare=False, repr=False)
-    #: Whether its file sets the environment variable that allows a grid of any size.
-    lifts_grid_limit: bool = False
+    #: What its file sets `TRITON_ALL_BLOCKS_PARALLEL` to, if anything.
+    all_blocks_parallel: bool | None = None
     #: Whether only tests and scripts come this way.
     incidental: bool = False
     #: The budgets that cut short the host code on the way here.
@@ -113,6 +113,10 @@ class Launch:
     def facts(self) -> Facts:
         return NO_FACTS.assume(*self.conditions)
 
+    def constant(self, name: str) -> object:
+        """The value of an argument or an option, if it is passed and is a constant."""
+        return constant_of(self.arguments[name].value) if name in self.arguments else None
+
     def passes_tensor(self, parameter: str) -> bool:
         """Whether the host code shows that an argument is a tensor."""
         return parameter in self.arguments and isinstance(self.arguments[parameter].value, Tensor)
@@ -126,3 +130,15 @@ class Launch:
     def is_in_loop(self) -> bool:
         tests = (cond.args[0].atom for cond in self.conditions if cond.kind == "ne")
         return any(each and each.kind == "apply" and each.args[0] == "loop" for each in tests)
+
+
+class ConfigCall(NamedTuple):
+    """One `triton.Config(...)`, as it is written."""
+
+    site: Site
+    #: Its first argument.
+    kwargs: Site | None
+    #: Each `name=value`, and its value.
+    keywords: dict[str, tuple[Site, Site]]
+    #: Whether a test or a `try` that tal cannot decide may keep it from running.
+    is_guarded: bool

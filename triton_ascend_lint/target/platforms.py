@@ -1,8 +1,12 @@
-"""Chips and triton-ascend releases."""
+"""Chips, and the target: the chips and releases that a user builds for."""
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
+
+from triton_ascend_lint.errors import UsageError
+from triton_ascend_lint.target.release import SHIPPED, Release
 
 MAX_GRID_PROGRAMS = 65_535
 MAX_TENSOR_LANES = 2**20
@@ -19,26 +23,6 @@ class Chip(NamedTuple):
     wide_integers: bool
 
 
-class Release(NamedTuple):
-    name: str
-    #: The release whose API table applies.
-    api: str
-    #: Whether `tl.sum` and the scans widen bf16 to fp32.
-    reductions_widen_bf16: bool
-    #: Whether `tl.cumsum` widens narrow integers and honours `dtype=`.
-    cumsum_widens_integers: bool
-    #: Whether `care_padding` exists, and a masked load with no `other=` pads with zero.
-    zero_padding: bool
-    chained_booleans: bool
-    fp8: bool
-    #: Whether `tl.dot` maps "tf32" to "hf32", and ignores "hf32" on input that is not fp32.
-    lenient_precision: bool
-    #: Whether `tl.dot_scaled` takes uint8 scales as well as int8 ones.
-    unsigned_scales: bool
-    #: Whether its libdevice may hold more than its API table lists.
-    growing_libdevice: bool = False
-
-
 CHIPS = {
     chip.name: chip
     for chip in (
@@ -47,43 +31,27 @@ CHIPS = {
         Chip("910_95", 248 * 1024, multibuffer=False, fp8=True, wide_integers=True),
     )
 }
-CHIP_SPELLINGS = {**{name: name for name in CHIPS}, "910b": "a2", "910c": "a3", "a5": "910_95", "950": "910_95"}
-
-_FIRST = Release(
-    "3.2.0",
-    api="3.2.0",
-    reductions_widen_bf16=True,
-    cumsum_widens_integers=False,
-    zero_padding=True,
-    chained_booleans=False,
-    fp8=False,
-    lenient_precision=False,
-    unsigned_scales=False,
-)
-_MOVED = _FIRST._replace(name="3.2.1", api="3.2.1", fp8=True, lenient_precision=True, unsigned_scales=True)
-_NEXT = _MOVED._replace(
-    name="3.5", api="3.5", reductions_widen_bf16=False, cumsum_widens_integers=True, chained_booleans=True
-)
-_HEAD = _NEXT._replace(name="head", zero_padding=False, growing_libdevice=True)
-RELEASES = {each.name: each for each in (_FIRST, _MOVED, _NEXT, _HEAD)}
-RELEASE_SPELLINGS = {**{name: name for name in RELEASES}, "3.2.2": "3.2.1", "3.5.0": "3.5"}
-#: The release whose compiler was run. What was seen there, and not read in the others, is reported for it alone.
-COMPILED_RELEASE = _FIRST
-DEFAULT_RELEASES = ("3.2.0", "3.2.1", "3.5")
+# The compiler goes by the start of a name too. TOML reads `910_93` as the number 91093.
+_SPELLINGS = {"a2": "a2|910b.*", "a3": "a3|910c|910[-_]?93.*", "910_95": "a5|950.*|910[-_]?95.*"}
 
 
-def release_of_version(major: str, minor: str, patch: str) -> str | None:
-    """The release that a version of the package counts as. `patch` may be empty or `*`."""
-    if (int(major), int(minor)) == (3, 2) and patch != "*":
-        return "3.2.1" if int(patch or 0) else "3.2.0"
-    return "3.5" if (int(major), int(minor)) == (3, 5) else None
+def chip_named(word: str) -> Chip:
+    """Raises `UsageError`, which suggests nothing: a near spelling is another chip."""
+    name = word.lower().removeprefix("ascend").lstrip("-_ ")
+    for chip, pattern in _SPELLINGS.items():
+        if re.fullmatch(pattern, name):
+            return CHIPS[chip]
+    choices = "a2 (Ascend910B), a3 (Ascend910_93) and 910_95 (Ascend950)"
+    if name.startswith("310"):
+        raise UsageError(f"the chip `{word}` is not supported: triton-ascend builds for {choices}")
+    raise UsageError(f"unknown chip `{word}`; the choices are {choices}")
 
 
 class Target(NamedTuple):
     """What the user builds for."""
 
     chips: tuple[Chip, ...] = tuple(CHIPS.values())
-    releases: tuple[Release, ...] = tuple(map(RELEASES.__getitem__, DEFAULT_RELEASES))
+    releases: tuple[Release, ...] = SHIPPED
     #: False when neither a flag, the config nor a pinned dependency names a release.
     release_chosen: bool = False
     all_blocks_parallel: bool = False

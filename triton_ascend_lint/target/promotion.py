@@ -116,6 +116,10 @@ def widened_integer(dtype: DType) -> DType:
     return dtype if dtype not in INTEGERS or BITS[dtype] >= 32 else UINT32 if dtype in UNSIGNED else INT32
 
 
+def widened_to_int32(dtype: DType) -> DType:
+    return INT32 if dtype in INTEGERS and BITS[dtype] < 32 else dtype
+
+
 def dot(operand: DType, out_dtype: DType) -> DType:
     if operand in INTEGERS:
         return INT32

@@ -122,7 +122,10 @@ def _of_two(op: Op) -> Value:
         return logical(operator_of(op), a, b)
     result = binary(op.name, a, b)
     if op.name == "cdiv":
-        result.types = types.combined(a.types, b.types, promotion.ceiling_division)
+        built_in = types.combined(a.types, b.types, promotion.ceiling_division)
+        written = promoted(Value(promoted(a, b), constexpr=result.constexpr), b, promotion.floor_division)
+        differs = built_in != written and not written.reason and not result.constexpr
+        result.types = written if differs and op.trace.uses("cdiv_is_written_in_triton") else built_in
     elif op.api.startswith("triton."):
         result.constexpr = False
     return result
@@ -181,9 +184,8 @@ def _operators(
         describe(name, result, "x y" if name == "pow" else "x", *traits, operators=(name,), **details)
 
 
-_arithmetic = partial(_operators, work=Work.ARITHMETIC)
-_arithmetic("add", T.FOLDS, T.ARITHMETIC, T.ADDS, T.IN_ADDRESS, is_function=True)
-_arithmetic("sub", T.FOLDS, T.ARITHMETIC, T.ADDS, T.IN_ADDRESS)
+_arithmetic = partial(_operators, is_function=True, work=Work.ARITHMETIC)
+_arithmetic("add sub", T.FOLDS, T.ARITHMETIC, T.ADDS, T.IN_ADDRESS)
 _arithmetic("mul", T.FOLDS, T.ARITHMETIC, T.IN_ADDRESS, range=_range_of_product)
 _operators("div", T.FOLDS, T.DIVIDES, T.WIDENS_HALVES, T.KEEPS_ZERO, rule=promotion.true_division)
 _operators("floordiv", T.FOLDS, T.DIVIDES, rule=promotion.floor_division)

@@ -15,11 +15,12 @@ from triton_ascend_lint.kernel.values import tuple_of, types_of
 from triton_ascend_lint.symbolic.expr import ONE
 from triton_ascend_lint.symbolic.ranges import UNBOUNDED, Range
 from triton_ascend_lint.target import promotion
-from triton_ascend_lint.target.dtypes import BF16, BITS, INT32, INTEGERS
+from triton_ascend_lint.target.dtypes import BF16, BITS, INT32, INTEGERS, DType
 from triton_ascend_lint.target.ub_costs import Work
 
 #: The dtype that an operation works in, for one of its operands.
 Working = Callable[[Op, Types], Types]
+Widen = Callable[[DType], DType]
 
 
 def reduced_axes(op: Op) -> tuple[int, ...] | None:
@@ -51,22 +52,27 @@ def _widening_bf16(op: Op, given: Types) -> Types:
 
 
 def _of_sum(op: Op, given: Types) -> Types:
-    return _widening_bf16(op, given) if BF16 in given.possible and op.trace.uses("reductions_widen_bf16") else given
+    if (asked := op.given("dtype")) and not op.trace.uses("sum_ignores_dtype"):
+        return types_of(asked)
+    given = _widening_integers(op, given, "sum_widens_integers")
+    return _widening_bf16(op, given) if BF16 in given.possible and op.trace.uses("sum_widens_bf16") else given
 
 
 def _of_running_sum(op: Op, given: Types) -> Types:
     asked = op.given("dtype")
-    if (asked or any(BITS[each] < 32 for each in given.possible & INTEGERS)) and op.trace.uses(
-        "cumsum_widens_integers"
-    ):
-        return types_of(asked) if asked else _of_sum(op, types.mapped(given, promotion.widened_integer))
-    return _of_sum(op, given)
+    return types_of(asked) if asked else _widening_bf16(op, _widening_integers(op, given, "cumsum_widens_integers"))
+
+
+def _widening_integers(op: Op, given: Types, feature: str, widen: Widen = promotion.widened_integer) -> Types:
+    is_narrow = any(BITS[each] < 32 for each in given.possible & INTEGERS)
+    return types.mapped(given, widen) if is_narrow and op.trace.uses(feature) else given
 
 
 def of_extreme(op: Op, given: Types) -> Types:
-    return types.mapped(
-        given, promotion.widened_bf16 if op.option("return_indices", False) else promotion.widened_float
-    )
+    if op.option("return_indices", False):
+        return _widening_bf16(op, given)
+    given = _widening_integers(op, given, "extremes_widen_integers", promotion.widened_to_int32)
+    return types.mapped(given, promotion.widened_float)
 
 
 def _reduced(op: Op, value: Value, kind: Types) -> Value:
@@ -121,13 +127,14 @@ _reduction("xor_sum", partial(_reduce, _widening_bf16), "input", T.REDUCES, T.BI
 _reduction("reduce_or", partial(_reduce, _widening_bf16), "input", T.REDUCES, operators=("or",))
 _reduction("reduce", partial(_reduce, _unchanged), "input", T.REDUCES)
 _running("cumsum", partial(_scan, _of_running_sum), "input", T.SCANS, T.ADDS, work=Work.SCAN, **_adding)
-_running("cumprod", partial(_scan, _of_sum), "input", T.SCANS, operators=("mul",), work=Work.SCAN)
+_running("cumprod", partial(_scan, _widening_bf16), "input", T.SCANS, operators=("mul",), work=Work.SCAN)
 _running("associative_scan", partial(_scan, _unchanged), "input", T.SCANS)
 
 
 @operation("softmax", "x", T.COMBINES, operators=("maximum",), range=(0, 1))
 def _softmax(op: Op) -> Value:
-    return Value(op.operand.types, op.operand.shape)
+    given, wide = op.operand.types, types.mapped(op.operand.types, promotion.widened_float)
+    return Value(given if wide == given or op.trace.uses("softmax_keeps_dtype") else wide, op.operand.shape)
 
 
 @operation("histogram", "input num_bins", T.COMBINES)

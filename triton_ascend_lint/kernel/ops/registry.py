@@ -10,6 +10,8 @@ from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.traits import IMPLIED, Trait
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.ranges import Range
+from triton_ascend_lint.target import api
+from triton_ascend_lint.target.release import Release
 from triton_ascend_lint.target.ub_costs import Work
 
 Result = Callable[[Op], Value]
@@ -61,6 +63,8 @@ class Operation(NamedTuple):
     assumes: Callable[[Op], Cond] | None = None
     #: The arguments that need not be `constexpr`. One that `FOLDS` has no others.
     at_run_time: tuple[str, ...] = ()
+    #: The function whose check of dtypes its arguments meet, when that is another one.
+    checked_as: str = ""
     #: The argument that sets the shape of a new tile.
     sized_by: str = ""
     work: Work = Work.PLAIN
@@ -92,6 +96,12 @@ def operation(names: str, required: str = "", *traits: Trait, **details: Any) ->
 def operator_of(op: Op) -> str:
     """The operator that an operation applies first, or across lanes; empty when it has none."""
     return next(iter(OPERATIONS[op.name].operators), "")
+
+
+def accepted_dtypes(op: Op, release: Release) -> list[str] | None:
+    """The dtypes that a release lets an operation's arguments have; None when it does not check them."""
+    inner = OPERATIONS[op.name].checked_as
+    return api.accepted_dtypes(f".{inner}" if inner else op.api, release)
 
 
 def data_operands(op: Op) -> list[Value]:

@@ -1,0 +1,28 @@
+"""Parse TOML, and say what is wrong with a broken file."""
+
+from __future__ import annotations
+
+import re
+import sys
+from typing import Any
+
+from triton_ascend_lint.errors import UsageError
+
+
+def parse_toml(text: str, path: str) -> dict[str, Any]:
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+    try:
+        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path}: not valid TOML: {error}{_toml_advice(text, str(error))}") from None
+
+
+def _toml_advice(text: str, error: str) -> str:
+    place = re.search(r"line (\d+), column (\d+)", error)
+    line = "".join(re.split(r"\r\n|\r|\n", text)[int(place[1]) - 1 :][:1]) if place else ""
+    if place and not (character := line[int(place[2]) - 1 :][:1]).isascii():
+        return f"; `{character}` (U+{ord(character):04X}) only looks like the ASCII character that belongs there"
+    return "; in a glob write `/`, or use single quotes" if "\\" in error or "hex" in error else ""
