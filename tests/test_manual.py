@@ -8,6 +8,8 @@ import triton_ascend_lint
 from tests.tools.reference import GENERATED, REPOSITORY
 from triton_ascend_lint import plugin, verify
 from triton_ascend_lint.config.reading import KEYS
+from triton_ascend_lint.kernel.ops.registry import OPERATIONS
+from triton_ascend_lint.target.release import RELEASES
 
 PAGES = sorted([*REPOSITORY.glob("README*.md"), *REPOSITORY.glob("docs/*.md")])
 
@@ -26,7 +28,11 @@ def test_generated_files_are_current(path):
     [
         ("api.md", triton_ascend_lint.__all__),
         ("api.md", verify.__all__),
-        ("writing-a-rule.md", plugin.__all__),
+        *(
+            ("writing-a-rule.md", each.__all__)
+            for each in (plugin, plugin.dtypes, plugin.edits, plugin.padding, plugin.queries)
+        ),
+        ("writing-a-rule.md", [name for name, each in OPERATIONS.items() if not each.is_function]),
         ("configuration.md", KEYS),
     ],
 )
@@ -35,8 +41,13 @@ def test_every_public_name_is_listed(name, words):
     assert not [word for word in words if f"`{word}" not in text]
 
 
-def test_the_example_rule_is_the_one_that_is_tested():
-    assert (REPOSITORY / "examples" / "plugin" / "tal_example.py").read_text() in page("writing-a-rule.md")
+@pytest.mark.parametrize("name", ["tal_example.py", "tal_example_visitor.py"])
+def test_the_example_rules_are_those_that_are_tested(name):
+    assert (REPOSITORY / "examples" / "plugin" / name).read_text() in page("writing-a-rule.md")
+
+
+def test_every_release_is_described():
+    assert not [name for name in RELEASES if f"| {name} |" not in page("releases.md")]
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)

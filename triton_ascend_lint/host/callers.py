@@ -12,10 +12,21 @@ from triton_ascend_lint import budget
 from triton_ascend_lint.host.attributes import bound
 from triton_ascend_lint.host.frame import Frame, Names
 from triton_ascend_lint.host.objects import Call, Function, Instance
+from triton_ascend_lint.host.operators import item_of
 from triton_ascend_lint.host.program import DEPTH, Program, open_call
 from triton_ascend_lint.signature.coerce import as_element, as_tensor, present
 from triton_ascend_lint.signature.launch import Launch
-from triton_ascend_lint.signature.values import Const, Element, Items, Record, named_table, sequence
+from triton_ascend_lint.signature.merge import join_all
+from triton_ascend_lint.signature.values import (
+    Const,
+    Element,
+    Items,
+    Record,
+    constant_of,
+    literal,
+    named_table,
+    sequence,
+)
 from triton_ascend_lint.signature.variety import outline, varied
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.bindings import CALLED, READ
@@ -108,6 +119,7 @@ class Callers:
             if bound(function, receiver) is not function and not _is_autograd(function.scope):
                 call.arguments[next(iter(call.arguments))] = receiver
         frame, dtypes = self._program.frame_at(function.scope, function.node.lineno), {}
+        call.arguments.update(_parametrised(frame, function))
         for arg, default in walk.parameters(function.node.args):
             if isinstance(default, (ast.Name, ast.Attribute)) and isinstance(value := frame.value(default), Element):
                 dtypes[arg.arg] = as_element(value, frame.site(default))
@@ -184,6 +196,26 @@ class Callers:
             function, names = setup, ran.names if ran else {}
         prefix = "".join(arg.arg for arg in function.node.args.args[:1]) + "."
         return {name.removeprefix(prefix): value for name, value in names.items() if name.startswith(prefix)}
+
+
+def _parametrised(frame: Frame, test: Function) -> Names:
+    """The arguments that `pytest.mark.parametrize` gives a test, each as one value that stands for all its cases."""
+    found: Names = {}
+    for each in getattr(test.node, "decorator_list", ()):
+        if walk.last_name(each) == "parametrize" and len(getattr(each, "args", ())) == 2 and not each.keywords:
+            names, cases = map(frame.value, each.args)
+            words = (
+                [constant_of(name) for name in names.items]
+                if isinstance(names, Items)
+                else str(constant_of(names)).split(",")
+            )
+            if isinstance(cases, Items):
+                case = join_all(cases.items, frame.key(each))
+                is_row = len(words) > 1 or isinstance(names, Items)
+                found.update(
+                    {str(word).strip(): item_of(case, literal(at)) if is_row else case for at, word in enumerate(words)}
+                )
+    return {name: value for name, value in found.items() if name in open_call(test).arguments}
 
 
 def _is_autograd(scope: Scope) -> bool:

@@ -27,7 +27,7 @@ from triton_ascend_lint.symbolic.expr import ZERO
 from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.walk import is_constexpr
-from triton_ascend_lint.target import dtypes
+from triton_ascend_lint.target import api, dtypes
 from triton_ascend_lint.target.dtypes import FP32, INT32, INT64, NUMBER, DType
 
 #: For each parameter that a `# tal: dtype[...]` comment names, its dtypes.
@@ -49,7 +49,8 @@ def from_host(value: host.HostValue, is_integer: bool = False) -> Value:
     if isinstance(value, host.Either):
         return _from_alternatives(value, is_integer)
     if isinstance(value, host.External) and value.name.startswith("triton."):
-        dtype = dtypes.BY_TL_NAME.get(value.name.rpartition(".")[2])
+        module, _, name = value.name.rpartition(".")
+        dtype = None if module == api.EXTENSION else dtypes.BY_TL_NAME.get(name)
         return denoting(TypeRef(types.known(dtype)) if dtype else value)
     if isinstance(value, (host.Opaque, host.Int)):
         kind = types.known(INT32 if is_integer else NUMBER)

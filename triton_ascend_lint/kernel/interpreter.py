@@ -172,6 +172,7 @@ class Interpreter(Expressions):
 
         def once() -> None:
             nonlocal at_end
+            self._retyping.enter_loop(node, before)
             body()
             at_end = m.frame.names.copy()
 

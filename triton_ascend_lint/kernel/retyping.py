@@ -25,6 +25,12 @@ class Retyping:
         if name in names:
             self._expired.add((name, names[name]))
 
+    def enter_loop(self, node: ast.For | ast.While, before: Names) -> None:
+        """What was forgotten before a loop is not carried round it."""
+        for name in walk.assigned_names(node.body) if self._expired else ():
+            if not self.is_live(name, before):
+                self.expire(name, self._m.frame.names)
+
     def check_branches(self, node: ast.If, test: Value, name: str, before: Value, after: Value) -> None:
         if not test.constexpr and _may_differ(before, after) and run_time_origin(test):
             self._check(node, name, before, after, "branch")
