@@ -1,9 +1,10 @@
-"""A `# tal:` comment is malformed, names something unknown, suppresses nothing, or is contradicted by a launch.
+"""A `# tal:` comment is malformed, names something unknown, suppresses nothing, or is contradicted by the code.
 
 ## Why it matters
 
 A misspelt suppression does nothing, a stale one hides the next real fault, and a wrong `dtype[...]` declaration
-makes every finding in its kernel wrong. A suppression of a rule that is not selected is not judged.
+makes every finding in its kernel wrong. A suppression of a rule that is not selected is not judged. A size from the
+config or from `--size` that the code contradicts is reported where it does so.
 
 ## Example
 
@@ -32,4 +33,4 @@ from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule, words
 @rule("TAL002", "bad-directive", Severity.WARNING)
 def check(file: CheckedFile) -> Iterator[Report]:
     for span, problem, notes in file.directive_problems():
-        yield Report(span, problem, help=words("correct the comment, or remove it"), notes=notes)
+        yield Report(span, problem, help=words("correct what is stated, or remove it"), notes=notes)

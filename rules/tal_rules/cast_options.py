@@ -117,6 +117,7 @@ def _overflow(op: Op) -> Iterator[Report]:
             help=words("remove the option; to bound a float, use `tl.clamp` before the cast"),
             fix=_removed(op, "overflow_mode"),
             severity=Severity.WARNING,
+            compile_failure=False,
         )
 
 

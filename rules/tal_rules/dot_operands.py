@@ -155,5 +155,5 @@ def _accumulator(op: Op) -> Report | None:
     if dtype == "fp16":
         advice = words("accumulate in fp32, without `out_dtype`, and cast the result when it is stored")
         message = fault("dot-accumulator", "`tl.dot` does not support an fp16 `acc` on Ascend")
-        return Report(op, message, advice, notes, severity=Severity.WARNING)
+        return Report(op, message, advice, notes, severity=Severity.WARNING, compile_failure=False)
     return None

@@ -78,6 +78,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 help=words("remove it"),
                 fix=edits.remedy(edits.remove_keyword(op, "max_num_imprecise_acc"), safe=True),
                 severity=Severity.WARNING,
+                compile_failure=False,
             )
 
 
@@ -114,7 +115,7 @@ def _precision(op: Op, strict: list[Release], without_tf32: list[Release]) -> It
             if op.args["input_precision"].op
             else edits.remedy(edits.remove_keyword(op, "input_precision"), safe=False)
         )
-        yield Report(op, message, words("remove the option"), notes, fix, Severity.WARNING)
+        yield Report(op, message, words("remove the option"), notes, fix, Severity.WARNING, compile_failure=False)
         yield Report(op, message, words("remove the option"), notes, fix, releases=strict)
 
 
@@ -151,6 +152,7 @@ def _out_dtype(op: Op) -> Iterator[Report]:
             help=words("leave `out_dtype` out, and cast the result with `.to(tl.float16)`"),
             notes=dtype_notes(op.operand),
             severity=Severity.WARNING,
+            compile_failure=False,
         )
 
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from typing import Any
 
 import click
 
 from triton_ascend_lint.cli import options, terminal
-from triton_ascend_lint.cli.invocation import Flags, Invocation, status_of
+from triton_ascend_lint.cli.invocation import Flags, Invocation, status_of, tell_of_releases
 from triton_ascend_lint.cli.output import FORMATS, print_findings
 from triton_ascend_lint.config.reading import FAIL_ON
 from triton_ascend_lint.errors import UsageError
@@ -27,6 +26,7 @@ from triton_ascend_lint.run.triage import Triage
 @click.option("--ignore", multiple=True, metavar="R", help="Do not run these rules.")
 @options.chip
 @options.release
+@options.size
 @options.format_option(*FORMATS)
 @click.option(
     "--min-severity", type=options.OneOf("severity", map(str, Severity)), default="hint", help="Hide the rest."
@@ -42,8 +42,8 @@ from triton_ascend_lint.run.triage import Triage
 @options.isolated
 @click.option("--force-exclude", is_flag=True, help="Apply `include` and `exclude` to files given by name too.")
 @click.option("--stdin-filename", metavar="NAME", help="The file that standard input stands for.")
-@click.option("--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="At most this many processes.")
-@click.option("--no-cache", is_flag=True, help="Neither read nor write .tal_cache.")
+@options.jobs
+@options.no_cache
 def command(**given: Any) -> int:
     """Check the kernels in files and folders.
 
@@ -68,8 +68,7 @@ def command(**given: Any) -> int:
     stream = sys.stderr if invocation.stdin and flags.fix else sys.stdout
     print_findings(triaged.shown, result.faults, flags.form, flags.statistics, invocation.stdin, stream)
     status = status_of(result.faults, any(map(triage.fails, triaged.shown)))
-    folders = dict.fromkeys(map(os.path.dirname, result.files_with_kernels))
-    terminal.tell(*map(visible, filter(None, dict.fromkeys(map(invocation.configs.release_notice, folders)))))
+    tell_of_releases(invocation.configs, result)
     terminal.tell(*closing(result, triaged, terminal.paint_for(sys.stderr)))
     return status
 

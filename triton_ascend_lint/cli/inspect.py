@@ -19,10 +19,17 @@ from triton_ascend_lint.run.runner import Run
 @options.format_option("text", "json")
 @options.chip
 @options.release
+@options.size
 @options.config
 @options.isolated
 def command(
-    file: str, form: str, chip: tuple[str, ...], release: tuple[str, ...], config: str | None, isolated: bool
+    file: str,
+    form: str,
+    chip: tuple[str, ...],
+    release: tuple[str, ...],
+    size: tuple[str, ...],
+    config: str | None,
+    isolated: bool,
 ) -> int:
     """Show what tal infers in a file, line by line."""
     from triton_ascend_lint.report.inference import as_json, as_text
@@ -30,7 +37,7 @@ def command(
 
     if os.path.isdir(file):
         raise UsageError(f"{file} is a folder; `tal inspect` takes one file")
-    run = Run(Configs(Overrides(chip=chip, release=release, config=config, isolated=isolated)), {})
+    run = Run(Configs(Overrides(chip=chip, release=release, config=config, isolated=isolated, size=size)), {})
     inspection = inspect(run, *run.files([file], force_exclude=False))
     if form == "json":
         terminal.write_json(as_json(inspection))

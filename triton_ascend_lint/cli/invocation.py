@@ -11,6 +11,7 @@ from triton_ascend_lint.cli import terminal
 from triton_ascend_lint.config.reading import Configs, Overrides
 from triton_ascend_lint.errors import UsageError
 from triton_ascend_lint.lint.findings import CheckResult
+from triton_ascend_lint.report.plain import visible
 from triton_ascend_lint.run.disk_store import DiskStore
 from triton_ascend_lint.run.runner import Run, Stores
 
@@ -22,6 +23,7 @@ class Flags(NamedTuple):
     ignore: tuple[str, ...]
     chip: tuple[str, ...]
     release: tuple[str, ...]
+    size: tuple[str, ...]
     form: str
     min_severity: str
     fail_on: str | None
@@ -45,7 +47,9 @@ class Invocation:
     def __init__(self, flags: Flags) -> None:
         self.flags = flags
         selection = (flags.select or None, flags.extend_select, flags.ignore)
-        self.configs = Configs(Overrides(*selection, flags.chip, flags.release, flags.config, flags.isolated))
+        self.configs = Configs(
+            Overrides(*selection, flags.chip, flags.release, flags.config, flags.isolated, flags.size)
+        )
         self.paths = [each for each in flags.paths if each != "-"] or ["."]
         # Fixing checks files several times, with or without a cache on disk.
         self._memory: dict[str, Any] = {}
@@ -74,3 +78,8 @@ def status_of(faults: list[str], failed: bool) -> int:
     for fault in dict.fromkeys(faults):
         terminal.complain(fault)
     return 2 if faults else int(failed)
+
+
+def tell_of_releases(configs: Configs, result: CheckResult) -> None:
+    folders = dict.fromkeys(map(os.path.dirname, result.files_with_kernels))
+    terminal.tell(*map(visible, filter(None, dict.fromkeys(map(configs.release_notice, folders)))))

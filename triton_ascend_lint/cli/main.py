@@ -14,7 +14,7 @@ from triton_ascend_lint.cli import terminal
 from triton_ascend_lint.errors import UsageError, did_you_mean
 from triton_ascend_lint.version import VERSION
 
-_COMMANDS = ("check", "init", "inspect", "rule", "server", "verify")
+_COMMANDS = ("check", "compile", "init", "inspect", "rule", "server", "status", "verify")
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 

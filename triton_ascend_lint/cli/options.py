@@ -35,3 +35,6 @@ release = click.option(
 )
 config = click.option("--config", metavar="FILE", help="Use this config file for every file.")
 isolated = click.option("--isolated", is_flag=True, help="Ignore config files.")
+size = click.option("--size", multiple=True, metavar="NAME=N", help="The value of a name, or a bound: 'n<=8192'.")
+jobs = click.option("--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="At most this many processes.")
+no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write .tal_cache.")

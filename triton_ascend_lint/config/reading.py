@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from triton_ascend_lint.budget import MAX_FILE_BYTES
 from triton_ascend_lint.config.pin_search import PinSearch
 from triton_ascend_lint.config.settings import Settings
+from triton_ascend_lint.config.stated import dtype_from, program_at, sizes_from, sizes_in_table
 from triton_ascend_lint.config.toml import parse_toml
 from triton_ascend_lint.errors import UsageError, did_you_mean, one_of
 from triton_ascend_lint.lint.findings import Severity
@@ -24,7 +25,7 @@ CONFIG_FILES = (".tal.toml", "tal.toml", "pyproject.toml")
 FAIL_ON = ("error", "warning", "hint", "never")
 KEYS = (
     *("select", "extend-select", "ignore", "include", "exclude", "per-file-ignores", "severity"),
-    *("chip", "release", "fail-on", "baseline", "all-blocks-parallel"),
+    *("chip", "release", "fail-on", "baseline", "all-blocks-parallel", "sizes", "compiler-python"),
 )
 Words = str | Iterable[str]
 
@@ -39,6 +40,9 @@ class Overrides(NamedTuple):
     release: Words = ()
     config: str | None = None
     isolated: bool = False
+    size: Words = ()
+    dtype: Words = ()
+    task: str = "check"
 
 
 def words(given: Words) -> tuple[str, ...]:
@@ -73,6 +77,8 @@ class Configs:
         self._overrides = overrides
         select = None if overrides.select is None else words(overrides.select)
         self._selection = Selection(select, words(overrides.extend_select), words(overrides.ignore))
+        self._sizes = sizes_from(words(overrides.size), "--size")
+        self._dtypes = tuple(map(dtype_from, words(overrides.dtype)))
         self.pins = PinSearch()
         self._nearest: dict[str, Settings] = {}
         self._settings: dict[str, Settings] = {}
@@ -89,7 +95,12 @@ class Configs:
             if not target.release_chosen and not overrides.isolated and (pin := self.pins.nearest(folder)):
                 target = target._replace(releases=pin.releases, release_chosen=True)
             self._settings[folder] = settings._replace(
-                target=target, selections=(*settings.selections, self._selection)
+                target=target,
+                selections=(*settings.selections, self._selection),
+                sizes=tuple({each.name: each for each in (*settings.sizes, *self._sizes)}.values()),
+                task=overrides.task,
+                dtypes=self._dtypes,
+                forced=tuple((each.name, each.exactly) for each in self._sizes if each.exactly is not None),
             )
         return self._settings[folder]
 
@@ -123,7 +134,7 @@ class Configs:
 def _retarget(target: Target, chips: tuple[str, ...], releases: tuple[str, ...]) -> Target:
     if chips:
         named = set(map(chip_named, chips))
-        target = target._replace(chips=tuple(each for each in CHIPS.values() if each in named))
+        target = target._replace(chips=tuple(each for each in CHIPS.values() if each in named), chip_chosen=True)
     if releases:
         chosen = set(map(_release, releases))
         target = target._replace(releases=tuple(r for r in RELEASES.values() if r in chosen), release_chosen=True)
@@ -171,6 +182,8 @@ def _read_settings(table: dict[str, Any], root: str, origin: str) -> Settings:
         tuple((rule, _severity(_typed(severities, rule, "", "a string"))) for rule in severities),
         one_of(_typed(table, "fail-on", "warning", "a string"), FAIL_ON, "`fail-on` level"),
         os.path.normpath(os.path.join(root, baseline.replace("\\", "/"))) if baseline else None,
+        sizes_in_table(_typed(table, "sizes", dict[str, Any](), "a table of names")),
+        program_at(root, _typed(table, "compiler-python", "", "a path")),
     )
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from triton_ascend_lint.lint.findings import Severity
 from triton_ascend_lint.lint.selection import Selection
 from triton_ascend_lint.project.files import glob_matcher, is_within
+from triton_ascend_lint.syntax.sizes import Size
 from triton_ascend_lint.target.platforms import Target
 
 
@@ -25,6 +26,14 @@ class Settings(NamedTuple):
     severity: tuple[tuple[str, Severity | None], ...] = ()
     fail_on: str = "warning"
     baseline: str | None = None
+    sizes: tuple[Size, ...] = ()
+    #: Only `tal compile` may start it.
+    compiler_python: str | None = None
+    #: The command that the files are analysed for: `check`, `status` or `compile`.
+    task: str = "check"
+    #: From `tal compile`'s flags: the dtypes of parameters, and the constants that outrank what a launch passes.
+    dtypes: tuple[tuple[str, str], ...] = ()
+    forced: tuple[tuple[str, int], ...] = ()
 
     def covers(self, path: str) -> bool:
         return (not self.include or self._matches(self.include, path)) and not self._matches(self.exclude, path)

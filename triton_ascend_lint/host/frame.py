@@ -10,9 +10,10 @@ from typing import Protocol
 
 from triton_ascend_lint.budget import Budget
 from triton_ascend_lint.host.objects import Call, Function, Kernel
-from triton_ascend_lint.signature.coerce import as_cond
+from triton_ascend_lint.signature.coerce import as_cond, as_expr
 from triton_ascend_lint.signature.launch import Launch, Tuning
 from triton_ascend_lint.signature.merge import under
+from triton_ascend_lint.signature.sizes import Contradiction, sized, within
 from triton_ascend_lint.signature.values import NONE, External, HostValue, ModuleRef, Opaque
 from triton_ascend_lint.symbolic.conditions import Cond, truth
 from triton_ascend_lint.symbolic.facts import Facts
@@ -20,6 +21,7 @@ from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.module import Module
 from triton_ascend_lint.syntax.scope import AT_THE_END, Scope
 from triton_ascend_lint.syntax.site import Site, site_of
+from triton_ascend_lint.syntax.sizes import Size, Sizes
 
 Names = dict[str, HostValue]
 #: A list or dict argument is also held under its parameter's name with this ending, which no assignment rebinds.
@@ -31,6 +33,11 @@ class World(Protocol):
 
     #: The frames in which functions were defined, by `Function.closure`.
     closures: list[Frame]
+    #: The conditions that stated sizes gave, and the sizes that the code contradicts.
+    stated: set[Cond]
+    contradictions: set[Contradiction]
+
+    def sizes_in(self, scope: Scope, function: ast.AST) -> Sizes: ...
 
     def lookup(self, scope: Scope, name: str, before: int = AT_THE_END) -> HostValue | None: ...
     def own(self, scope: Scope, name: str) -> HostValue | None: ...
@@ -72,6 +79,8 @@ class Frame(ABC):
         #: Whether the statement now running is under `if __name__ == "__main__"`.
         self.in_script = False
         self.cuts: set[Budget] = set()
+        #: What the user states of its names. Each size is about the first value that its name gets.
+        self.sizes: Sizes = {}
         self._before = before
 
     @abstractmethod
@@ -84,7 +93,7 @@ class Frame(ABC):
         seed, line = self.anchor
         return hash((seed, node.lineno - line, node.col_offset, (node.end_lineno or 0) - line, node.end_col_offset))
 
-    def site(self, node: ast.expr | ast.keyword) -> Site:
+    def site(self, node: ast.expr | ast.keyword | ast.arg) -> Site:
         return site_of(self.scope.module.source, node)
 
     def unknown(self, node: ast.expr) -> Opaque:
@@ -102,6 +111,11 @@ class Frame(ABC):
                 return self.world.lookup(self.scope, name, self._before) or builtin(name) or Opaque(name, name)
             frame = self.world.closures[frame.function.closure]
         return under(frame.names[name], self.facts)
+
+    def sized(self, size: Size, value: HostValue, site: Site) -> HostValue:
+        self.world.stated.update(within(as_expr(value), size).conjuncts)
+        value, self.facts = sized(value, size, self.facts, site, self.world.contradictions)
+        return value
 
     def closure(self, scope: Scope, node: ast.FunctionDef | ast.Lambda) -> Function:
         self.world.closures.append(self)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from triton_ascend_lint import budget
 from triton_ascend_lint.host.frame import Frame, Names, World
@@ -41,11 +41,20 @@ def signature_of(
     for name, each in bind_arguments(kernel.node.args, written.positional, written.keywords).items():
         arguments[name] = Passed(under(each.value, frame.facts), each.site)
 
+    before, sizes = frame.facts, world.sizes_in(kernel.scope, kernel.node)
+
+    def apply_sizes(names: Iterable[str]) -> None:
+        for name in (each for each in names if each in sizes):
+            passed = arguments[name]
+            passed.value = frame.sized(sizes[name], passed.value, passed.site or frame.site(node))
+
     def meta() -> HostValue:
         return named_table({name: each.value for name, each in arguments.items()}, complete=False)
 
+    apply_sizes([name for name in arguments if name not in tuning.constants()] if sizes else ())
     for name, heuristic in heuristics.items():
         arguments[name] = Passed(call(heuristic, meta()))
+    apply_sizes(heuristics)
     grid = launcher.grid
     if isinstance(grid, (Function, Partial)) or (isinstance(grid, Either) and isinstance(grid.first, Function)):
         grid = call(grid, meta())
@@ -54,17 +63,20 @@ def signature_of(
     spelled = {each.arg: frame.site(each) for each in node.keywords if each.arg}
     is_whole = written.all_positional and len(spelled) == len(node.keywords)
     switches = frame.scope.module.environment_values("TRITON_ALL_BLOCKS_PARALLEL")
+    # What is stated of one kernel says nothing of the launches after it.
+    conditions, frame.facts = tuple(frame.facts.conditions), before
     world.plain(kernel)  # So that its reference can be followed back.
     return Launch(
         kernel.ref,
         _declared(kernel),
         tuple(arguments.items()),
         _extents(grid),
-        tuple(frame.facts.conditions),
+        conditions,
         tuning,
         Written(len(written.positional), tuple(written.keywords), is_whole, spelled),
         frame.site(node),
         launcher.grid_site,
+        site_of(frame.scope.module.source, frame.function.node if frame.function else node),
         any(str(each).lower() in ("1", "true") for each in switches) if switches else None,
         frame.in_script,
         budget.cuts_so_far(),

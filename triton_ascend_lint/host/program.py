@@ -22,6 +22,7 @@ from triton_ascend_lint.host.tuning import tuning_of
 from triton_ascend_lint.project.index import Project
 from triton_ascend_lint.signature.launch import Tuning
 from triton_ascend_lint.signature.merge import join_all
+from triton_ascend_lint.signature.sizes import Contradiction
 from triton_ascend_lint.signature.values import (
     NONE,
     Bool,
@@ -36,20 +37,27 @@ from triton_ascend_lint.signature.values import (
     Record,
     Table,
 )
-from triton_ascend_lint.symbolic.conditions import nonzero
+from triton_ascend_lint.symbolic.conditions import Cond, nonzero
 from triton_ascend_lint.symbolic.expr import symbol
 from triton_ascend_lint.symbolic.facts import NO_FACTS
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.bindings import BOUND
+from triton_ascend_lint.syntax.comments import commented_sizes
 from triton_ascend_lint.syntax.module import Module
 from triton_ascend_lint.syntax.scope import Scope
+from triton_ascend_lint.syntax.sizes import Sizes
 
 DEPTH = budget.HOST_DEPTH.size
 
 
 class Program(Names):
-    def __init__(self, project: Project, module: Module) -> None:
+    """`sizes` are those that hold in the whole project."""
+
+    def __init__(self, project: Project, module: Module, sizes: Sizes) -> None:
         super().__init__(project, module)
+        self._sizes = sizes
+        self.stated: set[Cond] = set()
+        self.contradictions: set[Contradiction] = set()
         self.closures: list[Frame] = []
         #: What each plain reference that was handed out stands for.
         self.kernels: dict[KernelRef, Kernel] = {}
@@ -62,11 +70,18 @@ class Program(Names):
 
     def frame_at(self, scope: Scope, line: int) -> Running:
         """A frame for evaluating one statement of a scope by itself."""
-        return Running(self._world, scope, NO_FACTS, DEPTH - 1, scope.module.anchor(line), before=line)
+        frame = Running(self._world, scope, NO_FACTS, DEPTH - 1, scope.module.anchor(line), before=line)
+        frame.sizes = self.sizes_in(scope, scope.node)
+        return frame
+
+    def sizes_in(self, scope: Scope, function: ast.AST) -> Sizes:
+        own = commented_sizes(scope.module).get(function)
+        return {**self._sizes, **own} if own else self._sizes
 
     def run_top_level(self, scope: Scope) -> Frame:
         def run() -> Frame:
             frame = Running(self._world, scope, NO_FACTS, DEPTH, (scope.identity, 0))
+            frame.sizes = self._sizes
             for statement in scope.node.body:
                 frame.anchor = scope.module.anchor(statement.lineno)
                 if not frame.run([statement]):

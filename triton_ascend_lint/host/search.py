@@ -48,13 +48,13 @@ def _may_wrap(scope: Scope, node: ast.expr | None) -> bool:
 class LaunchSearch:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._callers = Callers(program)
+        self.callers = Callers(program)
 
     def made_here(self) -> list[Launch]:
         """The launches that are written in this file, of kernels from anywhere."""
         top = self._program.top
         owners = dict.fromkeys(owner_of(top, chain) for chain in top.module.possible_launches())
-        launches = (launch for owner in owners for launch in self._callers.launches(owner))
+        launches = (launch for owner in owners for launch in self.callers.launches(owner))
         return [launch for launch in launches if launch.site.source is top.module.source]
 
     def of(self, kernel: Kernel) -> tuple[list[Launch], bool]:
@@ -74,7 +74,7 @@ class LaunchSearch:
                     aliases = bound_names(statement)
                 if owner not in owners:
                     owners.add(owner)
-                    launches += [each for each in self._callers.launches(owner) if each.kernel == kernel.ref]
+                    launches += [each for each in self.callers.launches(owner) if each.kernel == kernel.ref]
                     holders, escapes = self._holders(owner, kernel)
                     aliases += holders
                     complete &= not escapes
@@ -84,7 +84,7 @@ class LaunchSearch:
     def _holders(self, owner: Scope, kernel: Kernel) -> tuple[list[str], bool]:
         """The names through which a function hands the kernel on, and whether it goes where tal cannot follow."""
         names, escapes = [], False
-        for frame, _, _ in self._callers.runs(owner):
+        for frame, _, _ in self.callers.runs(owner):
             held = {getattr(owner.node, "name", ""): frame.result}
             held.update({name.partition(".")[2]: value for name, value in frame.names.items() if "." in name})
             names += [name for name, value in held.items() if any(k.node is kernel.node for k in kernels_in(value))]

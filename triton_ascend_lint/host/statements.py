@@ -52,6 +52,9 @@ class Running(Frame):
         self.function, node = call.function, call.function.node
         containers = {name + AS_PASSED: each for name, each in call.arguments.items() if type(each) in (Items, Table)}
         self.names = {**call.arguments, **containers}
+        self.sizes = self.world.sizes_in(self.scope, node)
+        for arg in (arg for arg, _ in walk.parameters(node.args) if arg.arg in self.sizes) if self.sizes else ():
+            self.names[arg.arg] = self.sized(self.sizes[arg.arg], self.names[arg.arg], self.site(arg))
         if isinstance(node, ast.Lambda):
             self.result = self.value(node.body)
             return
@@ -125,7 +128,10 @@ class Running(Frame):
 
     def assign(self, target: ast.expr, value: HostValue) -> None:
         if isinstance(target, ast.Name):
-            self.names[target.id] = Opaque(value.key, target.id) if isinstance(value, Opaque) else value
+            value = Opaque(value.key, target.id) if isinstance(value, Opaque) else value
+            if target.id in self.sizes and self.names.get(target.id, NONE) == NONE:
+                value = self.sized(self.sizes[target.id], value, self.site(target))
+            self.names[target.id] = value
         elif isinstance(target, (ast.Tuple, ast.List)):
             self._unpack(target.elts, present(value))
         elif isinstance(target, ast.Attribute) and isinstance(target.value, ast.Name):

@@ -7,6 +7,8 @@ from typing import Any
 
 from triton_ascend_lint import budget
 from triton_ascend_lint.host.attributes import attribute_of
+from triton_ascend_lint.host.callers import mentions_of, owner_of
+from triton_ascend_lint.host.cuda import cuda_uses
 from triton_ascend_lint.host.frame import builtin
 from triton_ascend_lint.host.launches import defaults_of
 from triton_ascend_lint.host.program import Program
@@ -14,19 +16,24 @@ from triton_ascend_lint.host.search import LaunchSearch, find_kernels
 from triton_ascend_lint.project.index import Project
 from triton_ascend_lint.signature.globals import JitFunction
 from triton_ascend_lint.signature.launch import ConfigCall, Launch, Tuning
+from triton_ascend_lint.signature.sizes import Contradiction
 from triton_ascend_lint.signature.values import Either, External, HostValue, KernelRef, alternatives
+from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.bindings import CALLED
+from triton_ascend_lint.syntax.comments import commented_sizes
 from triton_ascend_lint.syntax.module import Module
 from triton_ascend_lint.syntax.scope import Scope
+from triton_ascend_lint.syntax.site import Site
+from triton_ascend_lint.syntax.sizes import Sizes
 from triton_ascend_lint.target.api import LANGUAGE
 
 
 class HostView:
     """Implements `Globals`."""
 
-    def __init__(self, project: Project, module: Module) -> None:
-        self._program = Program(project, module)
+    def __init__(self, project: Project, module: Module, sizes: Sizes) -> None:
+        self._program = Program(project, module, sizes)
         self._search = LaunchSearch(self._program)
         self._functions: dict[KernelRef, JitFunction] = {}
         found = find_kernels(self._program)
@@ -43,7 +50,8 @@ class HostView:
             program, live = self._program, self._program.kernels[kernel]
             defaults = {name: program.plain(value) for name, value in defaults_of(program, live).items()}
             spellings = self._spellings(live.scope)
-            self._functions[kernel] = JitFunction(kernel, live.scope.module, live.node, defaults, spellings)
+            sizes = program.sizes_in(live.scope, live.node)
+            self._functions[kernel] = JitFunction(kernel, live.scope.module, live.node, defaults, spellings, sizes)
         return self._functions[kernel]
 
     def _spellings(self, scope: Scope) -> dict[str, str]:
@@ -78,8 +86,27 @@ class HostView:
         with budget.Ledger(passes_on={budget.PROJECT_FILES, budget.KERNEL_ALIASES, budget.HOST_CALLS}):
             return self._search.of(self._program.kernels[kernel])
 
+    def global_form(self, kernel: KernelRef, name: str) -> str:
+        return self._program.form_of(self._program.kernels[kernel].scope, name)
+
+    def is_stated(self, condition: Cond) -> bool:
+        return condition in self._program.stated
+
+    def is_called(self, kernel: KernelRef) -> bool:
+        return any(each.use.role == CALLED for _, each in mentions_of(self._program, self._program.top, kernel.name))
+
     def launches_here(self) -> list[Launch]:
         return self._search.made_here()
+
+    def contradictions(self) -> set[Contradiction]:
+        """Of the stated sizes, in all that has been run, and in this file's functions that state some."""
+        top = self._program.top
+        for function in commented_sizes(top.module).keys() - {each.node for each in self.kernels}:
+            self._search.callers.runs(owner_of(top, top.module.chain_at(getattr(function, "lineno", 0))))
+        return self._program.contradictions
+
+    def cuda_uses(self) -> list[Site]:
+        return list(cuda_uses(self._program))
 
     def config_calls(self) -> list[ConfigCall]:
         top, found = self._program.top, {}

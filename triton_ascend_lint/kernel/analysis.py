@@ -33,6 +33,8 @@ class Kernel(NamedTuple):
     launches: list[Launch]
     traces: list[Trace]
     ledger: budget.Ledger
+    #: Whether it is never launched, and returns a value or is called.
+    is_helper: bool
 
     @property
     def name(self) -> str:
@@ -79,7 +81,10 @@ class Analysis:
                 contexts.append(None)
             for launch in contexts:
                 traces += self._traces(kernel, launch, declared, ledger)
-        return Kernel(kernel, launches, traces, ledger)
+            is_helper = not launches and (
+                self._usage(kernel).returns_value or kernel.ref in self._helpers or self._around.is_called(kernel.ref)
+            )
+        return Kernel(kernel, launches, traces, ledger, is_helper)
 
     def of_foreign(self, launch: Launch) -> list[Trace]:
         """The traces of a kernel from another file. Its own file reports its cuts."""

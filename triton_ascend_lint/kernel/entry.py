@@ -23,6 +23,7 @@ from triton_ascend_lint.kernel.values import (
 )
 from triton_ascend_lint.signature import coerce
 from triton_ascend_lint.signature import values as host
+from triton_ascend_lint.signature.sizes import sized
 from triton_ascend_lint.symbolic.expr import ZERO
 from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
 from triton_ascend_lint.syntax import walk
@@ -76,16 +77,29 @@ class Entry:
         self._host_facts = trace.launch.facts if trace.launch else NO_FACTS
         self._defaults = trace.kernel.defaults
         self._tuned = {} if trace.launch else trace.tuning.constants()
+        self._sized: dict[str, host.HostValue] = {}
+        # The host has held what a launch shows to these sizes.
+        for name in (arg.arg for arg, _ in walk.parameters(trace.kernel.node.args) if arg.arg in trace.kernel.sizes):
+            if (
+                name not in self._tuned
+                and name not in usage.pointers
+                and not (trace.launch and name in trace.launch.arguments)
+            ):
+                size, site = trace.kernel.sizes[name], trace.kernel.module.name_site(trace.kernel.node)
+                self._sized[name], self._host_facts = sized(self._given(name), size, self._host_facts, site, set())
 
     @property
     def facts(self) -> Facts:
         """What the host has established about sizes and flags. Its dtype tests are already in the parameters."""
         return NO_FACTS.assume(*(each for each in self._host_facts.conditions if each.kind != "in"))
 
-    def parameter(self, arg: ast.arg) -> Value:
-        name = arg.arg
+    def _given(self, name: str) -> host.HostValue:
         passed = self._launch.arguments.get(name) if self._launch else None
-        given = passed.value if passed else self._tuned.get(name) or host.Opaque((self._kernel.ref, name), name)
+        assumed = self._sized.get(name) or self._tuned.get(name)
+        return passed.value if passed else assumed or host.Opaque((self._kernel.ref, name), name)
+
+    def parameter(self, arg: ast.arg) -> Value:
+        name, given = arg.arg, self._given(arg.arg)
         if given == host.NONE and name not in self._declared:
             return literal(None)
         if is_constexpr(arg):
@@ -100,10 +114,13 @@ class Entry:
     def _constexpr(self, name: str, given: host.HostValue) -> Value:
         if name in self._declared:
             return denoting(TypeRef(types.of_pointer(name, self._declared[name], frozenset(), ())))
-        is_integer = name in self._usage.integers or isinstance(self._defaults.get(name), host.Int)
+        is_integer = (
+            name in self._usage.integers or name in self._kernel.sizes or isinstance(self._defaults.get(name), host.Int)
+        )
         convert = partial(from_host, is_integer=is_integer)
         value = (restated(given, self._host_facts, self._types_of, convert) or convert(given)).copy()
-        if isinstance(given, host.Int) and (fixed := self._host_facts.value(given.expr)) is not None:
+        is_number = isinstance(given, host.Int) or (is_integer and isinstance(given, host.Opaque))
+        if is_number and (fixed := self._host_facts.value(coerce.as_expr(given))) is not None:
             return literal(fixed)
         return value
 

@@ -20,12 +20,15 @@ from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.kernel.values import literal, tuple_of, unknown_value
 from triton_ascend_lint.signature import values as host
 from triton_ascend_lint.signature.globals import JitFunction
+from triton_ascend_lint.signature.sizes import sized
 from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES
 from triton_ascend_lint.symbolic.conditions import all_of, less, opaque
 from triton_ascend_lint.symbolic.expr import atom
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.bindings import bind_arguments
+from triton_ascend_lint.syntax.site import site_of
+from triton_ascend_lint.syntax.sizes import Size
 from triton_ascend_lint.target.dtypes import INT32, INTEGERS
 
 # A longer or deeper `static_range` is followed as any other loop is, which loses nothing but the value of its variable.
@@ -90,6 +93,15 @@ class Interpreter(Expressions):
 
     def _assign(self, target: ast.expr, value: Value) -> None:
         if isinstance(target, ast.Name):
+            size = self.m.frame.function.sizes.get(target.id)
+            if (
+                size
+                and target.id not in self.m.frame.names
+                and value.shape == ()
+                and value.is_integral
+                and not value.pointer
+            ):
+                self._hold_to(size, value, target)
             self.m.frame.names[target.id] = value
             self.m.note_name(target.id, target, value, is_assignment=True)
         elif isinstance(target, (ast.Tuple, ast.List)):
@@ -99,6 +111,11 @@ class Interpreter(Expressions):
                 self._assign(each, value.items[index] if fits and value.items else unknown_value(reason))
         elif isinstance(target, ast.Subscript):
             self.m.record("assign_item", target, {"input": self.value(target.value), "value": value}, literal(None))
+
+    def _hold_to(self, size: Size, value: Value, target: ast.Name) -> None:
+        m = self.m
+        site = site_of(m.frame.function.module.source, target)
+        _, m.facts = sized(host.Int(value.as_expr()), size, m.facts, site, m.trace.contradictions)
 
     def _jump(self, node: ast.Return | ast.Break | ast.Continue) -> None:
         m, result = self.m, literal(None)

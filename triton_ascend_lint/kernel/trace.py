@@ -15,6 +15,7 @@ from triton_ascend_lint.kernel.geometry import Pointer, Shape
 from triton_ascend_lint.kernel.types import TypeOfValue, TypeRef, Types
 from triton_ascend_lint.signature.globals import JitFunction
 from triton_ascend_lint.signature.launch import Launch, Tuning
+from triton_ascend_lint.signature.sizes import Contradiction
 from triton_ascend_lint.symbolic.arithmetic import as_integer
 from triton_ascend_lint.symbolic.axes import Moves
 from triton_ascend_lint.symbolic.conditions import FALSE, TRUE, Cond, nonzero, truth
@@ -332,6 +333,7 @@ class Trace:
         self.parameters: dict[str, Op] = {}
         #: The `# tal: dtype[...]` declarations that were applied, by parameter.
         self.declared: frozenset[str] = frozenset()
+        self.contradictions: set[Contradiction] = set()
         self.names: list[Named] = []
         self.api_uses: list[ApiUse] = []
         #: The operations whose result has its `.dtype` or `.type` read, which no operation records.

@@ -12,9 +12,13 @@ from triton_ascend_lint.lint.report import Note
 from triton_ascend_lint.queries.api_gaps import Gap, gaps_in
 from triton_ascend_lint.queries.api_imports import triton_imports
 from triton_ascend_lint.signature import coerce
+from triton_ascend_lint.signature.globals import Globals
 from triton_ascend_lint.signature.launch import ConfigCall, Launch
+from triton_ascend_lint.signature.sizes import Contradiction
 from triton_ascend_lint.signature.values import Tensor
 from triton_ascend_lint.syntax.module import Module
+from triton_ascend_lint.syntax.site import Site
+from triton_ascend_lint.syntax.sizes import describe_range
 from triton_ascend_lint.syntax.source import Span
 from triton_ascend_lint.target.dtypes import in_order
 from triton_ascend_lint.target.platforms import Target
@@ -36,6 +40,10 @@ class CheckedFile:
         #: The launches that are written in this file, once for each way of reaching them that differs.
         self.launches: list[Launch] = []
         self.config_calls: list[ConfigCall] = []
+        self.around: Globals | None = None
+        self.contradictions: set[Contradiction] = set()
+        #: Gives the places that tie its launches to a GPU.
+        self.cuda_uses: Callable[[], list[Site]] = list
         #: Gives the traces of a launch whose kernel is in another file.
         self.interpret_foreign: Callable[[Launch], list[Trace]] = lambda _: []
         #: Why the file or one of its kernels could not be analysed.
@@ -77,6 +85,24 @@ class CheckedFile:
         """What it uses of Triton that some selected release lacks."""
         return gaps_in(self.imports, self.traces, self.target.releases, self.patched)
 
+    def _contradicted_sizes(self) -> Iterator[tuple[Span, str, list[Note]]]:
+        """A comment's is reported at the comment, and any other where the code contradicts it."""
+        found = self.contradictions.union(*(each.contradictions for each in self.traces))
+        for size, site, bounds in sorted(found, key=lambda each: (each.site.path, each.site.span, each.found)):
+            path, span = size.comment or (site.path, site.span)
+            if path == self.path:
+                message = fault(
+                    "contradicted-size",
+                    "`{size}` is stated, but the code shows `{found}`",
+                    size=str(size),
+                    found=size.name + describe_range(*bounds),
+                )
+                yield (
+                    span,
+                    message,
+                    [Note(site, words("`{name}` gets its value here", name=size.name))] * bool(size.comment),
+                )
+
     def directive_problems(self) -> Iterator[tuple[Span, str, list[Note]]]:
         """What is wrong with the file's `# tal:` comments."""
         if self.directives is None:
@@ -85,6 +111,7 @@ class CheckedFile:
             yield span, message, []
         for kernel in self.kernels:
             yield from _contradictions(kernel, self.directives)
+        yield from self._contradicted_sizes()
         unused: dict[Span, list[str]] = {}
         for each in self.directives.suppressions if not self.unreadable else ():
             if not each.used and each.code in self.completed:

@@ -26,7 +26,6 @@ class _Placed:
     finding: Finding
     chips: set[Chip]
     releases: set[Release]
-    is_compile_failure: bool
 
 
 def collect(rule: Rule, file: CheckedFile, reports: Iterable[Report]) -> Iterator[Finding]:
@@ -71,7 +70,7 @@ def _place(rule: Rule, file: CheckedFile, report: Report) -> _Placed | None:
     )
     is_loud = rule.compile_failure if report.compile_failure is None else report.compile_failure
     expression = _canonical(site, file) if isinstance(site, Site) else identity_of(rule.code, report.message)
-    return _Placed(finding._replace(expression=expression), chips, releases, is_loud)
+    return _Placed(finding._replace(expression=expression, is_compile_failure=is_loud), chips, releases)
 
 
 def _related(note: Note) -> Related:
@@ -100,7 +99,7 @@ def _merged(group: list[_Placed], target: Target) -> Finding:
         limits.append(words("on {chips}", chips=all_of(chips)))
     if len(releases) < len(target.releases):
         # Whoever runs into a failure is told of it, and may not use that release. A wrong result tells nobody.
-        severity = Severity.HINT if all(each.is_compile_failure for each in group) else severity
+        severity = Severity.HINT if all(each.finding.is_compile_failure for each in group) else severity
         limits.append(words("in {releases}", releases=named_releases(releases)))
     if not limits:
         return finding

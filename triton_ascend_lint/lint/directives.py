@@ -1,25 +1,24 @@
-"""`# tal:` comments: suppressions and dtype declarations."""
+"""What `# tal:` comments suppress and declare, and what is wrong with them."""
 
 from __future__ import annotations
 
 import ast
-import re
-import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from triton_ascend_lint.errors import nearest
 from triton_ascend_lint.lint.findings import Edit
 from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.syntax.comments import comments_of, subject_of
 from triton_ascend_lint.syntax.module import Module
+from triton_ascend_lint.syntax.sizes import Sizes, parse_size, with_size
 from triton_ascend_lint.syntax.source import Span
 from triton_ascend_lint.target.dtypes import BY_ANY_NAME, DType
 from triton_ascend_lint.words import Words, fault, words
 
-_MARKER = re.compile(r"#\s*tal\s*[:：]", re.IGNORECASE)
-_DIRECTIVE = re.compile(r"\s*([\w-]*)\s*(?:\[([^\]]*)\])?")
-_KINDS = ("ignore", "ignore-file", "dtype")
+_KINDS = ("ignore", "ignore-file", "dtype", "size")
+_EXAMPLES = {"dtype": "x_ptr=fp16", "size": "hidden=4096"}
 _WHOLE_FILE = range(1 << 30)
 
 
@@ -66,8 +65,9 @@ class Directives:
         self.declarations: dict[ast.FunctionDef, dict[str, Declaration]] = {}
         self.problems: list[Problem] = []
         self._by_code: dict[str, list[Suppression]] = {}
-        for span, text in self._comments() if _MARKER.search(module.source.text) else ():
-            self._parse(span, text)
+        self._sizes: dict[ast.FunctionDef, Sizes] = {}
+        for comment in comments_of(module):
+            self._read(*comment)
 
     def suppresses(self, code: str, lines: list[int]) -> bool:
         matching = [each for each in self._by_code.get(code, ()) if any(line in each.lines for line in lines)]
@@ -75,33 +75,26 @@ class Directives:
             each.used = True
         return bool(matching)
 
-    def _comments(self) -> Iterator[tuple[Span, str]]:
-        for span, comment in self._module.comments():
-            markers = list(_MARKER.finditer(comment))
-            for marker, end in zip(markers, [*(each.start() for each in markers[1:]), len(comment)], strict=False):
-                # A Chinese keyboard types full-width commas and brackets.
-                text = unicodedata.normalize("NFKC", comment[marker.end() : end]).replace("【", "[").replace("】", "]")
-                yield Span(span.line, span.column + marker.start(), span.line, span.column + end), text
-
-    def _parse(self, span: Span, text: str) -> None:
-        match = _DIRECTIVE.match(text)
-        assert match
-        kind, entries = match[1].lower(), [each.strip() for each in (match[2] or "").split(",") if each.strip()]
+    def _read(self, span: Span, written: str, entries: list[str]) -> None:
+        kind = written.lower()
         if kind not in _KINDS:
-            message = fault("unknown-directive", "unknown directive `{name}`", name=match[1])
-            usage = words("{problem}; use `ignore[...]`, `ignore-file[...]` or `dtype[...]`", problem=message)
+            message = fault("unknown-directive", "unknown directive `{name}`", name=written)
+            usage = words(
+                "{problem}; use `ignore[...]`, `ignore-file[...]`, `dtype[...]` or `size[...]`", problem=message
+            )
             self._complain(span, _suggesting(message, _KINDS) or message.within(usage))
         elif not entries:
-            example = "x_ptr=fp16" if kind == "dtype" else "TAL101"
             message = fault(
                 "directive-without-list",
                 "`{kind}` needs a list in brackets, as in `# tal: {kind}[{example}]`",
                 kind=kind,
-                example=example,
+                example=_EXAMPLES.get(kind, "TAL101"),
             )
             self._complain(span, message)
         elif kind == "dtype":
             self._declare(span, entries)
+        elif kind == "size":
+            self._check_sizes(span, entries)
         else:
             self._suppress(span, entries, _WHOLE_FILE if kind == "ignore-file" else self._covered_lines(span.line))
 
@@ -118,14 +111,36 @@ class Directives:
                 message = fault("unknown-rule", "unknown rule `{name}`", name=entry)
                 self._complain(span, _suggesting(message, spellings) or message)
 
-    def _subject(self, line: int) -> tuple[ast.stmt | None, int]:
-        """The statement that a comment is on or above, and the line of it that the comment belongs to."""
-        line = self._module.next_code_line(line)
-        chain = self._module.chain_at(line)
-        return (chain[-1] if chain else None), line
+    def _check_sizes(self, span: Span, entries: list[str]) -> None:
+        function, _ = subject_of(self._module, span.line)
+        if not isinstance(function, ast.FunctionDef):
+            self._complain(
+                span, fault("misplaced-size", "`size` belongs above or on the `def` of a kernel or a wrapper")
+            )
+            return
+        names = [*(arg.arg for arg, _ in walk.parameters(function.args)), *walk.assigned_names(function.body)]
+        for entry in entries:
+            if (size := parse_size(entry)) is None:
+                self._complain(
+                    span, fault("malformed-size", "`{entry}` is no size; write `n=4096` or `n<=8192`", entry=entry)
+                )
+            elif size.name not in names:
+                message = fault(
+                    "unknown-size",
+                    "`{function}` has no parameter or local name `{name}`",
+                    function=function.name,
+                    name=size.name,
+                )
+                self._complain(span, _suggesting(message, names) or message)
+            elif (sizes := with_size(self._sizes.get(function, {}), size)) is None:
+                self._complain(
+                    span, fault("impossible-size", "no number meets all that is stated of `{name}`", name=size.name)
+                )
+            else:
+                self._sizes[function] = sizes
 
     def _covered_lines(self, comment_line: int) -> range:
-        statement, line = self._subject(comment_line)
+        statement, line = subject_of(self._module, comment_line)
         if statement is None:
             return range(0)
         first, last = walk.first_line(statement), statement.end_lineno or statement.lineno
@@ -138,7 +153,7 @@ class Directives:
         return range(first, max(walk.first_line(blocks[0][0]), first + 1) if blocks else last + 1)
 
     def _declare(self, span: Span, entries: list[str]) -> None:
-        kernel, _ = self._subject(span.line)
+        kernel, _ = subject_of(self._module, span.line)
         if not isinstance(kernel, ast.FunctionDef) or kernel not in self._kernels:
             self._complain(span, fault("misplaced-declaration", "`dtype` belongs above or on the `def` of a kernel"))
             return

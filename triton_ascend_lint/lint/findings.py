@@ -57,6 +57,8 @@ class Finding(NamedTuple):
     fix: Fix | None = None
     #: The reported expression in a canonical form, which survives reformatting.
     expression: str = ""
+    #: Whether it stops the compile or the launch.
+    is_compile_failure: bool = False
 
     @property
     def order(self) -> tuple[Span, str, int, str, str]:
@@ -93,6 +95,17 @@ class Finding(NamedTuple):
         return raw._replace(span=Span(*raw.span), severity=Severity(raw.severity), notes=notes, fix=fix)
 
 
+class KernelSummary(NamedTuple):
+    name: str
+    line: int
+    #: The helpers that it calls, whose findings are its own.
+    helpers: list[str]
+    #: What tal could not judge, each with what would let it.
+    unchecked: list[str]
+    #: A lower bound for its largest case. Only `tal status` measures it.
+    ub_bytes: int | None
+
+
 class FileResult(NamedTuple):
     findings: tuple[Finding, ...] = ()
     kernels: int = 0
@@ -102,6 +115,11 @@ class FileResult(NamedTuple):
     consulted: tuple[tuple[tuple[str, ...], Any], ...] = ()
     #: The rules that saw the whole file. None when it holds nothing that any rule could report.
     rules: tuple[str, ...] | None = None
+    summaries: tuple[KernelSummary, ...] = ()
+    #: The name and the path of each kernel that it launches.
+    launched: tuple[tuple[str, str], ...] = ()
+    #: For `tal compile`, what to compile, as plain data.
+    plans: tuple[Any, ...] = ()
 
 
 class CheckResult:
@@ -115,11 +133,11 @@ class CheckResult:
         self.files_with_kernels = [path for path in self.files if by_file[path].kernels]
         #: One message for each rule that raised, and for each file that could not be checked.
         self.faults = faults + [fault for path in self.files for fault in by_file[path].faults]
-        self._by_file = by_file
+        self.by_file = by_file
 
     def covers(self, path: str, code: str) -> bool:
         """Whether a rule saw the whole of a file, so that it has no findings there beyond these."""
-        result = self._by_file.get(path)
+        result = self.by_file.get(path)
         return result is not None and not result.faults and (result.rules is None or code in result.rules)
 
     def __iter__(self) -> Iterator[Finding]:

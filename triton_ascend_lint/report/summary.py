@@ -20,6 +20,9 @@ def closing(result: CheckResult, triaged: Triaged, paint: Paint) -> Iterator[str
     yield from _stale(triaged)
     shown = triaged.shown
     scope = f"{counted(result.kernels, 'kernel')} in {counted(len(result.files), 'file')}"
+    partly = sum(bool(each.unchecked) for file in result.by_file.values() for each in file.summaries)
+    if partly:
+        yield f"{counted(partly, 'kernel')} could only be partly checked; `tal status` says why."
     accepted = f" ({triaged.accepted:,} more in the baseline)" if triaged.accepted else ""
     if shown:
         counts = Counter(each.severity for each in shown)

@@ -19,9 +19,13 @@ _MAX_LINE = 160
 
 
 def location(path: str, span: Span) -> str:
+    return f"{place(path, span.line)}:{span.column}"
+
+
+def place(path: str, line: int) -> str:
     shown = visible(relative(path))
     # A CI runner reads a line that starts with `::` as a command.
-    return f"{'./' * shown.lstrip().startswith('::')}{shown}:{span.line}:{span.column}"
+    return f"{'./' * shown.lstrip().startswith('::')}{shown}:{line}"
 
 
 def one_line(finding: Finding, paint: Paint) -> str:

@@ -24,6 +24,7 @@ from triton_ascend_lint.padding.flow import follow_padding
 from triton_ascend_lint.project.index import Project
 from triton_ascend_lint.project.prefilter import shows_kernels
 from triton_ascend_lint.run.job import Job
+from triton_ascend_lint.run.summaries import summaries_of
 from triton_ascend_lint.syntax.module import Module, load_module
 from triton_ascend_lint.syntax.source import Span, UnreadableError
 from triton_ascend_lint.words import fault
@@ -71,11 +72,14 @@ def analyse(job: Job, project: Project, record: str = "") -> tuple[CheckedFile, 
 
 
 def _fill(file: CheckedFile, module: Module, settings: Settings, project: Project, record: str) -> Consulted:
-    host = HostView(project, module)
+    host = HostView(project, module, {each.name: each for each in settings.sizes})
     file.module, file.patched = module, host.patched_names()
     file.directives = directives = Directives(module, [each.node for each in host.kernels], registry.load().codes)
     declared = {
-        kernel: {name: each.dtypes for name, each in directives.declarations.get(kernel.node, {}).items()}
+        kernel: {
+            **{name: each.dtypes for name, each in directives.declarations.get(kernel.node, {}).items()},
+            **{name: frozenset({dtype}) for name, dtype in settings.dtypes if name in kernel.parameters},
+        }
         for kernel in host.kernels
     }
     analysis = Analysis(host, settings.target.releases, follow_padding, record)
@@ -84,6 +88,7 @@ def _fill(file: CheckedFile, module: Module, settings: Settings, project: Projec
     file.config_calls, file.interpret_foreign = host.config_calls(), analysis.of_foreign
     launches = host.launches_here()
     file.launches = [each for each in launches if each.kernel.path == file.path or settings.covers(each.kernel.path)]
+    file.contradictions, file.cuda_uses, file.around = host.contradictions(), host.cuda_uses, host
     return host.consulted
 
 
@@ -107,10 +112,25 @@ def check_file(job: Job, project: Project) -> FileResult:
         findings += (each._replace(severity=level or each.severity) for each in found)
     findings.sort(key=lambda each: each.order)
     completed = () if file.unreadable else tuple(rule.code for rule, _ in rules)
+    result = FileResult(tuple(findings), len(file.kernels), tuple(faults), (), completed)
+    try:
+        with _deep_recursion():
+            result = _with_task(result, file, job.settings)
+    except Exception as error:
+        result = result._replace(faults=(*faults, _fault("the check", job.path, error)))
     # Leaving this to the garbage collector takes a third of a large run's time, and twice the memory.
     for trace in file.traces:
         trace.discard()
-    return FileResult(tuple(findings), len(file.kernels), tuple(faults), tuple(consulted.items()), completed)
+    return result._replace(consulted=tuple(consulted.items()))
+
+
+def _with_task(result: FileResult, file: CheckedFile, settings: Settings) -> FileResult:
+    if settings.task == "compile":
+        from triton_ascend_lint.compile.planning import plans_of
+
+        return result._replace(plans=plans_of(file, dict(settings.forced)))
+    launched = tuple(dict.fromkeys((each.kernel_name, each.kernel.path) for each in file.launches))
+    return result._replace(summaries=summaries_of(file, settings.task == "status"), launched=launched)
 
 
 def _reports(rule: Rule, file: CheckedFile) -> list[Report]:

@@ -8,9 +8,9 @@ from __future__ import annotations
 from typing import Any, Protocol
 
 from triton_ascend_lint.config.settings import Settings
-from triton_ascend_lint.lint.findings import FileResult, Finding
+from triton_ascend_lint.lint.findings import FileResult, Finding, KernelSummary
 from triton_ascend_lint.project.index import IndexEntries, Project, digest
-from triton_ascend_lint.words import to_data
+from triton_ascend_lint.words import from_data, to_data
 
 
 class Store(Protocol):
@@ -31,7 +31,7 @@ class Cache:
             self._store[self._root] = project.entries
 
     def get(self, path: str, data: bytes, settings: Settings, project: Project) -> FileResult | None:
-        stored = self._store.get(f"{self._root}\n{path}")
+        stored = self._store.get(self._name(path, settings))
         if not stored or stored["key"] != _key(data, settings):
             return None
         unchanged = stored["project"] is not None and stored["project"] == project.fingerprint
@@ -39,16 +39,27 @@ class Cache:
             if not (unchanged and question[0] == "users") and project.answer(*question) != answer:
                 return None
         findings = tuple(map(Finding.from_fields, stored["findings"]))
-        return FileResult(findings, stored["kernels"], rules=tuple(stored["rules"]))
+        return FileResult(
+            findings,
+            stored["kernels"],
+            rules=tuple(stored["rules"]),
+            summaries=tuple(KernelSummary(*each) for each in from_data(stored["summaries"])),
+            launched=tuple(map(tuple, stored["launched"])),
+            plans=tuple(stored["plans"]),
+        )
+
+    def _name(self, path: str, settings: Settings) -> str:
+        return f"{self._root}\n{path}\n{settings.task}"
 
     def put(self, path: str, data: bytes, settings: Settings, project: Project, result: FileResult) -> None:
         if not result.faults:
             searched = any(question[0] == "users" for question, _ in result.consulted)
             validity = {"key": _key(data, settings), "project": project.fingerprint if searched else None}
-            self._store[f"{self._root}\n{path}"] = {
+            self._store[self._name(path, settings)] = {
                 **validity,
                 **result._asdict(),
                 "findings": to_data(result.findings),
+                "summaries": to_data(result.summaries),
             }
 
 

@@ -32,6 +32,7 @@ def check(
     ignore: Words = (),
     chip: Words = (),
     release: Words = (),
+    size: Words = (),
     config: PathLike | None = None,
     isolated: bool = False,
     force_exclude: bool = False,
@@ -45,7 +46,7 @@ def check(
     `progress` is called with the files done and their total. Raises `UsageError` for a bad path, option or config.
     """
     config_path = os.fspath(config) if config else None
-    overrides = Overrides(select, extend_select, ignore, chip, release, config_path, isolated)
+    overrides = Overrides(select, extend_select, ignore, chip, release, config_path, isolated, size)
     run = Run(Configs(overrides), sources or {}, DiskStore if cache else None)
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
     return run.check([os.fspath(each) for each in given], force_exclude, jobs, progress)

@@ -37,10 +37,14 @@ class Checker:
         return check_file(job, self._project_at(job.root))
 
 
-def worker_count(jobs: list[Job], asked: int | None) -> int:
+def default_worker_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _MAX_DEFAULT_WORKERS)
+
+
+def worker_count(jobs: list[Job], asked: int | None) -> int:
     worthwhile = sum(len(job.data) for job in jobs) // _BYTES_WORTH_A_WORKER
-    return max(1, min(asked or min(cores, _MAX_DEFAULT_WORKERS), worthwhile, len(jobs)))
+    return max(1, min(asked or default_worker_count(), worthwhile, len(jobs)))
 
 
 def _work(

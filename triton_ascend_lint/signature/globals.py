@@ -8,7 +8,10 @@ from typing import Protocol
 
 from triton_ascend_lint.signature.launch import Launch, Tuning
 from triton_ascend_lint.signature.values import HostValue, KernelRef
+from triton_ascend_lint.symbolic.conditions import Cond
+from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.module import Module
+from triton_ascend_lint.syntax.sizes import Sizes
 
 
 @dataclass(eq=False)
@@ -21,10 +24,16 @@ class JitFunction:
     defaults: dict[str, HostValue]
     #: How its file writes `triton.language`, or else whatever it imports from Triton, by dotted name.
     spellings: dict[str, str]
+    #: What the user states of its parameters and local names.
+    sizes: Sizes
 
     @property
     def name(self) -> str:
         return self.node.name
+
+    @property
+    def parameters(self) -> list[str]:
+        return [arg.arg for arg, _ in walk.parameters(self.node.args)]
 
     @property
     def body(self) -> list[ast.stmt]:
@@ -42,6 +51,15 @@ class Globals(Protocol):
         """A name that the kernel does not bind itself; None when nothing does."""
 
     def attribute(self, owner: HostValue, name: str) -> HostValue: ...
+
+    def global_form(self, kernel: KernelRef, name: str) -> str:
+        """How a global is made a `constexpr`: "annotated", "plain" when it surely is not, and else "wrapped"."""
+
+    def is_stated(self, condition: Cond) -> bool:
+        """Whether it comes from a size that the user states."""
+
+    def is_called(self, kernel: KernelRef) -> bool:
+        """Whether some code in the project calls it, as a helper is called."""
 
     def launches(self, kernel: KernelRef) -> tuple[list[Launch], bool]:
         """A kernel's launches in the project, and whether they are all that it has."""

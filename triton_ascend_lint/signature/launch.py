@@ -87,6 +87,8 @@ class Launch:
     written: Written = field(repr=False)
     site: Site = field(compare=False)
     grid_site: Site = field(compare=False, repr=False)
+    #: The function that it is written in; at the top level, the launch itself.
+    function: Site = field(compare=False, repr=False)
     #: What its file sets `TRITON_ALL_BLOCKS_PARALLEL` to, if anything.
     all_blocks_parallel: bool | None = None
     #: Whether only tests and scripts come this way.

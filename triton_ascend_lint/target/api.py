@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
+from triton_ascend_lint.target.dtypes import BY_TL_NAME
 from triton_ascend_lint.target.release import RELEASES, Release
 
 LANGUAGE = "triton.language"
@@ -78,6 +79,14 @@ def missing_part(dotted: str, release: Release) -> str | None:
         elif module in modules and name not in modules[module] and name not in _SUBMODULES and name[:1] != "_":
             return prefix
     return None
+
+
+def is_generic_libdevice(dotted: str) -> bool:
+    return f"{dotted}.".startswith(f"{_EXTRA}.libdevice.")
+
+
+def names_dtype(dotted: str) -> bool:
+    return dotted.rpartition(".")[2] in BY_TL_NAME
 
 
 def is_stub(dotted: str, release: Release) -> bool:

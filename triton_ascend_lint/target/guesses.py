@@ -21,6 +21,14 @@ PER_MODEL = _table(
 DEVICES = _table("dev device devices rank npu cuda cpu")
 DTYPES = _table("type dtype")
 
+#: A test of which device there is, and one that allows for Ascend's.
+NPU = _table("npu ascend")
+DEVICE_TESTS = NPU | _table("cuda hip rocm amd nvidia gpu xpu")
+#: Packages that work only with a GPU.
+GPU_MODULES = (
+    *("apex", "bitsandbytes", "cuda", "cupy", "cutlass", "flash_attn", "flashinfer", "pycuda", "pynvml", "torch.cuda"),
+    *("triton.language.extra.cuda", "triton.language.extra.hip", "xformers"),
+)
 #: Device properties that count cores.
 CORE_COUNTS = _table("num_vectorcore num_aicore vector_core_num cube_core_num multi_processor_count")
 #: What a package that is not in the project exports under these names.

@@ -21,14 +21,16 @@ class Chip(NamedTuple):
     fp8: bool
     #: Whether int64 arithmetic and unsigned conversions run on the vector unit.
     wide_integers: bool
+    #: One model of it, as the compiler names it.
+    arch: str
 
 
 CHIPS = {
     chip.name: chip
     for chip in (
-        Chip("a2", 192 * 1024, multibuffer=True, fp8=False, wide_integers=False),
-        Chip("a3", 192 * 1024, multibuffer=True, fp8=False, wide_integers=False),
-        Chip("910_95", 248 * 1024, multibuffer=False, fp8=True, wide_integers=True),
+        Chip("a2", 192 * 1024, multibuffer=True, fp8=False, wide_integers=False, arch="Ascend910B4"),
+        Chip("a3", 192 * 1024, multibuffer=True, fp8=False, wide_integers=False, arch="Ascend910_9391"),
+        Chip("910_95", 248 * 1024, multibuffer=False, fp8=True, wide_integers=True, arch="Ascend910_9589"),
     )
 }
 # The compiler goes by the start of a name too. TOML reads `910_93` as the number 91093.
@@ -55,3 +57,4 @@ class Target(NamedTuple):
     #: False when neither a flag, the config nor a pinned dependency names a release.
     release_chosen: bool = False
     all_blocks_parallel: bool = False
+    chip_chosen: bool = False

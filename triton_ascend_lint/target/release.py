@@ -16,6 +16,8 @@ class Release(NamedTuple):
     shipped: bool
     #: Whether its compiler was run. What was only seen that way is reported for it alone.
     was_run: bool
+    #: Whether stock Triton of that version can stand in for its front end.
+    is_stock_front_end: bool
     sum_widens_bf16: bool
     #: Masks count as narrow integers.
     sum_widens_integers: bool

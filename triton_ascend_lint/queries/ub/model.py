@@ -5,9 +5,11 @@ The bound holds for one case: a value for each size, an autotune config, and one
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from triton_ascend_lint.kernel.trace import Op, Trace
@@ -79,7 +81,7 @@ class Model:
         return self._tiles[choice, holding]
 
     def _schedule(self, chip: Chip, choice: int, holding: frozenset[Cond]) -> Schedule:
-        key = (choice, holding, chip[1:])
+        key = (choice, holding, chip[1:-1])
         if key not in self._schedules:
             self._schedules[key] = Schedule(self._tiles_of(choice, holding), chip)
         return self._schedules[key]
@@ -146,6 +148,23 @@ def estimate(trace: Trace, chip: Chip) -> Estimate:
         return Estimate(None, chip.ub_bytes)
     sizes = {model.peak(chip, choice, facts).bytes for facts in configs for choice in model.choices}
     return Estimate(min(sizes), chip.ub_bytes, len(sizes) > 1 or any(low != high for low, high in ranges))
+
+
+def greatest_need(trace: Trace, chip: Chip) -> int | None:
+    """The bound for the largest config, dtype and size that a kernel may be given. None when nothing limits a size."""
+    model = Model(trace)
+    needs = []
+    for config, choice in product(model.configs(), model.choices):
+        facts = model.with_dtypes(config, choice)
+        lengths = {each: facts.bounds(each)[1] for tile in model.every_tile() for each in tile.shape}
+        if not model.applies or math.inf in lengths.values():
+            return None
+        needs.append(model.schedule(chip, choice, facts).peak(_at(lengths)).bytes)
+    return max(needs)
+
+
+def _at(lengths: dict[Expr, float]) -> Measure:
+    return measured(lambda extent: int(max(lengths.get(extent, 1), 1)))
 
 
 def describe(trace: Trace, chip: Chip) -> str:

@@ -88,9 +88,9 @@ def overflows(trace: Trace, chips: tuple[Chip, ...]) -> Iterator[tuple[Chip, Ove
     found: dict[tuple[object, ...], Overflow | None] = {}
     for chip in chips:
         # Chips that differ only in name share a search.
-        if chip[1:] not in found:
-            found[chip[1:]] = _Search(space, chip).run()
-        if overflow := found[chip[1:]]:
+        if chip[1:-1] not in found:
+            found[chip[1:-1]] = _Search(space, chip).run()
+        if overflow := found[chip[1:-1]]:
             yield chip, overflow
 
 
