@@ -3,14 +3,13 @@
 python -m tests.tools.confirm rules     what rules say does not compile, and its good twin; a few minutes
 python -m tests.tools.confirm fixes     every kernel that a fix snapshot changes, before and after; a few minutes
 
-It runs in the compiler's environment (see `lower.py`), with tal installed there too: tal works out the signatures.
+It needs the compiler (see `compiler.py`).
 Kernels are compiled for A2 by release 3.2.0. `tests/test_confirmed.py` replays the recordings.
 """
 
 from __future__ import annotations
 
 import ast
-import contextlib
 import hashlib
 import json
 import re
@@ -21,8 +20,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tests.marked import FIXTURES, HEADER
+from tests.marked import FIXTURES, HEADER, options_of
+from tests.tools.compiler import analysed, answers, request, started
 from tests.tools.rejected_cases import CASES
+from triton_ascend_lint.compile.compiler import Compiler
+from triton_ascend_lint.compile.lifting import UnliftableError
 from triton_ascend_lint.config.reading import Configs, Overrides
 from triton_ascend_lint.kernel.trace import Value
 from triton_ascend_lint.kernel.types import TypeRef
@@ -42,7 +44,7 @@ Variant = tuple[dict[str, str], dict[str, Any]]
 
 
 def traces_by_kernel(path: Path) -> dict[str, list[Trace]]:
-    found = inspect(Run(Configs(Overrides(isolated=True)), {}), str(path))
+    found = inspect(Run(Configs(Overrides(isolated=True, release="3.2.0")), {}), str(path))
     return {traces[0].kernel_name: traces for traces in found.kernels.values()}
 
 
@@ -72,54 +74,33 @@ def _constant(value: Value, flag: bool) -> Any:
     return {INT32: _SIZE, FP32: 0.5}.get(value.types.only or "", flag)
 
 
-def compiled(path: Path, kernel: str, variant: Variant) -> str:
-    """ "ok", or the stage that fails and the start of its message."""
-    import triton.language as tl
-
-    from tests.tools.lower import in_child, lower
-
-    def ask() -> str:
-        signature, constants = variant
-        given = {name: tl.dtype(each["dtype"]) if isinstance(each, dict) else each for name, each in constants.items()}
-        function = _definitions(path)[kernel]
-        while not hasattr(function, "parse"):
-            function = function.fn  # Autotuning and heuristics wrap it.
-        result = lower(function, signature, given)
-        message = " ".join(result.error.replace(str(path), "").split())
-        return f"{result.failed_in}: {message[:120]}" if result.failed_in else "ok"
-
-    return in_child(ask) or "the compiler stopped"
+def compiled(compiler: Compiler, path: Path, kernel: str, ways: list[Variant]) -> list[str]:
+    """For each variant "ok", or the stage that fails and the start of its message."""
+    file = analysed(path)
+    try:
+        found = answers(compiler, [request(file, kernel, *each) for each in ways])
+    except UnliftableError as error:
+        return [f"skipped: {error}"] * len(ways)
+    return [f"{each.stage}: {each.message[:120]}" if each.stage else "ok" for each in found]
 
 
-def _definitions(path: Path) -> dict[str, Any]:
-    """Run a file statement by statement, without what needs torch, a device or another release."""
-    names: dict[str, Any] = {"__name__": path.stem}
-    sys.modules.setdefault("torch", None)
-    for statement in ast.parse(path.read_text(encoding="utf-8")).body:
-        if isinstance(statement, ast.FunctionDef):
-            statement.decorator_list = [each for each in statement.decorator_list if "jit" in ast.unparse(each)]
-        with contextlib.suppress(Exception):
-            exec(compile(ast.Module([statement], []), str(path), "exec"), names)
-    return names
-
-
-def _answer(source: str, folder: Path) -> str:
+def _answer(compiler: Compiler, source: str, folder: Path) -> str:
     """For a file with one kernel: "ok" if every variant compiles, and otherwise a failure if none does."""
     path = Path(tempfile.mkdtemp(dir=folder), "kernel.py")
     path.write_text(source, encoding="utf-8")
     ((name, traces),) = traces_by_kernel(path).items()
-    answers = [compiled(path, name, each) for each in variants(traces)]
-    return answers[0] if answers.count("ok") in (0, len(answers)) else "it depends on the dtype"
+    found = compiled(compiler, path, name, variants(traces))
+    return found[0] if found.count("ok") in (0, len(found)) else "it depends on the dtype"
 
 
-def rule_records(folder: Path) -> Iterator[dict[str, str]]:
+def rule_records(compiler: Compiler, folder: Path) -> Iterator[dict[str, str]]:
     pairs = [(case.code, case.source(case.bad), case.source(case.good)) for case in CASES]
     for rule in (each for each in registry.load().rules if each.code in {case.code for case in CASES}):
         bad, good = (HEADER + each for each in re.findall(r"```python\n(.*?)```", rule.documentation, re.DOTALL))
         pairs.append((rule.code, bad, good))
     for code, bad, good in pairs:
-        answers = {"bad_answer": _answer(bad, folder), "good_answer": _answer(good, folder)}
-        yield {"code": code, **answers, "bad": bad, "good": good}
+        found = {"bad_answer": _answer(compiler, bad, folder), "good_answer": _answer(compiler, good, folder)}
+        yield {"code": code, **found, "bad": bad, "good": good}
 
 
 def digest(path: Path, functions: list[str]) -> str:
@@ -135,31 +116,33 @@ def digest(path: Path, functions: list[str]) -> str:
     return hashlib.sha256("\n".join(code).encode()).hexdigest()[:16]
 
 
-def fix_records() -> Iterator[dict[str, Any]]:
+def fix_records(compiler: Compiler) -> Iterator[dict[str, Any]]:
     for snapshot in sorted((FIXTURES / "rules").glob("*.fixed")):
         fixture = snapshot.with_name(snapshot.name.rsplit(".", 2)[0] + ".py")
         safe = fixture.with_suffix(".safe.fixed")
+        if compiler.identity.release.name not in options_of(fixture.read_text("utf-8")).get("release", "3.2.0"):
+            continue
         for name, traces in traces_by_kernel(fixture).items():
             functions = sorted({name, *(op.label for trace in traces for op in trace.find("call"))})
             before, after = digest(fixture, functions), digest(snapshot, functions)
             if after == before or (snapshot != safe and safe.exists() and digest(safe, functions) == after):
                 continue
-            answers = [[compiled(path, name, each) for path in (fixture, snapshot)] for each in variants(traces)]
+            both = (compiled(compiler, path, name, variants(traces)) for path in (fixture, snapshot))
             yield {
                 "snapshot": snapshot.name,
                 "functions": functions,
                 "before": before,
                 "after": after,
-                "answers": answers,
+                "answers": list(zip(*both, strict=True)),
             }
 
 
 def main() -> None:
     if sys.argv[1:] not in (["rules"], ["fixes"]):
         sys.exit(__doc__)
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, started() as compiler:
         is_rules = sys.argv[1] == "rules"
-        records = list(rule_records(Path(folder)) if is_rules else fix_records())
+        records = list(rule_records(compiler, Path(folder)) if is_rules else fix_records(compiler))
     lines = "".join(json.dumps(each) + "\n" for each in records)
     (RULES_RECORDING if is_rules else FIXES_RECORDING).write_text(lines, encoding="utf-8")
     pairs = [

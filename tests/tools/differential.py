@@ -1,7 +1,8 @@
 """Generate random expressions, and record the dtype and shape that the real compiler's front end gives each.
 
-python -m tests.tools.differential 3.2.0     in that compiler's environment (see `lower.py`); a few minutes
-python -m tests.tools.differential 3.6       in stock Triton's (see `stock.py`), leaving out what Ascend patches
+python -m tests.tools.differential     with the compiler (see `compiler.py`); a few minutes
+
+With stock Triton 3.6 as the compiler, it records that release, and leaves out what Ascend patches.
 
 `tests/test_differential.py` replays the recordings against tal's inference.
 """
@@ -11,10 +12,10 @@ from __future__ import annotations
 import json
 import random
 import re
-import runpy
-import sys
-import tempfile
 from pathlib import Path
+
+from tests.tools.compiler import answers, started
+from triton_ascend_lint.target.platforms import CHIPS
 
 RECORDINGS = {
     release: Path(__file__).parent.parent / "recorded" / f"differential-{release}.jsonl" for release in ("3.2.0", "3.6")
@@ -138,47 +139,33 @@ def kernel_source(name: str, text: str, last_line: str = "") -> str:
     return f"@triton.jit\ndef {name}({_PARAMETERS}):\n" + "".join(f"    {line}\n" for line in body if line)
 
 
-_PROBE = """import triton
-import triton.language as tl
-
-seen = []
-
-
-@tl.core.builtin
-def probe(value, _builder=None, _semantic=None):
-    seen.append((str(value.dtype), [each.value for each in value.shape]))
-
-
-"""
+def request(text: str) -> tuple:
+    source = kernel_source("kernel", text, "tl.static_print(result.dtype, result.shape)").partition("\n")[2]
+    attempt = {
+        "signature": SIGNATURE,
+        "constants": {name: {"literal": each} for name, each in CONSTANTS.items()},
+        "options": {},
+        "globals": [{"tl": {"dotted": ["triton.language"]}}],
+    }
+    function = {"path": "", "name": "kernel", "line": 1, "text": source.replace("tl.constexpr", "_tal_constexpr")}
+    return [function], attempt, CHIPS["a2"]
 
 
-def answer(text: str, path: Path, is_stock: bool) -> tuple[str, list[int]] | None:
-    def ask(front_end) -> tuple[str, list[int]] | None:
-        module = runpy.run_path(str(path))
-        return module["seen"][-1] if front_end.passes_front_end(module["kernel"], SIGNATURE, CONSTANTS) else None
-
-    path.write_text(_PROBE + kernel_source("kernel", text, "probe(result)"), encoding="utf-8")
-    if is_stock:
-        from tests.tools import stock
-
-        return None if _PATCHED.search(text) else ask(stock)
-    from tests.tools import lower
-
-    return lower.in_child(lambda: ask(lower))
-
-
-def main(release: str) -> None:
-    rng, tried, lines, is_stock = random.Random(SEED), set(), [], release != "3.2.0"
-    with tempfile.TemporaryDirectory() as folder:
+def main() -> None:
+    rng, tried, lines = random.Random(SEED), set(), []
+    with started() as compiler:
+        is_stock = not compiler.identity.is_ascend
         while len(lines) < EXPRESSIONS:
-            text = expression(rng, rng.choice((1, 1, 2, 2, 3)), is_stock)
-            # Python keeps a file's source by its name, so each kernel gets a file of its own.
-            if text not in tried and (found := answer(text, Path(folder, f"kernel{len(tried)}.py"), is_stock)):
-                lines.append(json.dumps([text, *found]))
-            tried.add(text)
-    RECORDINGS[release].write_text("\n".join(lines) + "\n", encoding="utf-8")
+            drawn = dict.fromkeys(expression(rng, rng.choice((1, 1, 2, 2, 3)), is_stock) for _ in range(100))
+            texts = [each for each in drawn if each not in tried and not (is_stock and _PATCHED.search(each))]
+            tried.update(drawn)
+            for text, found in zip(texts, answers(compiler, map(request, texts), front_end_only=True), strict=True):
+                if not found.stage:
+                    dtype, _, shape = found.printed.strip().rpartition("\n")[2].partition(" ")
+                    lines.append(json.dumps([text, dtype, [int(each) for each in re.findall(r"\d+", shape)]]))
+        RECORDINGS[compiler.identity.release.name].write_text("\n".join(lines[:EXPRESSIONS]) + "\n", encoding="utf-8")
     print(f"{len(lines)} of {len(tried)} expressions passed the front end")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

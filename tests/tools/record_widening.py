@@ -57,16 +57,18 @@ def interpreted(path: Path) -> dict[str, str]:
 
 def compiling(path: Path) -> list[str]:
     """The kernels with a `# tal: dtype[...]` comment that the compiler accepts, for the first dtype declared."""
-    from tests.tools.lower import lower
+    from tests.tools.compiler import analysed, answers, request, started
 
-    kernels, accepted = runpy.run_path(str(path)), []
+    file, requests = analysed(path), {}
     for declared, name in re.findall(r"# tal: dtype\[(.*)\]\n@triton.jit\ndef (\w+)", path.read_text(encoding="utf-8")):
         pointers = {each: "*" + _SPELLINGS.get(dtype, dtype) for each, dtype in re.findall(r"(\w+)=(\w+)", declared)}
-        parameters = kernels[name].arg_names
+        parameters = next(each.function.parameters for each in file.kernels if each.name == name)
         signature = {each: pointers.get(each) or _SCALARS.get(each, "*fp32") for each in parameters if each.islower()}
-        if not lower(kernels[name], signature, {each: 32 for each in parameters if each.isupper()}).failed_in:
-            accepted.append(name)
-    return accepted
+        requests[name] = request(file, name, signature, {each: 32 for each in parameters if each.isupper()})
+    with started() as compiler:
+        return [
+            name for name, each in zip(requests, answers(compiler, requests.values()), strict=True) if not each.stage
+        ]
 
 
 def main() -> None:

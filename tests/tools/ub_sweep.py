@@ -1,6 +1,6 @@
 """Sweep block sizes over generated kernels with the real compiler, and compare TAL501 with its answers.
 
-python -m tests.tools.ub_sweep record     in the compiler's environment (see `lower.py`); about 20 minutes
+python -m tests.tools.ub_sweep record     with the compiler (see `compiler.py`); about 20 minutes
 python -m tests.tools.ub_sweep            print the comparison, from the recording
 """
 
@@ -9,14 +9,15 @@ from __future__ import annotations
 import json
 import random
 import re
-import runpy
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from tests.tools.compiler import analysed, answers, request, started
 from tests.tools.ub_kernels import TL_NAMES, generate
+from triton_ascend_lint.compile.request import Answer
 
 RECORDING = Path(__file__).parent.parent / "recorded" / "ub_sweep.jsonl"
 CHIPS = ("a2", "910_95")
@@ -40,28 +41,27 @@ class Case(NamedTuple):
         return self.claimed > 0
 
 
-def compile_once(kernel: Any, pointers: dict[str, str], size: int, chip: str) -> int | str:
-    from tests.tools.lower import lower
-
-    result = lower(kernel, {**{name: f"*{dtype}" for name, dtype in pointers.items()}, "n": "i32"}, {"B": size}, chip)
-    if overflow := re.search(r"(\w+) overflow, requires (\d+) bits", result.error):
-        return int(overflow[2]) // 8 if overflow[1] == "ub" else f"{overflow[1]} overflow"
-    return result.failed_in or "ok"
+def _recorded(answer: Answer) -> int | str:
+    if overflow := re.match(r"(\w+) overflow", answer.message):
+        return answer.ub_bytes or overflow[0]
+    return answer.stage or "ok"
 
 
 def record() -> None:
-    with tempfile.TemporaryDirectory() as folder, RECORDING.open("w", encoding="utf-8") as out:
+    lines = []
+    with tempfile.TemporaryDirectory() as folder, started() as compiler:
         for seed in range(_KERNELS):
             made = generate(seed)
             path = Path(folder, f"kernel_{seed}.py")
             path.write_text(_IMPORTS + made.source, encoding="utf-8")
-            kernel = runpy.run_path(str(path))["kernel"]
+            file, signature = analysed(path), {**{name: f"*{each}" for name, each in made.pointers.items()}, "n": "i32"}
             # Ascend takes lengths that are not powers of two, and those come closest to the limit.
             sizes = sorted({*_SIZES, random.Random(seed).randrange(8192, 49153, 4096)})
-            answers = {
-                chip: {size: compile_once(kernel, made.pointers, size, chip) for size in sizes} for chip in CHIPS
-            }
-            print(json.dumps({"seed": seed, **made._asdict(), "answers": answers}), file=out, flush=True)
+            requests = [request(file, "kernel", signature, {"B": size}, chip) for chip in CHIPS for size in sizes]
+            found = map(_recorded, answers(compiler, requests))
+            by_chip = {chip: {size: next(found) for size in sizes} for chip in CHIPS}
+            lines.append(json.dumps({"seed": seed, **made._asdict(), "answers": by_chip}) + "\n")
+    RECORDING.write_text("".join(lines), encoding="utf-8")
 
 
 def with_launch(source: str, pointers: dict[str, str], size: int) -> str:

@@ -10,7 +10,7 @@ import click
 
 from triton_ascend_lint.cli import options, terminal
 from triton_ascend_lint.cli.invocation import status_of
-from triton_ascend_lint.config.reading import Configs, Overrides, words
+from triton_ascend_lint.config.reading import Configs, Overrides, split_words
 from triton_ascend_lint.errors import UsageError, did_you_mean
 from triton_ascend_lint.report.plain import visible
 from triton_ascend_lint.run.disk_store import DiskStore
@@ -106,14 +106,14 @@ def command(**given: Any) -> int:
 
 
 def _chosen(plans: list[Plan], flags: _Flags) -> list[Plan]:
-    names = words(flags.kernel)
+    names = split_words(flags.kernel)
     for name in names:
         if name not in (known := [each["kernel"] for each in plans]):
             raise UsageError(f"found no kernel `{name}`{did_you_mean(name, known)}")
     plans = [each for each in plans if not names or each["kernel"] in names]
     attempts = [case["attempts"][0] for each in plans for case in each["cases"]]
     parameters = {name for each in attempts for name in (*each["signature"], *each["constants"])}
-    for name in (each.partition("=")[0].strip() for each in words(flags.dtype)):
+    for name in (each.partition("=")[0].strip() for each in split_words(flags.dtype)):
         if parameters and name not in parameters:
             raise UsageError(f"no kernel has a parameter `{name}`{did_you_mean(name, parameters)}")
     return plans

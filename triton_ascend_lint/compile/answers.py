@@ -20,7 +20,7 @@ def answer_of(heard: dict[str, Any], logs: dict[str, str], functions: list[Funct
         )
     status, back_end = heard.get("back_end_status"), logs.get("backend", "")
     if heard.get("done") and status is None:
-        return Answer()
+        return Answer(printed=logs.get("python", ""))
     if (
         heard.get("done")
         and ir.reached_the_end(back_end)

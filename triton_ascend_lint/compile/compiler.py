@@ -146,7 +146,7 @@ class Compiler:
             self._workers.append(worker := _Worker(self._python, self._folder))
         return worker, worker.hear(None, _START_SECONDS)
 
-    def answer(self, functions: list[Function], attempt: Attempt, chip: Chip) -> Answer:
+    def answer(self, functions: list[Function], attempt: Attempt, chip: Chip, front_end_only: bool = False) -> Answer:
         if unknown := [
             name for name in attempt["options"] if not any(has_option(name, each) for each in RELEASES.values())
         ]:
@@ -160,7 +160,7 @@ class Compiler:
             defaults = {"compile_on_910_95": is_95, "multibuffer": not is_95, "enable_auto_bind_sub_block": not is_95}
             options = {**defaults, **attempt["options"]}
             request = {**attempt, "functions": functions, "options": options, "arch": chip.arch, "folder": folder}
-            heard = worker.hear(request, self._seconds)
+            heard = worker.hear({**request, "front_end_only": front_end_only}, self._seconds)
             logs = {
                 each.stem: each.read_text(encoding="utf-8", errors="replace") for each in Path(folder).glob("*.log")
             }

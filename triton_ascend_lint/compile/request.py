@@ -68,6 +68,8 @@ class Answer(NamedTuple):
     #: Whether smaller tiles may help: a buffer overflowed, or time ran out.
     is_too_large: bool = False
     timed_out: bool = False
+    #: By `tl.static_print`, when only the front end was asked.
+    printed: str = ""
 
 
 def shown(constant: Bound) -> Any:

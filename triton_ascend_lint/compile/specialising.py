@@ -51,6 +51,9 @@ class Specialiser:
             if trace.ops
             else NO_FACTS
         )
+        flags = (each.cond for each in self._passed.values() if isinstance(each, host.Bool))
+        self._host_tests = {side for each in flags for side in (*each.conjuncts, *(~each).conjuncts)}
+        self._host_tests |= {~each for each in self._host_tests}
         integers = {
             name: each
             for name, each in self._values.items()
@@ -147,9 +150,8 @@ class Specialiser:
         """Returns whether that took a guess other than at a number."""
         while isinstance(given, host.Either):
             given = given.first if guess.holds(given.test) else given.second
-        is_optional = isinstance(given, host.Opaque) and any(
-            op.name == "static_test" for op in self._trace.parameters[name].users
-        )
+        is_tested = any(op.name == "static_test" for op in self._trace.parameters[name].users)
+        is_optional = isinstance(given, host.Opaque) and (is_tested or coerce.is_none(given) in self._host_tests)
         if given == host.NONE or (is_optional and guess.holds(coerce.is_none(given))):
             found["constants"][name] = {"literal": None}
             return bool(guess.touched)

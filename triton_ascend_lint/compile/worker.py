@@ -144,7 +144,7 @@ class Compiler:
             backend = self._ascend.AscendBackend(target)
         parsed = backend.parse_options(options)
         module = self._front_end(compiler, backend, target, parsed, request, lifted)
-        if self._ascend is not _MISSING:
+        if self._ascend is not _MISSING and not request.get("front_end_only"):
             self._later_stages(
                 backend, module, {"target": target, "hash": "tal", **vars(parsed)}, parsed, request, enter
             )
@@ -228,6 +228,7 @@ def _in_fork(compiler: Compiler, request: dict[str, Any], say: Callable[[dict[st
     lifted = None
     try:
         compiler.compile(request, lifted := Lifted(request), lambda stage: say({"stage": stage}))
+        sys.stdout.flush()
         say({"done": True})
     except _Finished as finished:
         say({"done": True, "back_end_status": finished.args[0]})

@@ -45,7 +45,7 @@ class Overrides(NamedTuple):
     task: str = "check"
 
 
-def words(given: Words) -> tuple[str, ...]:
+def split_words(given: Words) -> tuple[str, ...]:
     listed = [given] if isinstance(given, str) else given
     return tuple(word.strip() for each in listed for word in each.replace("，", ",").split(",") if word.strip())
 
@@ -75,15 +75,15 @@ class Configs:
 
     def __init__(self, overrides: Overrides) -> None:
         self._overrides = overrides
-        select = None if overrides.select is None else words(overrides.select)
-        self._selection = Selection(select, words(overrides.extend_select), words(overrides.ignore))
-        self._sizes = sizes_from(words(overrides.size), "--size")
-        self._dtypes = tuple(map(dtype_from, words(overrides.dtype)))
+        select = None if overrides.select is None else split_words(overrides.select)
+        self._selection = Selection(select, split_words(overrides.extend_select), split_words(overrides.ignore))
+        self._sizes = sizes_from(split_words(overrides.size), "--size")
+        self._dtypes = tuple(map(dtype_from, split_words(overrides.dtype)))
         self.pins = PinSearch()
         self._nearest: dict[str, Settings] = {}
         self._settings: dict[str, Settings] = {}
         self._given: Settings | None = Settings() if overrides.isolated else None
-        _retarget(Target(), words(overrides.chip), words(overrides.release))
+        _retarget(Target(), split_words(overrides.chip), split_words(overrides.release))
         if overrides.config and not overrides.isolated:
             path = os.path.abspath(overrides.config)
             self._given = _settings(read_table(path) or {}, path)
@@ -91,7 +91,7 @@ class Configs:
     def for_folder(self, folder: str) -> Settings:
         if folder not in self._settings:
             settings, overrides = self._given or self._find(folder), self._overrides
-            target = _retarget(settings.target, words(overrides.chip), words(overrides.release))
+            target = _retarget(settings.target, split_words(overrides.chip), split_words(overrides.release))
             if not target.release_chosen and not overrides.isolated and (pin := self.pins.nearest(folder)):
                 target = target._replace(releases=pin.releases, release_chosen=True)
             self._settings[folder] = settings._replace(
@@ -113,7 +113,7 @@ class Configs:
         used = named_releases(each.name for each in target.releases)
         if not target.release_chosen:
             return f"No triton-ascend pin was found, so {used} were checked. `--release` or the config names yours."
-        pin = None if overrides.isolated or words(overrides.release) else self.pins.nearest(folder)
+        pin = None if overrides.isolated or split_words(overrides.release) else self.pins.nearest(folder)
         if pin is None:
             return ""
         pinned = f"{os.path.relpath(pin.path)} pins triton-ascend{pin.text}"
@@ -160,7 +160,7 @@ def _read_settings(table: dict[str, Any], root: str, origin: str) -> Settings:
             raise UsageError(f"unknown key `{key}`{did_you_mean(key, KEYS) or '; the keys are ' + ', '.join(KEYS)}")
 
     def listed(key: str) -> tuple[str, ...]:
-        return words(_strings(table.get(key, []), key))
+        return split_words(_strings(table.get(key, []), key))
 
     def globs(key: str) -> tuple[str, ...]:
         return tuple(map(_glob, _strings(table.get(key, []), key)))
@@ -178,7 +178,7 @@ def _read_settings(table: dict[str, Any], root: str, origin: str) -> Settings:
         _retarget(target, listed("chip"), listed("release")),
         globs("include"),
         globs("exclude"),
-        tuple((_glob(glob), words(_strings(rules, glob))) for glob, rules in ignores.items()),
+        tuple((_glob(glob), split_words(_strings(rules, glob))) for glob, rules in ignores.items()),
         tuple((rule, _severity(_typed(severities, rule, "", "a string"))) for rule in severities),
         one_of(_typed(table, "fail-on", "warning", "a string"), FAIL_ON, "`fail-on` level"),
         os.path.normpath(os.path.join(root, baseline.replace("\\", "/"))) if baseline else None,
