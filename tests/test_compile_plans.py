@@ -112,3 +112,29 @@ def test_no_other_command_starts_the_configs_program(tal, project):
     assert not program.with_suffix(".ran").exists()
     ran = tal("compile")
     assert program.with_suffix(".ran").exists() and ran.status == 2 and "pip install triton-ascend" in ran.err
+
+
+def test_two_tensors_with_one_layout_are_both_contiguous(project):
+    text = """@triton.jit
+def copy(a_ptr, b_ptr, a_step, b_step):
+    at = tl.arange(0, 64)
+    tl.store(b_ptr + at * b_step, tl.load(a_ptr + at * a_step))
+def run(a, b):
+    copy[(1,)](a, b, a.stride(0), a.stride(0))
+"""
+    (plan,) = plans(project, text)
+    assert constants(plan["cases"][0]["attempts"][0]) == {"a_step": 1, "b_step": 1}
+
+
+def test_a_number_by_default_is_a_pointer_only_where_it_is_loaded(project):
+    text = """@triton.jit
+def scaled(out_ptr, BY_TENSOR: tl.constexpr, scale=1.0):
+    if BY_TENSOR:
+        scale = tl.load(scale)
+    tl.store(out_ptr, tl.load(out_ptr) / scale)
+def run(out, count, weight):
+    scaled[(1,)](out, False, scale=count)
+    scaled[(1,)](out, True, scale=weight)
+"""
+    (plan,) = plans(project, text)
+    assert [each["attempts"][0]["signature"]["scale"][0] == "*" for each in plan["cases"]] == [False, True]

@@ -30,10 +30,12 @@ class Style(NamedTuple):
     choice: int
     flags: bool = False
     is_small: bool = False
-    #: Whether what may be None is.
+    #: Whether what may be None is. With `flags`, no tensor is None unless it always is.
     absent: bool = False
-    #: Whether pointers of the caller's dtype hold integers.
-    integers: bool = False
+    #: The integer dtype that pointers of the caller's dtype hold, if they do not hold floats.
+    integers: str = ""
+    #: Whether a guessed block size that a loop steps by is small, whatever the host would compute from other guesses.
+    overrules: bool = False
 
 
 #: The likeliest first. A flag that is off asks least of the other arguments.
@@ -44,7 +46,9 @@ STYLES = (
     Style(1, flags=True),
     Style(2, flags=True, is_small=True),
     Style(2, absent=True, is_small=True),
-    Style(0, integers=True, is_small=True),
+    Style(0, is_small=True, overrules=True),
+    Style(1, is_small=True, integers="int32"),
+    Style(0, is_small=True, integers="int8"),
 )
 
 
@@ -106,7 +110,9 @@ class Guesses:
             return self.number(args[1] if self.holds(args[0]) else args[2], usual)
         name, operands = (args[0], args[1:]) if kind == "apply" else (kind, args)
         if (function := _FUNCTIONS.get(name)) and all(isinstance(operand, Expr) for operand in operands):
-            return function(*(self.number(operand, usual) for operand in operands))
+            # What a size is shifted by is its logarithm.
+            usuals = (usual, usual.bit_length() - 1 if name == "shl" else usual)
+            return function(*(self.number(operand, usuals[at > 0]) for at, operand in enumerate(operands)))
         self.touched[each] = None
         if each not in self._values:
             low, high = self._facts.bounds(of_atom(each))

@@ -83,12 +83,24 @@ class Roles:
                 return True
         return False
 
-    def unit_strides(self, strides: dict[Atom, str]) -> set[str]:
-        """Of the unknown integers that are passed at run time, those that are 1 when each tensor is contiguous.
+    def is_unrolled(self, name: str) -> bool:
+        loops = (op for op in self._trace.find("loop") if op.label == "static_range")
+        return any(name in _parameters_of(op.args["stop"].op) for op in loops)
+
+    def is_accessed(self, name: str) -> bool:
+        pointers = (op.operand.pointer for op in self._trace.find(Trait.ACCESSES))
+        return any(each and name in each.bases for each in pointers)
+
+    def holds_addresses(self, name: str) -> bool:
+        casts = (op.operand.op for op in self._trace.find("cast") if op.result.pointer and not op.operand.pointer)
+        return any(op and op.name == "load" and op.operand.pointer and name in op.operand.pointer.bases for op in casts)
+
+    def unit_strides(self, integers: dict[str, Atom]) -> set[str]:
+        """Of some unknown integers, those that are 1 when each tensor is contiguous.
 
         In an access whose lanes all have a stride, that is the last one in the parameters' order.
         """
-        order, last, others = list(self._trace.parameters), set(), set()
+        order, last, others = list(dict.fromkeys(integers.values())), set(), set()
         for op in self._trace.find(Trait.ACCESSES, "make_block_ptr"):
             if "strides" in op.args:
                 steps = [each.as_expr() for each in op.args["strides"].parts]
@@ -96,11 +108,11 @@ class Roles:
                 steps = _steps_of_lanes(op.operand.expr)
             else:
                 continue
-            found = sorted({strides[each.atom] for each in steps if each.atom in strides}, key=order.index)
+            found = [atom for atom in order if any(each.atom == atom for each in steps)]
             if found and all(each.constant is None for each in steps):
                 last.add(found.pop())
             others.update(found)
-        return last - others
+        return {name for name, atom in integers.items() if atom in last - others}
 
 
 def _steps_of_lanes(address: Expr) -> list[Expr]:

@@ -62,6 +62,9 @@ class Session:
         if job.case is None:
             return Outcome(job)
         first, *others = job.case["attempts"]
+        options = first["options"]
+        if not job.chip.simt and (options.get("force_simt_only") or options.get("compile_mode") == "simt_only"):
+            return Outcome(job, answer=Answer(message="it is launched in SIMT-only mode; try `--chip 910_95`"))
         outcome = Outcome(job, first, self._answer(job, first))
         for attempt in others if outcome.answer.stage else ():
             if attempt["is_small"] or not outcome.answer.is_too_large:

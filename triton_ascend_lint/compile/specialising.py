@@ -24,6 +24,7 @@ from triton_ascend_lint.target.dtypes import (
     FLOATS,
     FP32,
     INT32,
+    INT64,
     NUMBER,
     TL_NAME,
     UNSUPPORTED,
@@ -57,11 +58,11 @@ class Specialiser:
         integers = {
             name: each
             for name, each in self._values.items()
-            if not each.constexpr and not each.pointer and each.expr is not None
+            if not each.pointer and each.expr is not None and name not in self.roles.tile_ranks
         }
         self._unit_strides = self.roles.unit_strides(
             {
-                atom: name
+                name: atom
                 for name, each in integers.items()
                 if each.expr and (atom := each.expr.atom) and atom.kind == "symbol"
             }
@@ -69,7 +70,10 @@ class Specialiser:
 
     def attempt(self, style: Style, config: int | None) -> Attempt:
         given = {name: self._given(name, config) for name in self._values}
-        dtypes = {name: _dtype_in(each.types, style) for name, each in self._values.items() if each.pointer}
+        dtypes = {name: _dtype_in(each.types, style) for name, each in self._values.items() if self._is_pointer(name)}
+        dtypes.update(
+            {name: INT64 for name in dtypes if self._values[name].types.is_guess and self.roles.holds_addresses(name)}
+        )
         guess = self._guesses(style, config, given, dtypes)
         found = Attempt(signature={}, constants={}, options={}, globals=[], guessed=[], is_small=style.is_small)
         for name, value in self._values.items():
@@ -84,6 +88,11 @@ class Specialiser:
                 found["options"][name] = constant
         found["globals"] = self._lifter.globals(guess, found["guessed"])
         return found
+
+    def _is_pointer(self, name: str) -> bool:
+        """One that is a number by default is a pointer only in the launches that go through it."""
+        is_number = isinstance(host.constant_of(self._trace.kernel.defaults.get(name, host.NONE)), (int, float))
+        return bool(self._values[name].pointer) and (not is_number or self.roles.is_accessed(name))
 
     def _given(self, name: str, config: int | None) -> host.HostValue:
         tuned = self._trace.tuning.configs[config].by_name() if config is not None else {}
@@ -117,14 +126,20 @@ class Specialiser:
         for atom in bounded:
             if (high := facts.bounds(of_atom(atom))[1]) < math.inf:
                 guess.fix(atom, int(high))
-        for name, rank in sorted(self.roles.tile_ranks.items(), key=lambda each: -each[1]):
-            guess.number(coerce.as_expr(given[name]), _LENGTHS[min(rank, max(_LENGTHS))][style.is_small])
+        for name in self._unit_strides & self._constexprs:
+            guess.number(coerce.as_expr(given[name]), 1)
+        for name in sorted(self.roles.tile_ranks, key=lambda each: self._length(each, style)):
+            guess.number(coerce.as_expr(given[name]), self._length(name, style))
         for name in (each for each in self._values if each in self._constexprs):
             if isinstance(given[name], (host.Int, host.Opaque)) and not self.roles.is_flag(name):
                 codes = self.roles.codes(name)
                 guess.number(coerce.as_expr(given[name]), codes[-style.flags] if codes else COUNT)
         guess.satisfy(self._conditions(facts.conditions))
         return guess
+
+    def _length(self, name: str, style: Style) -> int:
+        rank = min(self.roles.tile_ranks[name], max(_LENGTHS))
+        return COUNT if self.roles.is_unrolled(name) else _LENGTHS[rank][style.is_small]
 
     def _conditions(self, of_host: Mapping[Cond, None]) -> list[Cond]:
         """What the host has established, what the kernel asserts, and that no tile is empty."""
@@ -148,6 +163,10 @@ class Specialiser:
         element: DType | None,
     ) -> bool:
         """Returns whether that took a guess other than at a number."""
+        if style.flags and element and given is not coerce.present(given):
+            guess.holds(coerce.is_none(given))
+            found["signature"][name] = "*" + _spelled(element)
+            return bool(guess.touched) or value.types.only is None
         while isinstance(given, host.Either):
             given = given.first if guess.holds(given.test) else given.second
         is_tested = any(op.name == "static_test" for op in self._trace.parameters[name].users)
@@ -164,6 +183,8 @@ class Specialiser:
             or isinstance(host.constant_of(given), str)
         ):
             found["constants"][name], is_guess = self._constant(name, value, given, guess, style)
+            if style.overrules and guess.touched and name in self.roles.tile_ranks and self.roles.is_stepped(name):
+                found["constants"][name] = {"literal": self._length(name, style)}
             return is_guess
         if isinstance(given, host.Items):
             raise UnliftableError(f"the launch passes a tuple as `{name}`")
@@ -172,10 +193,15 @@ class Specialiser:
         if (known == 1 or (known is None and name in self._unit_strides)) and name not in _unspecialised(self._trace):
             found["constants"][name] = {"literal": 1}
             return known is None
-        dtype = value.types.only or NUMBER
-        is_float = dtype == NUMBER and self.roles.meets_floats(name)
-        found["signature"][name] = _spelled(FP32 if is_float else INT32 if dtype == NUMBER else dtype)
-        return dtype == NUMBER and bool(self._trace.parameters[name].users)
+        is_open = known is None and name not in self._trace.declared and value.types.only in (NUMBER, INT32, None)
+        dtype = NUMBER if value.pointer else value.types.only or NUMBER
+        if dtype == NUMBER and self.roles.meets_floats(name):
+            dtype = FP32
+        elif is_open:
+            # A seed or an offset may not fit in 32 bits.
+            dtype = INT64 if style.integers == INT32 else INT32
+        found["signature"][name] = _spelled(INT32 if dtype == NUMBER else dtype)
+        return (dtype == INT64 and is_open) or (value.types.only == NUMBER and bool(self._trace.parameters[name].users))
 
     def _constant(
         self, name: str, value: Value, given: host.HostValue, guess: Guesses, style: Style
@@ -205,7 +231,7 @@ class Specialiser:
 def _dtype_in(types: Types, style: Style) -> DType:
     usual = FLOAT_CHOICES[style.choice]
     if style.integers and types.callers and types.within(FLOATS):
-        return INT32
+        return style.integers
     options = types.by_choice[style.choice] or types.possible
     ordered = in_order(options - UNSUPPORTED or options)
     return usual if usual in options or not ordered else ordered[-style.flags]

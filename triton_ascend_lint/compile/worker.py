@@ -169,7 +169,8 @@ class Compiler:
             hooks, leading = backend.get_codegen_implementation(), []
         source = compiler.ASTSource(kernel, signature, constants)
         module = source.make_ir(*leading, options, hooks, backend.get_module_map(), context)
-        if not module.verify():
+        # Release 3.2.0 makes slices that are valid only once its first passes have folded their sizes.
+        if request.get("front_end_only") and not module.verify():
             raise RuntimeError("the front end made IR that is not valid")
         return module
 

@@ -181,6 +181,8 @@ class _Scan:
             self._counts += [each.value for each in node.keywords if each.arg == "mask"]
             if _is_a(callee, Trait.WINDOWS):
                 self._counts += [*node.args[1:], *(each.value for each in node.keywords if each.arg != "base")]
+        elif callee == "gather":
+            self._counts += args[1:2]
         elif callee == "where":
             self._counts += args[:1]
         elif _is_a(callee, Trait.COUNTS):

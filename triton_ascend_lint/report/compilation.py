@@ -25,7 +25,7 @@ _SLOW = {
 
 def message_of(outcome: Outcome) -> str:
     if outcome.attempt is None:
-        return outcome.job.plan["skipped"]
+        return outcome.job.plan["skipped"] or outcome.answer.message
     if not outcome.answer.stage:
         return f"the likeliest guess failed: {outcome.first_failure}" if outcome.first_failure else ""
     if not outcome.attempt["guessed"]:

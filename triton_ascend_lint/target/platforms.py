@@ -24,6 +24,11 @@ class Chip(NamedTuple):
     #: One model of it, as the compiler names it.
     arch: str
 
+    @property
+    def simt(self) -> bool:
+        """Whether it can run a kernel thread by thread, as a GPU does."""
+        return self.name == "910_95"
+
 
 CHIPS = {
     chip.name: chip
