@@ -95,6 +95,8 @@ def test_fitting_shrinks_what_is_stepped_and_grows_it_again():
         sizes = {"ROWS": rows, "D": 512}
         assert fitted(sizes, ["ROWS"], ask(sizes), ask, grow=True) == {"ROWS": 8, "D": 512}
     assert fitted({"ROWS": 8}, [], Answer("frontend"), ask, grow=True) is None
+    idle = {"ROWS": 8, "D": 512, "UNUSED": 2}
+    assert fitted(idle, [], Answer(), ask, grow=True) == idle
 
 
 def test_a_failed_last_pass_is_no_success():

@@ -28,6 +28,7 @@ def fitted(sizes: Sizes, stepped: list[str], first: Answer, ask: Callable[[Sizes
         answer = ask(sizes)
     # What shrank before the last step may not have had to.
     growing = list(dict.fromkeys(each for each in shrunk if each != shrunk[-1])) if shrunk else free * grow
+    compiling = sizes
     while growing:
         name = min(growing, key=sizes.__getitem__)
         doubled = {**sizes, name: 1 << sizes[name].bit_length()}
@@ -35,4 +36,5 @@ def fitted(sizes: Sizes, stepped: list[str], first: Answer, ask: Callable[[Sizes
             sizes = doubled
         else:
             growing.remove(name)
-    return sizes
+    # No tile that large fits, so such a size makes none in this specialisation.
+    return {name: compiling[name] if size == MAX_TENSOR_LANES else size for name, size in sizes.items()}

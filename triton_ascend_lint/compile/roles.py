@@ -78,6 +78,8 @@ class Roles:
 
     def meets_floats(self, name: str) -> bool:
         param = self._trace.parameters[name]
+        if param.users and all(op.name == "cast" and op.result.types.within(FLOATS) for op in param.users):
+            return True
         for op in param.downstream(lambda each: each.is_a(Trait.ARITHMETIC, "neg", "scalar") and not each.result.shape):
             if op.is_a(Trait.MATH) or any(each.types.within(FLOATS) for each in op.inputs if not each.pointer):
                 return True

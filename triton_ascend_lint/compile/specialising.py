@@ -233,7 +233,8 @@ def _dtype_in(types: Types, style: Style) -> DType:
     if style.integers and types.callers and types.within(FLOATS):
         return style.integers
     options = types.by_choice[style.choice] or types.possible
-    ordered = in_order(options - UNSUPPORTED or options)
+    supported = options - UNSUPPORTED or options
+    ordered = in_order(supported & FLOATS or supported)
     return usual if usual in options or not ordered else ordered[-style.flags]
 
 

@@ -9,7 +9,7 @@ from triton_ascend_lint.kernel.analysis import Kernel
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.target.ub_costs import RETILING_OPTIONS
-from triton_ascend_lint.words import all_of, series, words
+from triton_ascend_lint.words import series, words
 
 PAST_BUDGET = words("what lies past a budget: simplify the kernel, or run `tal compile`")
 
@@ -58,6 +58,6 @@ def _size_advice(tiles: list[Op]) -> str:
         return words("on-chip memory, as the size of a tile is not known: run `tal compile`")
     return words(
         "on-chip memory, as nothing bounds {names}: write `# tal: size[{example}]` above the kernel",
-        names=all_of(f"`{each}`" for each in names),
+        names=series(f"`{each}`" for each in names),
         example=series(f"{each}<=N" for each in names),
     )
