@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.marked import HEADER
+from triton_ascend_lint.compile.request import Answer
 
 PYTHON = os.environ.get("TAL_COMPILER_PYTHON", "")
 pytestmark = pytest.mark.skipif(not PYTHON, reason="no compiler is installed")
@@ -109,9 +110,13 @@ def test_an_answer_is_cached(compiled, monkeypatch):
     assert compiled(copy()) == first
 
 
-def test_time_runs_out_for_one_kernel_only(compiled):
-    spun, copied = compiled(ENDLESS + copy(), "--timeout", "8", "--jobs", "1", "--dtype", "p=fp32")
+def test_time_runs_out_for_one_kernel_only_and_is_remembered_for_that_limit(compiled, monkeypatch):
+    flags = ("--jobs", "1", "--dtype", "p=fp32", "--timeout")
+    spun, copied = compiled(ENDLESS + copy(), *flags, "8")
     assert "more than 8 s" in spun["message"] and copied["status"] == "ok"
+    monkeypatch.setattr("triton_ascend_lint.compile.compiler.Compiler.answer", lambda *_: Answer())
+    assert compiled(ENDLESS + copy(), *flags, "8") == [spun, copied]
+    assert compiled(ENDLESS + copy(), *flags, "9")[0]["status"] == "ok"
 
 
 def working_in(folder):

@@ -2,7 +2,8 @@
 
 python -m tests.tools.benchmark [--rounds N] [--only PART,...]
 
-flake8, torchfix and fixit take part when they are on the PATH. Linux only.
+flake8, torchfix and fixit take part when they are on the PATH, and the compiler when `TAL_COMPILER_PYTHON` is set.
+Linux only.
 """
 
 import argparse
@@ -47,6 +48,21 @@ _MEASURE = """import resource, subprocess, sys, time
 start = time.perf_counter()
 status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).returncode
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024, status)
+"""
+# The compiler's own time is what tal spends waiting for it.
+_COMPILE = """import atexit, sys, time
+from triton_ascend_lint.cli.main import main
+from triton_ascend_lint.compile.compiler import _Worker
+waits, hear = [], _Worker.hear
+def timed(*arguments):
+    start = time.perf_counter()
+    try:
+        return hear(*arguments)
+    finally:
+        waits.append(time.perf_counter() - start)
+_Worker.hear = timed
+atexit.register(lambda: open('waited', 'w').write(str(sum(waits))))
+main()
 """
 
 
@@ -199,7 +215,19 @@ def verify(rounds):
     )
 
 
-PARTS = {each.__name__: each for each in (cold, warm, hook, editor, jobs, scaling, verify)}
+def compiler(rounds):
+    """One round, since it takes minutes, and both sides of the first ratio come from one process."""
+    if not (python := os.environ.get("TAL_COMPILER_PYTHON")):
+        return
+    shutil.rmtree(".tal_cache", ignore_errors=True)
+    arguments = ["compile", "--jobs", "1", "--timeout", "30", "--python", python, LIGER]
+    first = run(sys.executable, "-c", _COMPILE, *arguments)
+    waited = Cost(float(Path("waited").read_text()), 0)
+    compare("`tal compile` of Liger / the compiler's share of it", "1.3", lambda: first, lambda: waited, 1)
+    compare("The same again / the first run", "0.1", lambda: run(*TAL, *arguments), lambda: first, 1)
+
+
+PARTS = {each.__name__: each for each in (cold, warm, hook, editor, jobs, scaling, verify, compiler)}
 
 
 def main():

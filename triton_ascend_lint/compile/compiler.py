@@ -93,7 +93,7 @@ class Compiler:
 
     def __init__(self, python: str, seconds: float) -> None:
         # Not the real path: a virtual environment's Python is a link, and goes by where the link is.
-        self._given, self._python, self._seconds = python, os.path.abspath(shutil.which(python) or python), seconds
+        self._given, self._python, self.seconds = python, os.path.abspath(shutil.which(python) or python), seconds
         self._lock, self._is_closed = threading.Lock(), False
         self._workers: list[_Worker] = []
         self._idle: list[_Worker] = []
@@ -160,7 +160,7 @@ class Compiler:
             defaults = {"compile_on_910_95": is_95, "multibuffer": not is_95, "enable_auto_bind_sub_block": not is_95}
             options = {**defaults, **attempt["options"]}
             request = {**attempt, "functions": functions, "options": options, "arch": chip.arch, "folder": folder}
-            heard = worker.hear({**request, "front_end_only": front_end_only}, self._seconds)
+            heard = worker.hear({**request, "front_end_only": front_end_only}, self.seconds)
             logs = {
                 each.stem: each.read_text(encoding="utf-8", errors="replace") for each in Path(folder).glob("*.log")
             }
@@ -170,4 +170,4 @@ class Compiler:
             (self._idle.append if "exit" in heard and not worker.timed_out else self._workers.remove)(worker)
         if worker not in self._workers:
             worker.close()
-        return answer_of(heard, logs, functions, self._seconds if worker.timed_out and "exit" not in heard else None)
+        return answer_of(heard, logs, functions, self.seconds if worker.timed_out and "exit" not in heard else None)

@@ -93,11 +93,13 @@ class Session:
     def _answer(self, job: Job, attempt: Attempt) -> Answer:
         functions, asked = job.plan["functions"], {**attempt, "guessed": None, "is_small": None}
         key = json.dumps([self._compiler.identity, job.chip.name, functions, asked])
-        if stored := self._store.get(key):
+        # That time ran out says nothing of a longer limit.
+        late_key = f"{key} in {self._compiler.seconds} s"
+        if stored := self._store.get(key) or self._store.get(late_key):
             answer = Answer(*stored)
             return answer._replace(places=tuple(map(tuple, stored[2])), slow=tuple(Slow(*each) for each in answer.slow))
         answer = self._compiler.answer(functions, attempt, job.chip)
-        # Whether time or memory runs out depends on the machine.
-        if not answer.timed_out and "SIGKILL" not in answer.message and "MemoryError" not in answer.message:
-            self._store[key] = answer
+        # Whether memory runs out depends on what else the machine is doing.
+        if "SIGKILL" not in answer.message and "MemoryError" not in answer.message:
+            self._store[late_key if answer.timed_out else key] = answer
         return answer
