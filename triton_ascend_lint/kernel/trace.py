@@ -250,7 +250,13 @@ class Op:
     @property
     def inputs(self) -> list[Value]:
         """Every argument, with tuples flattened."""
-        return [item for value in self.args.values() for item in ((value,) if value.items is None else value.items)]
+        found: list[Value] = []
+        for value in self.args.values():
+            if value.items is None:
+                found.append(value)
+            else:
+                found += value.items
+        return found
 
     @property
     def users(self) -> list[Op]:

@@ -135,16 +135,17 @@ class _Search:
             return None
         found: list[Overflow | None] = []
         if any(self._might_overflow(model.lengths(self._space.extents, facts)) for facts in configs):
-            cases = [self._least([facts]) for facts in configs]
+            cases = [self._least(self._cases([facts])) for facts in configs]
             too_large = tuple(index for index, case in enumerate(cases) if self._overflows(case))
             smallest = min(cases, key=_bytes)
             if len(too_large) == len(cases):
                 return Overflow(When.DTYPE if self._fits_as_bytes(smallest) else When.ALWAYS, smallest, too_large)
             if too_large and not model.tuning.pruned:
                 return Overflow(When.CONFIG, max(cases, key=_bytes), too_large)
-            found = [self._in_branch(configs), self._for_dtype(configs[cases.index(smallest)])]
+            found = [self._in_branch(model.switches), self._for_dtype(configs[cases.index(smallest)])]
         elif self._space.shaping:
-            found = [self._in_branch(configs)]
+            # With every branch compiled the tiles fit, so only a branch that makes one longer can matter.
+            found = [self._in_branch([each for each in model.switches if each in self._space.shaping])]
         found.append(next(filter(None, (self._at_size(*each) for each in self._space.ladders)), None))
         return min(filter(None, found), key=lambda each: each.when.value, default=None)
 
@@ -165,15 +166,17 @@ class _Search:
         )
         return Case(schedule.peak(shortest(facts)), schedule, facts)
 
-    def _least(self, configs: list[Facts]) -> Case:
+    def _cases(self, configs: list[Facts]) -> Iterator[Case]:
+        return (self._case(choice, facts) for facts in configs for choice in self._model.choices)
+
+    def _least(self, cases: Iterator[Case]) -> Case:
         """The smallest case. One that fits ends the search."""
-        cases = []
-        for facts in configs:
-            for choice in self._model.choices:
-                cases.append(self._case(choice, facts))
-                if not self._overflows(cases[-1]):
-                    return cases[-1]
-        return min(cases, key=_bytes)
+        too_large = []
+        for case in cases:
+            if not self._overflows(case):
+                return case
+            too_large.append(case)
+        return min(too_large, key=_bytes)
 
     def _fits_as_bytes(self, case: Case) -> bool:
         """A kernel that only moves or fills the caller's data may be meant for int8."""
@@ -181,12 +184,12 @@ class _Search:
         free = copies and all(each.tile.op.args["pointer"].types.callers for each in case.peak.buffers)
         return free and case.peak.bytes <= 2 * self._chip.ub_bytes
 
-    def _in_branch(self, configs: list[Facts]) -> Overflow | None:
-        found = None
-        SWITCHES.allows(len(self._model.switches))
-        for test in self._model.switches[: SWITCHES.size]:
+    def _in_branch(self, switches: list[Cond]) -> Overflow | None:
+        found, configs = None, self._space.configs
+        SWITCHES.allows(len(switches))
+        for test in switches[: SWITCHES.size]:
             cases = [
-                min((self._on_side(c, facts, side) for facts in configs for c in self._model.choices), key=_bytes)
+                self._least(self._on_side(c, facts, side) for facts in configs for c in self._model.choices)
                 for side in (test, ~test)
                 if all(facts.decide(side) is None for facts in configs)
             ]
@@ -202,7 +205,7 @@ class _Search:
         return self._case(choice, taken if side in self._space.shaping else facts, taken)
 
     def _for_dtype(self, facts: Facts) -> Overflow | None:
-        case = max((self._case(choice, facts) for choice in self._model.choices), key=_bytes)
+        case = max(self._cases([facts]), key=_bytes)
         is_free = any(op.result.types.callers for op in self._model.trace.parameters.values())
         return Overflow(When.CALLERS_DTYPE if is_free else When.DTYPE, case) if self._overflows(case) else None
 
@@ -227,7 +230,7 @@ class _Search:
         configs = self._space.configs
         if not self._might_overflow(trial.lengths) or not self._is_possible(trial):
             return None
-        case = self._least([trial.facts, *(each.pinned(trial.values) for each in configs[1:])])
+        case = self._least(self._cases([trial.facts, *(each.pinned(trial.values) for each in configs[1:])]))
         return case if self._overflows(case) else None
 
 
