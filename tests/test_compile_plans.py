@@ -140,3 +140,20 @@ def run(out, count, weight):
 """
     (plan,) = plans(project, text)
     assert [each["attempts"][0]["signature"]["scale"][0] == "*" for each in plan["cases"]] == [False, True]
+
+
+def test_what_is_copied_into_integers_or_used_as_an_address_is_an_integer(project):
+    text = """@triton.jit
+def pick(out_ptr, first_ptr, second_ptr, table_ptr, n):
+    if n > 0:
+        chosen = tl.load(first_ptr)
+    else:
+        chosen = tl.load(second_ptr)
+    tl.store(out_ptr, chosen)
+    tl.store(tl.load(table_ptr).to(tl.pointer_type(tl.float32)), 0.0)
+def run(a, b, table, n):
+    pick[(1,)](torch.empty(1, dtype=torch.int32), a, b, table, n)
+"""
+    (plan,) = plans(project, text)
+    signature = plan["cases"][0]["attempts"][0]["signature"]
+    assert [signature[each] for each in ("first_ptr", "second_ptr", "table_ptr")] == ["*i32", "*i32", "*i64"]

@@ -6,7 +6,7 @@ from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.kernel.types import TypeRef
 from triton_ascend_lint.symbolic.expr import Atom, Expr
-from triton_ascend_lint.target.dtypes import FLOATS
+from triton_ascend_lint.target.dtypes import FLOATS, INT32, INT64, DType
 
 #: A value for each option of an operation that takes a string.
 _STRING_OPTIONS = {"input_precision": "ieee", "cache_modifier": "", "eviction_policy": "", "padding_option": "zero"}
@@ -93,9 +93,15 @@ class Roles:
         pointers = (op.operand.pointer for op in self._trace.find(Trait.ACCESSES))
         return any(each and name in each.bases for each in pointers)
 
-    def holds_addresses(self, name: str) -> bool:
-        casts = (op.operand.op for op in self._trace.find("cast") if op.result.pointer and not op.operand.pointer)
-        return any(op and op.name == "load" and op.operand.pointer and name in op.operand.pointer.bases for op in casts)
+    def integers_in(self, name: str) -> DType | None:
+        """The dtype of a pointer whose values become addresses, or are copied as they are into a tensor of integers."""
+        loads = (op for op in self._trace.find("load") if op.operand.pointer and name in op.operand.pointer.bases)
+        for op in (op for load in loads for op in load.downstream(lambda each: each.name == "merge")):
+            if op.name == "cast" and op.result.pointer:
+                return INT64
+            if op.name == "store" and op.operand.types.only in (INT32, INT64):
+                return op.operand.types.only
+        return None
 
     def unit_strides(self, integers: dict[str, Atom]) -> set[str]:
         """Of some unknown integers, those that are 1 when each tensor is contiguous.

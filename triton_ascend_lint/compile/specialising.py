@@ -71,9 +71,8 @@ class Specialiser:
     def attempt(self, style: Style, config: int | None) -> Attempt:
         given = {name: self._given(name, config) for name in self._values}
         dtypes = {name: _dtype_in(each.types, style) for name, each in self._values.items() if self._is_pointer(name)}
-        dtypes.update(
-            {name: INT64 for name in dtypes if self._values[name].types.is_guess and self.roles.holds_addresses(name)}
-        )
+        for name in (each for each in dtypes if self._values[each].types.is_guess):
+            dtypes[name] = self.roles.integers_in(name) or dtypes[name]
         guess = self._guesses(style, config, given, dtypes)
         found = Attempt(signature={}, constants={}, options={}, globals=[], guessed=[], is_small=style.is_small)
         for name, value in self._values.items():
