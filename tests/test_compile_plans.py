@@ -1,6 +1,9 @@
 """What `tal compile` would ask of the compiler. None of this needs one."""
 
 import ast
+import os
+import subprocess
+import sys
 
 from tests.marked import HEADER
 from triton_ascend_lint.compile.fitting import fitted
@@ -157,3 +160,22 @@ def run(a, b, table, n):
     (plan,) = plans(project, text)
     signature = plan["cases"][0]["attempts"][0]["signature"]
     assert [signature[each] for each in ("first_ptr", "second_ptr", "table_ptr")] == ["*i32", "*i32", "*i64"]
+
+
+def test_guesses_are_the_same_in_every_run(project):
+    text = """@triton.jit
+def fill(out_ptr, A: tl.constexpr, B: tl.constexpr, C: tl.constexpr):
+    tl.store(out_ptr + tl.arange(0, C), A + B)
+def run(x):
+    a, b, c = x.shape
+    assert a > 100 or b > 100 or c > 2000
+    fill[(1,)](x, a, b, c)
+"""
+    project("k.py", HEADER + text)
+    script = """from triton_ascend_lint.config.reading import Configs, Overrides
+from triton_ascend_lint.run.runner import Run
+(file,) = Run(Configs(Overrides(task="compile")), {}).check(["k.py"], False, 1, None).by_file.values()
+print(file.plans)
+"""
+    seeds = ({**os.environ, "PYTHONHASHSEED": str(each)} for each in range(4))
+    assert len({subprocess.check_output([sys.executable, "-c", script], env=each) for each in seeds}) == 1

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterable
-from typing import NamedTuple
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
 
 from triton_ascend_lint.signature.coerce import SameDType
 from triton_ascend_lint.symbolic import arithmetic, ranges
 from triton_ascend_lint.symbolic.conditions import Cond
-from triton_ascend_lint.symbolic.expr import Atom, Expr, of_atom
+from triton_ascend_lint.symbolic.expr import Atom, Expr, Term, of_atom
 from triton_ascend_lint.symbolic.facts import Facts
 
 #: For a count that sizes no tile, such as a number of heads.
@@ -21,6 +22,7 @@ _TRIED = (*(1 << power for power in (6, 7, 5, 8, 4, 9, 10, 3, 2, 1, 0, 11, 12, 1
 _REPAIRS = 12
 #: Tests that hold on the usual way through host code.
 _USUALLY_TRUE = ("one of", "loop", "block", "isinstance")
+_Part = TypeVar("_Part", Atom, Cond, Expr)
 
 
 class Style(NamedTuple):
@@ -68,9 +70,8 @@ class Guesses:
         """Its unknowns that have no value yet get `usual`."""
         if (known := self._facts.value(expr)) is not None:
             return known
-        return sum(
-            factor * math.prod(self._atom(each, usual) for each in atoms) for atoms, factor in expr.terms.items()
-        )
+        values = {each: self._atom(each, usual) for each in _in_order(expr.factors())}
+        return sum(factor * math.prod(values[each] for each in atoms) for atoms, factor in expr.terms.items())
 
     def real(self, value: Hashable) -> float:
         self.touched[Atom("symbol", (value, "?"))] = None
@@ -78,7 +79,7 @@ class Guesses:
 
     def holds(self, cond: Cond) -> bool:
         if cond.kind in ("and", "or"):
-            return (all if cond.kind == "and" else any)(map(self.holds, cond.args))
+            return (all if cond.kind == "and" else any)(map(self.holds, _in_order(cond.args)))
         if cond.kind == "in":
             subject, allowed, _ = cond.args
             if isinstance(subject, SameDType):
@@ -112,7 +113,8 @@ class Guesses:
         if (function := _FUNCTIONS.get(name)) and all(isinstance(operand, Expr) for operand in operands):
             # What a size is shifted by is its logarithm.
             usuals = (usual, usual.bit_length() - 1 if name == "shl" else usual)
-            return function(*(self.number(operand, usuals[at > 0]) for at, operand in enumerate(operands)))
+            ordered = _in_order(operands) if name in ("min", "max") else operands
+            return function(*(self.number(operand, usuals[at > 0]) for at, operand in enumerate(ordered)))
         self.touched[each] = None
         if each not in self._values:
             low, high = self._facts.bounds(of_atom(each))
@@ -130,7 +132,7 @@ class Guesses:
 
     def satisfy(self, conditions: Iterable[Cond]) -> None:
         """Change one unknown at a time, while that makes more of the conditions hold."""
-        wanted = list(conditions)
+        wanted = _in_order(conditions)
         given_up: set[Cond] = set()
         for _ in range(_REPAIRS):
             broken = [each for each in wanted if not self.holds(each)]
@@ -152,6 +154,22 @@ class Guesses:
         count = sum(not self.holds(each) for each in conditions)
         self._values[atom] = before
         return count
+
+
+def _in_order(terms: Iterable[_Part]) -> list[_Part]:
+    """Terms keep their parts in the order of their hashes, which differs between runs. A guess must not."""
+    return sorted(terms, key=_spelling)
+
+
+@lru_cache(maxsize=4096)
+def _spelling(part: Hashable) -> str:
+    """Without signs and the keys that tell unknowns apart, since those depend on hashes too."""
+    if isinstance(part, Expr):
+        terms = (f"{abs(factor)}*{'*'.join(sorted(map(_spelling, atoms)))}" for atoms, factor in part.terms.items())
+        return "+".join(sorted(terms))
+    if isinstance(part, Term):
+        return f"{part.kind}({','.join(sorted(map(_spelling, part.args)))})"
+    return part if isinstance(part, str) else ""
 
 
 def _numbers_in(cond: Cond) -> list[int]:

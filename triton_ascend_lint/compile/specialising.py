@@ -125,7 +125,7 @@ class Specialiser:
         for atom in bounded:
             if (high := facts.bounds(of_atom(atom))[1]) < math.inf:
                 guess.fix(atom, int(high))
-        for name in self._unit_strides & self._constexprs:
+        for name in sorted(self._unit_strides & self._constexprs):
             guess.number(coerce.as_expr(given[name]), 1)
         for name in sorted(self.roles.tile_ranks, key=lambda each: self._length(each, style)):
             guess.number(coerce.as_expr(given[name]), self._length(name, style))
