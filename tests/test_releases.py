@@ -89,7 +89,8 @@ def test_the_summary_says_once_how_the_release_was_chosen(tal, project, pin, con
     }.items():
         project(name, text)
     for _ in ("cold", "cached"):
-        *notices, _ = tal("check", *flags).err.splitlines()
+        *notices, unlaunched, _ = tal("check", *flags).err.splitlines()
+        assert unlaunched.startswith("2 kernels could only be partly checked")
         assert [notice in each for each in notices] == [True] * bool(notice)
 
 
