@@ -46,7 +46,7 @@ def test_formats(tal, dtype, form):
         "npz": lambda: np.savez_compressed(name, y=array),
         "safetensors": lambda: save_file({"y": array}, name),
         "bin": lambda: array.tofile(name),
-        "bits": lambda: np.save(name, array if dtype == "float16" else array.view(f"u{array.itemsize}")),
+        "bits": lambda: np.save(name, array.view(f"u{array.itemsize}")),
     }[form]()
     named = form in ("bin", "bits") or (dtype == "float8_e4m3fn" and form != "safetensors")
     ran = tal("verify", name, "golden.npy", "--format", "json", *["--dtype", dtype] * named)

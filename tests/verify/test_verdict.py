@@ -72,7 +72,7 @@ def test_the_verdict_agrees_with_the_standards_functions():
 @pytest.mark.parametrize(
     ("given", "options", "verdict"),
     [
-        ((half(), np.array([])), {}, "pass"),
+        ((half(), np.array([])), {}, "review"),
         ((half(1, INF), [1, 70000.0]), {}, "pass"),
         ((half(1, 65504), [1, 65519.0]), {}, "pass"),
         ((half(1, 65504), [1, 65520.0]), {}, "fail"),
@@ -81,7 +81,8 @@ def test_the_verdict_agrees_with_the_standards_functions():
         ((half(9, NAN), [1, NAN]), {}, "fail"),
         ((half(1, NAN), [1, NAN]), {}, "pass"),
         ((half(NAN), [NAN]), {}, "review"),
-        ((half(9), [1.0], half(NAN)), {}, "review"),
+        ((half(9), [1.0], half(NAN)), {}, "fail"),
+        ((half(1), [1.0], half(NAN)), {}, "review"),
         ((half(1, INF), [1, 2.0], half(1, NAN)), {}, "review"),
         ((half(9, INF), [1, 2.0], half(1, NAN)), {}, "fail"),
         ((half(1, 1e-5), [1, 2e-5]), {}, "review"),

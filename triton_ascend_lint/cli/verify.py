@@ -29,12 +29,18 @@ _EXTRA = ("numpy", "ml_dtypes", "safetensors", "matplotlib")
 @options.format_option("text", "json")
 @click.option("--plot", metavar="FILE", help="Draw the errors. Of a batch, the first case that does not pass.")
 @click.option("--kind", metavar="K", help="float, integer, movement, cast or quantise. Default: by the dtype.")
-@click.option("--standard", metavar="ratio|threshold", help="Default: ratio with a benchmark, else threshold.")
+@click.option("--standard", metavar="ratio|threshold|mixed", help="Default: ratio with a benchmark, else threshold.")
 @click.option("--lenient", is_flag=True, help="Judge NaN and inf as on the 910A, where only NaN must match.")
 @click.option("--operator", default="general", metavar="general|matmul|softmax", help="Sharpens the likely cause.")
 @click.option("--shape", metavar="N,M", help="The shape of raw .bin files.")
 @click.option("--golden-dtype", metavar="D", help="The dtype of a raw golden. Default: that of --dtype.")
-@click.option("--key", metavar="NAME", help="The one tensor to judge, in files that hold several.")
+@click.option(
+    "--key",
+    "keys",
+    multiple=True,
+    metavar="NAME",
+    help="The one tensor to judge. Repeat it to name the golden's, and the benchmark's.",
+)
 def command(actual: str, golden: str, benchmark: str | None, **flags: Any) -> int:
     """Judge outputs against a golden by Ascend's precision standard.
 
@@ -46,7 +52,7 @@ def command(actual: str, golden: str, benchmark: str | None, **flags: Any) -> in
     except ImportError:
         raise _needs_extra() from None
     try:
-        return _verify([actual, golden, *filter(None, [benchmark])], **flags)
+        return _verify([actual, golden, *([] if benchmark is None else [benchmark])], **flags)
     except VerifyError as error:
         raise UsageError(str(error)) from None
     except ImportError:
@@ -83,29 +89,37 @@ def _verify(
     plot: str | None,
     shape: str | None,
     golden_dtype: str | None,
-    key: str | None,
+    keys: tuple[str, ...],
     **rules: Any,
 ) -> int:
     from triton_ascend_lint.verify import BatchReport, judge
     from triton_ascend_lint.verify.dtypes import name_of
     from triton_ascend_lint.verify.files import Layout
+    from triton_ascend_lint.verify.folders import match_folders
     from triton_ascend_lint.verify.limits import level_named
-    from triton_ascend_lint.verify.pairing import FileJudge, match_folders
+    from triton_ascend_lint.verify.pairing import FileJudge
+
+    for name, given in zip(("ACTUAL", "GOLDEN", "`--benchmark`", "`--plot`"), [*[*paths, None][:3], plot], strict=True):
+        if given == "":
+            raise UsageError(f"{name} is empty, and so names no file; is a shell variable unset?")
+    if len(keys) > len(paths):
+        raise UsageError(f"`--key` is given {len(keys)} times, for {len(paths)} files")
 
     # A bad option is told once, and not for each file.
     judge(*[[1.0]] * len(paths), **rules)
     output = Layout(rules["dtype"] and name_of(rules["dtype"]), _shape(shape))
-    wide = output._replace(dtype=name_of(golden_dtype) if golden_dtype else output.dtype, flag="--golden-dtype")
-    files, errors = FileJudge([output, wide, output], key, rules), list[str]()
+    wide = output._replace(dtype=output.dtype if golden_dtype is None else name_of(golden_dtype), flag="--golden-dtype")
+    files = FileJudge([output, wide, output], keys, rules)
     for path in paths:
         if not os.path.exists(path):
             raise UsageError(f"no such file or folder: {path}")
     if len(set(map(os.path.isdir, paths))) > 1:
         raise UsageError("give all files or all folders")
+    files.require_distinct(paths)
     if is_batch := os.path.isdir(paths[0]):
-        matched = match_folders(paths)
+        matched, strays = match_folders(paths)
         with terminal.progress_bar("cases", quiet_seconds=0) as progress:
-            cases, errors = files.folders(matched, progress)
+            cases = files.folders(matched, strays, progress)
     else:
         matched, cases = {paths[0]: [*paths]}, [files.case(paths[0], paths)]
     batch, reports = BatchReport(level_named(rules["level"]).name, tuple(cases)), [*cases[0].reports.values()]
@@ -117,15 +131,15 @@ def _verify(
     if plot and (judged := [each for each in cases if each.reports]):
         case = min(judged, key=lambda each: all(each.reports.values()))
         _plot(plot, files, case, [each for each in matched[case.name] if each])
-    for error in errors:
+    for error in files.errors:
         terminal.complain(error)
-    return 2 if errors else int(not batch.passed)
+    return 2 if files.errors else int(not batch.passed)
 
 
 def _plot(path: str, files: FileJudge, case: CaseResult, paths: list[str]) -> None:
     from triton_ascend_lint.verify.plot import save_plot
 
     shown = min(case.reports, key=lambda name: case.reports[name].passed)
-    arrays = next(arrays for name, arrays in files.outputs(paths) if name == shown)
-    save_plot(path, [each for each in arrays if each is not None], case.reports[shown])
+    arrays = next(each for each in files.pairs(paths) if each.name == shown).arrays()
+    save_plot(path, arrays, case.reports[shown])
     terminal.tell(visible(f"Plotted {case.name}{f'[{shown}]' * bool(shown)} in {path}."))

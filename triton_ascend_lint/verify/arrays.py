@@ -17,6 +17,7 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 #: Small enough that a chunk and its temporaries stay in the processor's cache.
 CHUNK_ELEMENTS = 1 << 15
+_SAMPLE_ELEMENTS = 1 << 16
 ROLES = ("output", "golden", "benchmark")
 
 
@@ -67,6 +68,18 @@ def aligned(*given: Any, allow_empty: bool = True) -> list[Array]:
 
 def optional(benchmark: Any) -> list[Any]:
     return [] if benchmark is None else [benchmark]
+
+
+def sampled(arrays: Sequence[Array]) -> list[Floats]:
+    """The same seeded choice of elements from each array; all of a small one."""
+    size = arrays[0].size
+    if size <= _SAMPLE_ELEMENTS:
+        parts = [each.reshape(-1) for each in arrays]
+    else:
+        picks = np.sort(np.random.default_rng(0).integers(size, size=_SAMPLE_ELEMENTS))
+        parts = [each[np.unravel_index(picks, each.shape)] for each in arrays]
+    with np.errstate(invalid="ignore"):
+        return [each.astype(np.float64) for each in parts]
 
 
 def raw_chunks(arrays: Sequence[Array]) -> Iterator[tuple[int, list[Array]]]:

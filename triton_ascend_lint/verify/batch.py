@@ -10,9 +10,10 @@ from typing import Any
 
 from triton_ascend_lint.verify.coverage import Coverage, coverage_of
 from triton_ascend_lint.verify.limits import level_named
-from triton_ascend_lint.verify.report import Report, Verdict, worst
+from triton_ascend_lint.verify.report import Report, Verdict, counted, worst
 
 _FULL_REPORTS = 5
+_WARNINGS = 20
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,12 @@ class CaseResult:
                 yield from f"{title}: {report}\n".split("\n")
             elif not report.passed:
                 yield f"{title}: {report.verdict.upper()}: {'; '.join(report.reasons)}"
+
+    def warnings(self) -> Iterator[str]:
+        """Those of the outputs that pass, which `lines` leaves out."""
+        for output, report in self.reports.items():
+            title = f"{self.name}[{output}]" if len(self.reports) > 1 else self.name
+            yield from (f"{title}: warning: {each}" for each in report.warnings if report.passed)
 
 
 @dataclass(frozen=True)
@@ -62,10 +69,15 @@ class BatchReport:
         troubled = [each for each in self.cases if each.verdict is not Verdict.PASS]
         for number, case in enumerate(troubled):
             yield from case.lines(in_full=number < _FULL_REPORTS)
+        warnings = [line for each in self.cases for line in each.warnings()]
+        yield from warnings[:_WARNINGS]
+        if len(warnings) > _WARNINGS:
+            yield f"... and {counted(len(warnings) - _WARNINGS, 'more warning')}, which the JSON report lists"
         counts = Counter(each.verdict for each in self.cases)
         listed = ", ".join(f"{counts[each]:,} {each}" for each in Verdict)
         rules = sorted({report.rule for each in self.cases for report in each.reports.values()})
-        yield f"{self.verdict.upper()}: {len(self.cases):,} cases ({listed}); rule: {', '.join(rules) or 'none'}"
+        cases = counted(len(self.cases), "case")
+        yield f"{self.verdict.upper()}: {cases} ({listed}); rule: {', '.join(rules) or 'none'}"
         yield str(self.coverage)
 
     def __str__(self) -> str:

@@ -5,16 +5,17 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from triton_ascend_lint.verify.arrays import Array, as_array
+from triton_ascend_lint.verify.axes import Axes, RelatedShapes, Shape, Shapes, related_shapes
 from triton_ascend_lint.verify.dtypes import FLOATS, name_of, storage
 from triton_ascend_lint.verify.errors import VerifyError
-from triton_ascend_lint.verify.inputs import FILLS, SHARES, draw
-from triton_ascend_lint.verify.limits import MIN_OUTPUT_ELEMENTS, level_named
+from triton_ascend_lint.verify.inputs import FILLS, MIXED_SHARES, SHARES, draw
+from triton_ascend_lint.verify.limits import MIN_OUTPUT_ELEMENTS, level_named, standard_named
 
 DEFAULT_BUDGET = 64 << 20
 _MAX_RANK = 8
@@ -28,8 +29,9 @@ class Case:
     """A recipe. Its arrays are made only when asked for, so thousands of cases take no room."""
 
     dtype: str
+    #: That of the first input.
     shape: tuple[int, ...]
-    #: `uniform`, `tiny`, `normal` or `outliers`; a fill such as `nan`; or `real`.
+    #: `uniform`, `tiny`, `normal`, `narrow-normal` or `outliers`; a fill such as `nan`; or `real`.
     distribution: str
     seed: int = 0
     input_count: int = 1
@@ -40,19 +42,28 @@ class Case:
     #: An edge case does not count towards the level.
     is_edge: bool = False
     real_inputs: tuple[Any, ...] = field(default=(), repr=False, compare=False)
+    #: The shape of each input, where they are not all `shape`.
+    shapes: tuple[Shape, ...] = ()
+    #: The standard that the case was made for, where one was named.
+    standard: str | None = None
+    #: It differs from an earlier case only in its seed, and so does not count towards the level.
+    is_repeat: bool = False
+
+    @property
+    def input_shapes(self) -> tuple[Shape, ...]:
+        return self.shapes or (self.shape,) * self.input_count
 
     def inputs(self, rerun: int = 0) -> list[Array]:
         """Already rounded to the dtype. Each `rerun` draws fresh values."""
         if self.real_inputs:
             return [as_array(each) for each in self.real_inputs]
         random = np.random.default_rng([self.seed, rerun])
-        return [
-            draw(random, self.distribution, self.shape, self.dtype, self.valid_range) for _ in range(self.input_count)
-        ]
+        return [draw(random, self.distribution, each, self.dtype, self.valid_range) for each in self.input_shapes]
 
     def __str__(self) -> str:
         attributes = "".join(f" {name}={value!r}" for name, value in self.attributes.items())
-        return f"{self.dtype}{list(self.shape)} {self.distribution}{attributes} seed={self.seed}"
+        shapes = "".join(str(list(each)) for each in self.shapes or [self.shape])
+        return f"{self.dtype}{shapes} {self.distribution}{attributes} seed={self.seed}"
 
 
 def _max_elements(dtype: str, input_count: int, budget: int) -> int:
@@ -103,30 +114,52 @@ def generate_cases(
     count: int | None = None,
     max_bytes: int = DEFAULT_BUDGET,
     seed: int = 0,
+    shapes: Shapes | None = None,
+    axes: Axes | None = None,
+    standard: str | None = None,
 ) -> list[Case]:
     """Distinct cases that cross every dtype, rank and attribute value; by default as many as the level needs.
 
     `real_inputs` holds argument lists from real models. One is added for every two generated cases, as L2 asks.
+    `shapes` names the axes of each input, as in `["M, N", "N"]`, in place of `ranks` and `input_count`. `axes` pins
+    one to a number, bounds it by a pair, or gives a list or range of its choices. `standard="mixed"` draws the
+    values that the mixed tolerance is meant for.
     """
-    chosen, (names, listed) = level_named(level), _checked(dtypes, ranks)
-    crossing = list(itertools.product(_combinations(attributes), listed, names))
+    chosen, (names, listed), standard = level_named(level), _checked(dtypes, ranks), standard_named(standard)
+    related = related_shapes(shapes, axes)
+    input_count, stepped = len(related.inputs) if related else input_count, chosen.name == "L0"
+    crossing = list(itertools.product(_combinations(attributes), listed[:1] if related else listed, names))
     wanted = max(chosen.cases, chosen.cases_per_dtype * len(names), len(crossing)) if count is None else count
-    random, deck, seen = np.random.default_rng(seed), list[str](), set()
+    shares = MIXED_SHARES if standard == "mixed" else SHARES[chosen.name]
+    random, deck, seen, exhausted = np.random.default_rng(seed), list[str](), set(), set()
+
+    def drawn(rank: int, most: int, bias: float) -> tuple[Shape, ...]:
+        return related.draw(random, most, stepped, bias) if related else (_shape(random, rank, most, stepped, bias),)
+
     cases: list[Case] = []
-    elements = 0
+    elements, slots = 0, itertools.cycle(range(len(crossing)))
     while len(cases) < wanted or (count is None and elements < MIN_OUTPUT_ELEMENTS):
-        deck = deck or [str(each) for each in random.permutation(SHARES[chosen.name])]
-        slot, distribution = len(cases) % len(crossing), deck.pop()
+        deck = deck or [str(each) for each in random.permutation(shares)]
+        slot, distribution = next(slots), deck.pop()
         options, rank, dtype = crossing[slot]
         most = min(_max_elements(dtype, input_count, max_bytes), _MAX_ELEMENTS)
-        shapes = (_shape(random, rank, most, chosen.name == "L0", 1 + tries / 10) for tries in range(_ATTEMPTS))
+        attempts = range(0 if (slot, distribution) in exhausted else _ATTEMPTS)
+        candidates = (drawn(rank, most, 1 + tries / 10) for tries in attempts)
         # A new seed does not make a new case.
-        shape = next((each for each in shapes if (slot, distribution, each) not in seen), None)
-        if shape is None:
+        fresh = next((each for each in candidates if (slot, distribution, each) not in seen), None)
+        if fresh is None and not related:
             raise VerifyError(f"a budget of {max_bytes:,} bytes has room for only {len(cases):,} distinct cases")
-        seen.add((slot, distribution, shape))
-        elements += math.prod(shape)
-        cases.append(Case(dtype, shape, distribution, int(random.integers(1 << 62)), input_count, options, valid_range))
+        if fresh is None:
+            exhausted.add((slot, distribution))
+            if count is None and len(exhausted) == len(crossing) * len(set(shares)):
+                break
+            if count is None:
+                continue
+        sizes = fresh or drawn(rank, most, 1)
+        seen.add((slot, distribution, sizes))
+        elements += math.prod(sizes[0])
+        case = Case(dtype, sizes[0], distribution, int(random.integers(1 << 62)), input_count, options, valid_range)
+        cases.append(replace(case, shapes=sizes if related else (), standard=standard, is_repeat=fresh is None))
     return cases + [_real(each) for each in itertools.islice(real_inputs, len(cases) // 2)]
 
 
@@ -143,23 +176,37 @@ def edge_cases(
     input_count: int = 1,
     valid_range: tuple[float, float] = (-math.inf, math.inf),
     max_bytes: int = DEFAULT_BUDGET,
+    shapes: Shapes | None = None,
+    axes: Axes | None = None,
+    standard: str | None = None,
 ) -> list[Case]:
-    """Empty axes, single elements, NaN and inf fills, and an axis of 2**31 + 1 where the budget has room for it."""
-    names, listed = _checked(dtypes, ranks)
+    """Empty axes, single elements, NaN and inf fills, and an axis of 2**31 + 1 where the budget has room for it.
 
-    def recipes(dtype: str) -> Iterator[tuple[tuple[int, ...], str]]:
-        for rank in listed:
-            yield (1,) * rank, "uniform"
-            for axis in range(rank):
-                yield tuple(0 if each == axis else 2 for each in range(rank)), "uniform"
-                yield tuple(_MAX_ELEMENTS + 1 if each == axis else 1 for each in range(rank)), "uniform"
-        for fill, (index, shape) in itertools.product(FILLS if dtype in FLOATS else (), enumerate(_FILL_SHAPES)):
-            rank = len(shape) if len(shape) in listed else listed[index % len(listed)]
-            yield (shape if rank == len(shape) else (1,) * (rank - 1) + (math.prod(shape),)), fill
+    `shapes`, `axes` and `standard` are as for `generate_cases`. An axis with bounds is tried at each of them.
+    """
+    (names, listed), related = _checked(dtypes, ranks), related_shapes(shapes, axes)
+    input_count, cases = len(related.inputs) if related else input_count, []
+    for dtype in names:
+        most, fills = _max_elements(dtype, input_count, max_bytes), list(FILLS) if dtype in FLOATS else []
+        for sizes, distribution in _related_edges(related, fills, most) if related else _edges(listed, fills):
+            if max(map(math.prod, sizes)) <= most:
+                case = Case(dtype, sizes[0], distribution, 0, input_count, attributes or {}, valid_range, is_edge=True)
+                cases.append(replace(case, shapes=sizes if related else (), standard=standard_named(standard)))
+    return cases
 
-    return [
-        Case(dtype, shape, distribution, 0, input_count, attributes or {}, valid_range, is_edge=True)
-        for dtype in names
-        for shape, distribution in recipes(dtype)
-        if math.prod(shape) <= _max_elements(dtype, input_count, max_bytes)
-    ]
+
+def _edges(ranks: list[int], fills: list[str]) -> Iterator[tuple[tuple[Shape, ...], str]]:
+    for rank in ranks:
+        yield ((1,) * rank,), "uniform"
+        for axis in range(rank):
+            yield (tuple(0 if each == axis else 2 for each in range(rank)),), "uniform"
+            yield (tuple(_MAX_ELEMENTS + 1 if each == axis else 1 for each in range(rank)),), "uniform"
+    for fill, (index, shape) in itertools.product(fills, enumerate(_FILL_SHAPES)):
+        rank = len(shape) if len(shape) in ranks else ranks[index % len(ranks)]
+        yield (shape if rank == len(shape) else (1,) * (rank - 1) + (math.prod(shape),),), fill
+
+
+def _related_edges(related: RelatedShapes, fills: list[str], most: int) -> Iterator[tuple[tuple[Shape, ...], str]]:
+    related.require_room(most)
+    yield from ((each, "uniform") for each in related.extremes(_MAX_ELEMENTS + 1))
+    yield from itertools.product(dict.fromkeys(map(related.ending_in, _FILL_SHAPES)), fills)

@@ -1,4 +1,4 @@
-"""Where the errors lie, and what probably caused them. None of this affects a verdict."""
+"""Where the errors lie. None of this affects a verdict."""
 
 from __future__ import annotations
 
@@ -8,20 +8,18 @@ import numpy as np
 
 from triton_ascend_lint.verify import arrays as chunking
 from triton_ascend_lint.verify.arrays import Array, Floats
-from triton_ascend_lint.verify.report import Cause, Element, Tail
+from triton_ascend_lint.verify.report import Element, Tail
 
-OPERATORS = ("general", "matmul", "softmax")
 _WORST = 5
 _SAMPLED_POSITIONS = 100_000
 _TAIL_SHARE = 0.95
 #: How unlikely it must be that errors at random places would gather so.
 _TAIL_CHANCE = 0.005
-_MASK_RULES = ("TAL301", "TAL302", "TAL303", "TAL307")
 
 
 class Evidence:
     def __init__(self, arrays: Sequence[Array]) -> None:
-        self._arrays = arrays
+        self.arrays = arrays
         #: The largest `|a - g| / max(|g|, 1)`.
         self.size = 0.0
         #: An ordinary element with no higher score than this cannot be among the worst.
@@ -64,12 +62,12 @@ class Evidence:
 
     def worst_elements(self, with_small: bool) -> tuple[Element, ...]:
         ranked = sorted(self._ranked[False] + self._ranked[True] * with_small)[:_WORST]
-        indexes = (tuple(map(int, np.unravel_index(position, self._arrays[0].shape))) for _, position in ranked)
-        return tuple(Element(index, *(each[index].item() for each in self._arrays)) for index in indexes)
+        indexes = (tuple(map(int, np.unravel_index(position, self.arrays[0].shape))) for _, position in ranked)
+        return tuple(Element(index, *(each[index].item() for each in self.arrays)) for index in indexes)
 
     def tail(self) -> Tail | None:
         """The end of an axis that holds nearly all the error, as a wrong mask leaves it."""
-        shape = self._arrays[0].shape
+        shape = self.arrays[0].shape
         if not self._positions or not shape:
             return None
         positions, weights = np.concatenate(self._positions), np.concatenate(self._weights)
@@ -91,25 +89,3 @@ def _widened(indexes: Array, start: int) -> int:
     gaps = np.flatnonzero(np.diff(wrong) > 1)
     first = int(wrong[gaps[-1] + 1] if gaps.size else wrong[0])
     return first if start - first <= (int(indexes.max()) - start) // 4 + 1 else start
-
-
-def likely_cause(size: float, operator: str, tail: Tail | None) -> Cause:
-    """By the triage table of the Triton-Ascend precision guide."""
-    if tail:
-        return Cause(size, "a wrong `mask`, `other` or `boundary_check` in the last block", _MASK_RULES)
-    if operator == "softmax":
-        return Cause(size, "the maximum was not subtracted, or the NPU's approximate `exp`", ("TAL108", "TAL303"))
-    if size < 3e-5:
-        return Cause(size, "a different order of floating-point operations, which is harmless", ())
-    if size < 3e-3:
-        return Cause(size, "a missing `.to(tl.float32)`", ("TAL101", "TAL102", "TAL106", "TAL107"))
-    if size < 1e-1 and operator == "matmul":
-        return Cause(size, "errors of this size are expected of a matmul", ())
-    if size < 1e-1:
-        return Cause(size, "an accumulator that is too narrow (in a matmul, this is expected)", ("TAL101", "TAL105"))
-    return Cause(
-        size,
-        "half-precision loss or overflow, a wrong `mask` or `boundary_check`, or int32 or int64 work that fell back "
-        "to scalar code; compare with a CPU run under TRITON_INTERPRET=1",
-        ("TAL101", "TAL102", "TAL103", "TAL104", *_MASK_RULES, "TAL401", "TAL402"),
-    )

@@ -34,6 +34,7 @@ _ALIASES = {
 }
 # Ascend's e4m3 has no infinity, unlike the type that ml_dtypes gives the bare name.
 _HELD_AS = {"hifloat32": "float32", "float8_e4m3": "float8_e4m3fn"}
+_HIFLOAT32_STEP = 2.0**-11
 _finfo: Any = ml_dtypes.finfo
 
 
@@ -59,6 +60,12 @@ def value_range(name: str) -> tuple[float, float]:
         return np.iinfo(name).min, np.iinfo(name).max
     largest = float(_finfo(storage(name)).max)
     return -largest, largest
+
+
+def resolution(name: str) -> tuple[float, float]:
+    """The step between values at 1.0, and the least value that keeps that relative step."""
+    limits = _finfo(storage(name))
+    return _HIFLOAT32_STEP if name == "hifloat32" else float(limits.eps), float(limits.smallest_normal)
 
 
 def overflow_bound(name: str) -> float:

@@ -6,13 +6,14 @@ import json
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
 from triton_ascend_lint.verify import npy
 from triton_ascend_lint.verify.arrays import Array, as_array
+from triton_ascend_lint.verify.bits import decoded
 from triton_ascend_lint.verify.dtypes import name_of, storage
 from triton_ascend_lint.verify.errors import VerifyError
 
@@ -49,7 +50,19 @@ def _npy(path: str, layout: Layout) -> Tensors:
 
 
 def _npz(path: str, layout: Layout) -> Tensors:
-    return {name: partial(npy.read_npz_member, path, name, layout.dtype) for name in npy.npz_names(path)}
+    with zipfile.ZipFile(path) as archive:
+        members = [each.filename for each in archive.infolist() if not each.filename.endswith("/")]
+    return _by_name(
+        (each.removesuffix(".npy"), partial(npy.read_npz_member, path, each, layout.dtype)) for each in members
+    )
+
+
+def _by_name(readers: Iterable[tuple[str, Callable[[], Array]]]) -> Tensors:
+    tensors: Tensors = {}
+    for name, reader in readers:
+        if tensors.setdefault(name, reader) is not reader:
+            raise VerifyError(f"it holds two tensors named `{name}`")
+    return tensors
 
 
 def _raw(path: str, layout: Layout) -> Tensors:
@@ -96,15 +109,23 @@ def _torch(path: str, layout: Layout) -> Tensors:
         refused = type(error).__name__ == "UnpicklingError"
         cause = "holds more than tensors, or is damaged" if refused else "is truncated or damaged"
         raise VerifyError(f"it {cause}, so torch's weights_only loader does not open it") from None
-    return {name: partial(as_array, tensor) for name, tensor in _tensors_in(loaded, "", _MAX_NESTING)}
+    return _by_name((name, partial(_tensor, each)) for name, each in _items_in(loaded, "", _MAX_NESTING))
 
 
-def _tensors_in(thing: Any, name: str, depth: int) -> Iterator[tuple[str, Any]]:
-    if hasattr(thing, "detach"):
+def _items_in(thing: Any, name: str, depth: int) -> Iterator[tuple[str, Any]]:
+    """A list of plain numbers is one item."""
+    is_list = isinstance(thing, list | tuple) and not all(isinstance(each, int | float) for each in thing)
+    if depth and (is_list or isinstance(thing, Mapping)):
+        for key, item in enumerate(thing) if is_list else thing.items():
+            yield from _items_in(item, f"{name}.{key}" if name else str(key), depth - 1)
+    elif thing is not None:
         yield name, thing
-    elif isinstance(thing, Mapping | list | tuple) and depth:
-        for key, item in thing.items() if isinstance(thing, Mapping) else enumerate(thing):
-            yield from _tensors_in(item, f"{name}.{key}" if name else str(key), depth - 1)
+
+
+def _tensor(thing: Any) -> Array:
+    if not hasattr(thing, "detach"):
+        raise VerifyError(f"it is of type {type(thing).__name__}, and not a tensor")
+    return as_array(thing)
 
 
 _READERS = {".npy": _npy, ".npz": _npz, ".safetensors": _safetensors, ".bin": _raw, ".pt": _torch, ".pth": _torch}
@@ -118,9 +139,9 @@ def suffix_of(path: str) -> str:
 def open_tensors(path: str, layout: Layout) -> Tensors:
     """Raises `VerifyError`, as does each function that it returns."""
 
-    def read(reader: Callable[[], Array]) -> Array:
-        with _naming(path):
-            return _as_named(reader(), layout.dtype)
+    def read(name: str, reader: Callable[[], Array]) -> Array:
+        with _naming(f"`{name}` in {path}" if name else path):
+            return decoded(reader(), layout.dtype)
 
     with _naming(path):
         if not os.path.getsize(path) and os.path.isfile(path):
@@ -132,12 +153,4 @@ def open_tensors(path: str, layout: Layout) -> Tensors:
         tensors = _READERS[suffix_of(path)](path, layout)
         if not tensors:
             raise VerifyError("it holds no tensors")
-    return {name: partial(read, reader) for name, reader in tensors.items()}
-
-
-def _as_named(array: Array, named: str | None) -> Array:
-    """NumPy has no bfloat16 or fp8, so people save their bits as integers of the same width."""
-    is_foreign = named is not None and (named == "bfloat16" or "float8" in named)
-    if named and is_foreign and array.dtype.kind in "iu" and array.itemsize == storage(named).itemsize:
-        return array.view(storage(named))
-    return array
+    return {name: partial(read, name, reader) for name, reader in tensors.items()}

@@ -13,6 +13,8 @@ from triton_ascend_lint.verify.errors import VerifyError, unknown
 _STRICTER = ("uniform",) * 3 + ("tiny",) + ("normal",) * 4 + ("outliers",) * 2
 #: The distributions of every ten cases.
 SHARES = {"L0": ("uniform", "normal") * 5, "L1": _STRICTER, "L2": _STRICTER}
+#: The mixed tolerance has inputs of its own, at every level.
+MIXED_SHARES = ("uniform", "narrow-normal") * 5
 FILLS = {"nan": (math.nan,), "inf": (math.inf,), "-inf": (-math.inf,), "mixed-inf": (math.inf, -math.inf)}
 _OUTLIER_FACTOR = 1_000
 _ELEMENTS_PER_OUTLIER = 1_000
@@ -43,7 +45,9 @@ def draw(
 def _plain(random: np.random.Generator, distribution: str, size: int) -> Floats:
     if distribution == "normal":
         return random.normal(random.uniform(-100, 100), random.uniform(1, 25), size)
+    if distribution == "narrow-normal":
+        return random.normal(random.uniform(-5, 5), random.uniform(0.1, 2), size)
     if distribution not in ("uniform", "tiny"):
-        raise unknown("distribution", distribution, [*dict.fromkeys(_STRICTER), *FILLS])
+        raise unknown("distribution", distribution, [*dict.fromkeys(_STRICTER + MIXED_SHARES), *FILLS])
     bound = 5.0 if distribution == "uniform" else 0.001
     return random.uniform(-bound, bound, size)

@@ -31,6 +31,9 @@ def mapped(
     if not math.prod(shape):
         return np.empty(shape, dtype)
     flat = np.asarray(np.memmap(file, np.uint8, "r", offset, (math.prod(shape) * dtype.itemsize,)))
+    if dtype.kind == "V" and not dtype.isnative:
+        # Not every release of ml_dtypes honours a byte order.
+        flat, dtype = flat.view(f"u{dtype.itemsize}").byteswap(), dtype.newbyteorder("=")
     return flat.view(dtype).reshape(shape, order="F" if fortran else "C")
 
 
@@ -61,7 +64,7 @@ def _header(file: IO[bytes], size: int, named: str | None) -> tuple[np.dtype[Any
 def _dtype(code: object, named: str | None) -> np.dtype[Any]:
     kind = code.lstrip("<>|=") if isinstance(code, str) else ""
     if kind in _BORROWED_CODES:
-        return storage(_BORROWED_CODES[kind])
+        return storage(_BORROWED_CODES[kind]).newbyteorder(">" if code == ">V2" else "=")
     if kind == "V1":
         if named is None or "float8" not in named:
             raise VerifyError("it holds 8-bit floats but does not say which; name them, as in `--dtype float8_e4m3fn`")
@@ -79,18 +82,13 @@ def read_npy(file: IO[bytes], named: str | None) -> Array:
     return mapped(file, dtype, shape, file.tell(), fortran)
 
 
-def npz_names(path: str) -> list[str]:
-    with zipfile.ZipFile(path) as archive:
-        return [name.removesuffix(".npy") for name in archive.namelist() if name.endswith(".npy")]
-
-
 def read_npz_member(path: str, name: str, named: str | None) -> Array:
     """Unpacked to a temporary file, so that it takes no more memory than a `.npy`."""
-    with zipfile.ZipFile(path) as archive, archive.open(name + ".npy") as member, tempfile.TemporaryFile() as unpacked:
-        size = archive.getinfo(name + ".npy").file_size
+    with zipfile.ZipFile(path) as archive, archive.open(name) as member, tempfile.TemporaryFile() as unpacked:
+        size = archive.getinfo(name).file_size
         dtype, shape, fortran = _header(member, size, named)
         if size > shutil.disk_usage(tempfile.gettempdir()).free:
-            raise VerifyError(f"`{name}` unpacks to {size:,} bytes, more than {tempfile.gettempdir()} has free")
+            raise VerifyError(f"it unpacks to {size:,} bytes, more than {tempfile.gettempdir()} has free")
         shutil.copyfileobj(member, unpacked)
         unpacked.flush()
         require_size(unpacked.tell(), dtype, shape)

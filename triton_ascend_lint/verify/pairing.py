@@ -1,22 +1,38 @@
-"""Match outputs with their goldens and benchmarks, in files and in folders, and judge them."""
+"""Match the tensors of an output file with their goldens and benchmarks, and judge them."""
 
 from __future__ import annotations
 
+import itertools
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from triton_ascend_lint.verify.arrays import ROLES, Array
 from triton_ascend_lint.verify.batch import CaseResult
 from triton_ascend_lint.verify.errors import VerifyError, unknown
 from triton_ascend_lint.verify.files import SUFFIXES, Layout, Tensors, open_tensors, suffix_of
-from triton_ascend_lint.verify.report import Verdict, worst
+from triton_ascend_lint.verify.report import Report, Verdict, worst
 from triton_ascend_lint.verify.verdict import judge
+
+#: What a tensor is called when whoever saved it gave it no name.
+_NAMELESS = re.compile(r"(arr_0|0)?")
 
 
 def _lacking(found: Sequence[object]) -> str:
     return " or ".join(role for role, each in zip(ROLES, found, strict=False) if each is None)
+
+
+class Pair(NamedTuple):
+    name: str
+    #: None where a file lacks that name.
+    readers: list[Callable[[], Array] | None]
+    #: Why these may not belong together.
+    doubt: str | None = None
+
+    def arrays(self) -> list[Array]:
+        return [read() for read in self.readers if read]
 
 
 @dataclass(frozen=True)
@@ -24,57 +40,89 @@ class FileJudge:
     """`paths` always lists the output, the golden, and perhaps the benchmark."""
 
     layouts: Sequence[Layout]
-    #: The one tensor to take from files that hold several.
-    key: str | None
+    #: The one tensor to take from each file that names its tensors. The first stands in for those not given.
+    keys: Sequence[str]
     options: dict[str, Any]
+    #: What could not be read or judged, while the rest was.
+    errors: list[str] = field(default_factory=list)
+
+    def _key(self, role: int) -> str | None:
+        return self.keys[role if role < len(self.keys) else 0] if self.keys else None
+
+    def require_distinct(self, paths: Sequence[str]) -> None:
+        for (first, one), (second, other) in itertools.combinations(enumerate(paths), 2):
+            differ = self._key(first) != self._key(second) and suffix_of(one) not in (".npy", ".bin")
+            if not differ and os.path.exists(one) and os.path.exists(other) and os.path.samefile(one, other):
+                kind, names = "folder" if os.path.isdir(one) else "file", " and ".join(dict.fromkeys([one, other]))
+                raise VerifyError(f"the {ROLES[first]} and the {ROLES[second]} are the same {kind}: {names}")
 
     def _open(self, paths: Sequence[str]) -> list[Tensors]:
         opened: dict[int, Tensors] = {}
         shape = None
         # A raw file with no shape takes that of a partner which has one.
         for role in sorted(range(len(paths)), key=lambda role: suffix_of(paths[role]) == ".bin"):
-            layout, is_raw = self.layouts[role], suffix_of(paths[role]) == ".bin"
+            layout, is_raw, key = self.layouts[role], suffix_of(paths[role]) == ".bin", self._key(role)
             tensors = open_tensors(paths[role], layout if layout.shape is not None else layout._replace(shape=shape))
-            if self.key is not None and "" not in tensors:
-                if self.key not in tensors:
-                    raise unknown(f"tensor in {paths[role]}:", self.key, tensors)
-                tensors = {self.key: tensors[self.key]}
+            if key is not None and list(tensors) != [""]:
+                if key not in tensors:
+                    raise unknown(f"tensor in {paths[role]}:", key, tensors)
+                tensors = {key: tensors[key]}
             if not is_raw and len(tensors) == 1 and any(suffix_of(each) == ".bin" for each in paths):
                 shape = next(iter(tensors.values()))().shape
             opened[role] = tensors
         return [opened[role] for role in range(len(paths))]
 
-    def outputs(self, paths: Sequence[str]) -> Iterator[tuple[str, list[Array | None]]]:
-        """Each tensor's name and its arrays. One is None where a file lacks that name."""
+    def pairs(self, paths: Sequence[str]) -> Iterator[Pair]:
         opened = self._open(paths)
         if all(len(each) == 1 for each in opened):
-            yield next(iter(opened[0])), [read() for each in opened for read in each.values()]
+            names = [name for each in opened for name in each]
+            yield Pair(names[0], [read for each in opened for read in each.values()], self._doubt(names))
             return
-        if any("" in each for each in opened):
+        if any(list(each) == [""] for each in opened):
             several = next(each for each in opened if len(each) > 1)
-            raise VerifyError(f"one file holds several tensors ({', '.join(several)}); pick one with `--key`")
+            raise VerifyError(f"one file holds several entries ({', '.join(several)}); pick a tensor with `--key`")
         for name in dict.fromkeys(name for each in opened for name in each):
-            yield name, [each[name]() if name in each else None for each in opened]
+            yield Pair(name, [each.get(name) for each in opened])
+
+    def _doubt(self, names: list[str]) -> str | None:
+        named = {role: name for role, name in zip(ROLES, names, strict=False) if not _NAMELESS.fullmatch(name)}
+        if self.keys or len(set(named.values())) < 2:
+            return None
+        listed = ", ".join(f"the {role} is `{name}`" for role, name in named.items())
+        return f"the tensors' names differ ({listed}); if they belong together, give `--key` once for each file"
 
     def case(self, name: str, paths: Sequence[str]) -> CaseResult:
-        """Raises `VerifyError`."""
-        reports, problems = {}, []
-        for output, arrays in self.outputs(paths):
-            if lacking := _lacking(arrays):
-                problems.append(f"the tensor `{output}` has no partner: there is no {lacking} of that name")
-                continue
+        """Raises `VerifyError`, unless the files hold other tensors to judge."""
+        self.require_distinct(paths)
+        reports: dict[str, Report] = {}
+        pairs, problems = list(self.pairs(paths)), []
+        for pair in pairs:
             try:
-                reports[output] = judge(*arrays, **self.options)
+                arrays = pair.arrays()
+                if lacking := _lacking(pair.readers):
+                    problems.append(f"the tensor `{pair.name}` has no partner: there is no {lacking} of that name")
+                else:
+                    reports[pair.name] = self._judge(arrays, f"{paths[0]}{f'[{pair.name}]' * bool(pair.name)}")
             except VerifyError as error:
-                raise VerifyError(f"{paths[0]}{f'[{output}]' * bool(output)}: {error}") from None
+                if len(pairs) == 1:
+                    raise
+                self.errors.append(str(error))
+                problems.append(str(error))
+            problems += filter(None, [pair.doubt])
         verdict = worst([*(each.verdict for each in reports.values()), *[Verdict.REVIEW] * len(problems)])
         return CaseResult(name, verdict, reports, tuple(problems))
 
+    def _judge(self, arrays: list[Array], title: str) -> Report:
+        try:
+            return judge(*arrays, **self.options)
+        except VerifyError as error:
+            raise VerifyError(f"{title}: {error}") from None
+
     def folders(
-        self, matched: dict[str, list[str | None]], progress: Callable[[int, int], None]
-    ) -> tuple[list[CaseResult], list[str]]:
-        """The cases, and the errors of those that could not be judged."""
-        cases, errors = [], []
+        self, matched: dict[str, list[str | None]], strays: Sequence[str], progress: Callable[[int, int], None]
+    ) -> list[CaseResult]:
+        """`strays` are the files that tal has no reader for."""
+        cases = []
         for name, paths in matched.items():
             present = [each for each in paths if each]
             try:
@@ -83,31 +131,8 @@ class FileJudge:
                 else:
                     cases.append(self.case(name, present))
             except VerifyError as error:
-                errors.append(str(error))
+                self.errors.append(str(error))
                 cases.append(CaseResult(name, Verdict.REVIEW, {}, (str(error),)))
             progress(len(cases), len(matched))
-        return cases, errors
-
-
-def match_folders(folders: Sequence[str]) -> dict[str, list[str | None]]:
-    """From each name, without its suffix, to its file in each folder."""
-    listings = [_listing(each) for each in folders]
-    return {
-        name: [each.get(name) for each in listings] for name in sorted({name for each in listings for name in each})
-    }
-
-
-def _listing(folder: str) -> dict[str, str]:
-    def refuse(error: OSError) -> None:
-        raise VerifyError(f"cannot read {error.filename}: {error.strerror}")
-
-    found: dict[str, str] = {}
-    for parent, children, names in os.walk(folder, onerror=refuse):
-        children[:] = sorted(each for each in children if not each.startswith("."))
-        for path in (os.path.join(parent, each) for each in sorted(names) if not each.startswith(".")):
-            name = os.path.splitext(os.path.relpath(path, folder))[0].replace(os.sep, "/")
-            if suffix_of(path) in SUFFIXES and found.setdefault(name, path) != path:
-                raise VerifyError(f"{found[name]} and {path} are the same case; keep one of them")
-    if not found:
-        raise VerifyError(f"the folder {folder} holds no {', '.join(SUFFIXES)} file")
-    return found
+        problem = f"it was not judged, as its name does not end in {', '.join(SUFFIXES)}"
+        return cases + [CaseResult(each, Verdict.REVIEW, {}, (problem,)) for each in strays]

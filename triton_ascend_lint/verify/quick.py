@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from triton_ascend_lint.verify.arrays import Array, Floats, Mask, aligned, to_torch
+from triton_ascend_lint.verify.axes import Axes, Shape, Shapes, related_shapes
+from triton_ascend_lint.verify.bits import all_decoded
 from triton_ascend_lint.verify.dtypes import name_of, storage
 from triton_ascend_lint.verify.errors import VerifyError, chosen
 from triton_ascend_lint.verify.exact import count_mismatches
 from triton_ascend_lint.verify.report import Report, Verdict
 from triton_ascend_lint.verify.standards import output_dtype
-from triton_ascend_lint.verify.verdict import explained, with_mismatches
+from triton_ascend_lint.verify.verdict import as_expected, explained, with_mismatches
 
 
 class Tolerance(NamedTuple):
@@ -63,7 +65,7 @@ def _within(arrays: list[Array], allowed: Callable[[Floats], Floats], blank: Rep
 
 def quick_check(actual: Any, golden: Any, preset: str | None = None, *, dtype: Any = None) -> Report:
     """Every element must have `|a - g| <= atol + rtol * |g|`. The default preset follows the dtype."""
-    arrays = aligned(actual, golden)
+    arrays = all_decoded(actual, golden, dtype=dtype)
     name = output_dtype(arrays[0], dtype)
     default = "half" if name in _HALVES else "int8" if name == "int8" else "float32"
     preset = chosen("preset", preset or default, TOLERANCES)
@@ -89,16 +91,29 @@ def size_sweep(
     inputs: int = 1,
     device: str | None = None,
     seed: int = 0,
+    shapes: Shapes | None = None,
+    axes: Axes | None = None,
 ) -> dict[int, Report]:
-    """Run both on 1-D standard-normal inputs of each size: NumPy arrays, or torch tensors on `device`."""
-    name, random, reports = name_of(dtype), np.random.default_rng(seed), {}
-    for size in sizes:
-        values = [random.standard_normal(size).astype(storage(name)) for _ in range(inputs)]
+    """Run both on 1-D standard-normal inputs of each size: NumPy arrays, or torch tensors on `device`.
+
+    With `shapes` and `axes`, as for `generate_cases`, each axis that may take a size takes it in turn, while the
+    others stay small. The report of a size is then the worst of those.
+    """
+    name, random, related = name_of(dtype), np.random.default_rng(seed), related_shapes(shapes, axes)
+
+    def run(each_shape: Iterable[Shape]) -> Report:
+        values = [np.asarray(random.standard_normal(shape)).astype(storage(name)) for shape in each_shape]
         outputs = (
             each(*(to_torch(value, device) if device else value.copy() for value in values))
             for each in (wrapper, reference)
         )
-        reports[size] = quick_check(next(outputs), next(outputs), "half" if name in _HALVES else "float32")
+        report = quick_check(next(outputs), next(outputs), "half" if name in _HALVES else "float32")
+        return report if all(each.size for each in values) else as_expected(report)
+
+    reports = {}
+    for size in sizes:
+        if runs := [run(each) for each in (related.swept(size) if related else [((size,),) * inputs])]:
+            reports[size] = max(runs, key=lambda each: list(Verdict).index(each.verdict))
     if not reports:
-        raise VerifyError("the sweep has no sizes")
+        raise VerifyError("the sweep has no sizes" + " that any axis may take" * bool(related))
     return reports

@@ -19,6 +19,10 @@ class Verdict(str, Enum):
         return self.value
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     """With nothing judged, nothing has passed."""
     return max(verdicts, key=list(Verdict).index, default=Verdict.REVIEW)
@@ -66,11 +70,11 @@ class SpecialValues:
 
     @property
     def reasons(self) -> list[str]:
-        counted = {
+        counts = {
             "NaN or inf does not match the golden": self.failed,
             "the golden and the benchmark disagree about NaN or inf": self.doubtful,
         }
-        return [f"{text} at {count:,} position{'s' * (count > 1)}" for text, count in counted.items() if count]
+        return [f"{text} at {counted(count, 'position')}" for text, count in counts.items() if count]
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,7 @@ class Cause:
 @dataclass(frozen=True)
 class Report:
     verdict: Verdict
-    #: `ratio`, `threshold`, `bitwise`, `equal` or `within-one`.
+    #: `ratio`, `threshold`, `mixed`, `bitwise`, `equal` or `within-one`.
     rule: str
     level: str | None
     dtype: str
@@ -123,6 +127,10 @@ class Report:
     cause: Cause | None = None
     #: For each rechecked metric, the result of `analyze_recheck_ratios`.
     rechecks: dict[str, dict[str, Any]] = dataclasses.field(default_factory=dict)
+    #: Why a pass may mean less than it seems to.
+    warnings: tuple[str, ...] = ()
+    #: What else the reader should know, such as the verdict of another standard.
+    notes: tuple[str, ...] = ()
 
     @property
     def passed(self) -> bool:
@@ -150,6 +158,7 @@ def _plain(value: Any) -> Any:
 _RULES = {
     "ratio": "the ratio standard",
     "threshold": "the threshold standard (MERE < T and MARE < 10 T)",
+    "mixed": "the mixed tolerance (99% within atol + rtol |g|, and none past the cap)",
     "bitwise": "the rule for data movement and casts (equal bit for bit)",
     "equal": "the rule for integer arithmetic (equal in value)",
     "within-one": "the rule for quantisation (off by at most 1)",
@@ -163,8 +172,9 @@ def rule_words(report: Report) -> str:
 def report_lines(report: Report) -> Iterator[str]:
     yield f"{report.verdict.upper()} by {rule_words(report)}: {report.dtype}, shape {report.shape}"
     yield from (f"  - {each}" for each in report.reasons)
+    yield from (f"  warning: {each}" for each in report.warnings)
+    yield from (f"  note: {each}" for each in report.notes)
     if not math.prod(report.shape):
-        yield "  The arrays are empty."
         return
     yield ""
     yield from map(_check_line, report.checks)

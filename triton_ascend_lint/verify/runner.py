@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,11 @@ from triton_ascend_lint.verify.batch import BatchReport, CaseResult
 from triton_ascend_lint.verify.cases import Case
 from triton_ascend_lint.verify.dtypes import FLOATS
 from triton_ascend_lint.verify.errors import VerifyError
-from triton_ascend_lint.verify.limits import level_named
+from triton_ascend_lint.verify.float_rules import failed_ratios
+from triton_ascend_lint.verify.limits import level_named, standard_named
 from triton_ascend_lint.verify.recheck import BENCHMARK_FLOOR
 from triton_ascend_lint.verify.report import Report, Verdict, worst
-from triton_ascend_lint.verify.verdict import failed_ratios, judge, kind_named
+from triton_ascend_lint.verify.verdict import as_expected, judge, kind_named
 
 Function = Callable[..., Any]
 
@@ -30,6 +31,7 @@ def run_cases(
     cases: Iterable[Case],
     level: str = "L1",
     kind: str | None = None,
+    standard: str | None = None,
     device: str | None = None,
     runs: int | None = None,
     recheck_runs: int = 1_000,
@@ -41,14 +43,17 @@ def run_cases(
     The reference gets the float inputs in float64. With a `device`, inputs are torch tensors: on that device for
     the operator, and on the CPU for the others. The operator runs `runs` times, by default as often as the level
     asks, and must give the same bits each time; `runs=1` suits one that is not deterministic. It must raise for
-    each of the `invalid_arguments`.
+    each of the `invalid_arguments`. `standard` is as for `judge`; by default, the one that the cases were made for.
     """
     chosen, listed = level_named(level), list(cases)
     if not listed:
         raise VerifyError("there are no cases to run")
     kind_named(kind, listed[0].dtype)
+    standard = standard_named(standard) or next((each.standard for each in listed if each.standard), None)
+    if standard == "ratio" and benchmark is None:
+        raise VerifyError("the ratio standard needs a benchmark")
     runs = chosen.runs_per_case if runs is None else runs
-    bench = _Bench(operator, reference, benchmark, chosen.name, kind, device, runs, recheck_runs)
+    bench = _Bench(operator, reference, benchmark, chosen.name, kind, standard, device, runs, recheck_runs)
     results = []
     for case in listed:
         results.append(bench.result(case))
@@ -80,11 +85,13 @@ class _Bench:
     benchmark: Function | None
     level: str
     kind: str | None
+    standard: str | None
     device: str | None
     runs: int
     recheck_runs: int
 
     def result(self, case: Case) -> CaseResult:
+        counts = not (case.is_edge or case.is_repeat)
         try:
             outputs = self._outputs(case)
             reports = [self._judge(case, index, arrays) for index, arrays in enumerate(outputs)]
@@ -92,10 +99,10 @@ class _Bench:
                 () if self._repeats(case, [each[0] for each in outputs]) else ("its runs give different results",)
             )
         except (_Raised, VerifyError) as error:
-            return CaseResult(str(case), getattr(error, "verdict", Verdict.FAIL), {}, (str(error),), not case.is_edge)
+            return CaseResult(str(case), getattr(error, "verdict", Verdict.FAIL), {}, (str(error),), counts)
         verdict = worst([*(each.verdict for each in reports), *[Verdict.FAIL] * len(problems)])
         by_name = {str(index): each for index, each in enumerate(reports)}
-        return CaseResult(str(case), verdict, by_name, problems, not case.is_edge)
+        return CaseResult(str(case), verdict, by_name, problems, counts)
 
     def _call(self, role: str, case: Case, inputs: list[Array]) -> list[Array]:
         """Each call gets copies, since an operator may work in place."""
@@ -131,12 +138,11 @@ class _Bench:
             with np.errstate(all="ignore"):
                 golden = golden.astype(actual.dtype)
         # HiFloat32 is held as float32, so only the case knows.
-        options: dict[str, Any] = {"level": self.level, "kind": self.kind}
+        options: dict[str, Any] = {"level": self.level, "kind": self.kind, "standard": self.standard}
         options["dtype"] = case.dtype if case.dtype == "hifloat32" and actual.dtype == np.float32 else None
         report = judge(actual, golden, *others, **options)
-        if case.is_edge and report.special_values.passed == actual.size:
-            # An input that is all NaN or inf leaves nothing else to judge.
-            return replace(report, verdict=Verdict.PASS, reasons=())
+        if case.is_edge or not all(map(math.prod, case.input_shapes)):
+            report = as_expected(report)
         failed = failed_ratios(report.checks)
         if not failed or len(report.reasons) > len(failed) or case.real_inputs or not self.recheck_runs:
             return report

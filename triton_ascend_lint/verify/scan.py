@@ -9,8 +9,10 @@ import numpy as np
 from triton_ascend_lint.verify.arrays import Array, Floats, Mask, chunks
 from triton_ascend_lint.verify.diagnosis import Evidence
 from triton_ascend_lint.verify.dtypes import overflow_bound
+from triton_ascend_lint.verify.gross import GrossErrors
 from triton_ascend_lint.verify.limits import MARE_FACTOR, limits_for
 from triton_ascend_lint.verify.metrics import RELATIVE_FLOOR, Errors
+from triton_ascend_lint.verify.mixed import Mismatches
 from triton_ascend_lint.verify.report import SpecialValues
 from triton_ascend_lint.verify.special_values import classify
 
@@ -18,7 +20,7 @@ from triton_ascend_lint.verify.special_values import classify
 class Scan:
     """The lists hold one item for the output, and one for the benchmark if there is one."""
 
-    def __init__(self, arrays: Sequence[Array], dtype: str, lenient: bool) -> None:
+    def __init__(self, arrays: Sequence[Array], dtype: str, lenient: bool, by_mixed: bool = False) -> None:
         self._limits, self._overflow, self._lenient = limits_for(dtype), overflow_bound(dtype), lenient
         self.normal = [Errors() for _ in arrays[1:]]
         self.small_error_counts = [0 for _ in arrays[1:]]
@@ -26,6 +28,13 @@ class Scan:
         self.small = Errors()
         self.special = SpecialValues()
         self.dropped = 0
+        #: The output's errors on the ordinary elements where only the benchmark is NaN or inf.
+        self.alone = Errors()
+        #: How many elements of any size have no finite benchmark, and were judged against the golden.
+        self.alone_count = 0
+        #: The counts of the mixed tolerance, where they were asked for.
+        self.mixed = Mismatches(dtype) if by_mixed else None
+        self.gross = GrossErrors(arrays, self._limits)
         self.evidence = Evidence(arrays)
         with np.errstate(all="ignore"):
             for start, parts in chunks(arrays):
@@ -38,14 +47,18 @@ class Scan:
         if not (magnitude.max() < self._overflow and all(np.isfinite(each.sum()) for each in outputs)):
             dropped = self._drop_special(start, parts, magnitude)
             magnitude = np.abs(golden)
+        judged = golden.size - (0 if dropped is None else int(dropped.sum()))
         small = np.flatnonzero(magnitude < self._limits.small_bound)
-        count = golden.size - small.size - (0 if dropped is None else int(dropped.sum()))
+        count = judged - small.size
         scale = magnitude + RELATIVE_FLOOR
         for role, output in enumerate(outputs):
             absolute = np.abs(np.subtract(output, golden, out=output), out=output)
             relative = absolute / scale
             if role == 0:
                 self.evidence.add(start, absolute, magnitude, MARE_FACTOR * self._limits.threshold)
+                if self.mixed:
+                    self.mixed.add(absolute, magnitude, judged)
+            self.gross.add(role, start, absolute, relative, magnitude)
             if small.size:
                 wrong = small[absolute[small] > self._limits.small_error]
                 self.small_error_counts[role] += wrong.size
@@ -68,6 +81,23 @@ class Scan:
         self.evidence.add_mismatches(start + np.flatnonzero(wrong), np.full(int(wrong.sum()), np.inf))
         dropped: Mask = ~np.logical_and.reduce([np.isfinite(each) for each in parts])
         self.dropped += int(dropped.sum())
+        is_finite = np.isfinite(parts[0])
+        self.gross.add_special(start, np.isfinite(golden) & ~is_finite & ~wrong)
+        if (alone := np.flatnonzero(dropped & is_finite & np.isfinite(golden))).size:
+            self._add_alone(start + alone, np.abs(parts[0][alone] - golden[alone]), np.abs(golden[alone]))
         for part in parts:
             part[dropped] = 1.0
         return dropped
+
+    def _add_alone(self, positions: Array, absolute: Floats, magnitude: Floats) -> None:
+        """A benchmark that is NaN or inf excuses nothing: the golden still says what is right there."""
+        self.alone_count += positions.size
+        relative, is_small = absolute / (magnitude + RELATIVE_FLOOR), magnitude < self._limits.small_bound
+        self.alone.add(absolute[~is_small], relative[~is_small], int((~is_small).sum()))
+        self.small.add(absolute[is_small], relative[is_small], int(is_small.sum()))
+        self.small_error_counts[0] += int((absolute[is_small] > self._limits.small_error).sum())
+        if self.mixed:
+            self.mixed.add(absolute, magnitude, positions.size)
+        self.gross.add_at(positions, absolute, magnitude)
+        wrong = np.where(is_small, absolute > self._limits.small_error, relative > self._limits.threshold)
+        self.evidence.add_mismatches(positions[wrong], absolute[wrong] / np.maximum(magnitude[wrong], 1.0))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from triton_ascend_lint.verify.arrays import Array, aligned, chunks
+from triton_ascend_lint.verify.bits import all_decoded
 from triton_ascend_lint.verify.limits import SMALL_VALUE_RATIO, limits_for
 from triton_ascend_lint.verify.report import Check
 from triton_ascend_lint.verify.standards import Result, output_dtype
@@ -40,12 +41,13 @@ def check_small_value_precision(
     npu_output: Any, golden_output: Any, third_party_output: Any, *, dtype: Any = None
 ) -> Result:
     """The NPU may have twice the benchmark's errors among the small elements, and always two."""
-    npu, golden = aligned(npu_output, golden_output)
-    _, bound, error = limits_for(name := output_dtype(npu, dtype))
+    npu, golden = all_decoded(npu_output, golden_output, dtype=dtype)
+    limits = limits_for(name := output_dtype(npu, dtype))
+    bound, error = limits.small_bound, limits.small_error
     dtypes = {"npu_dtype": name, "golden_dtype": golden.dtype.name}
     if third_party_output is None:
         return {"is_pass": False, "error": "the small-value rule needs a benchmark", **dtypes}
-    third = aligned(npu, golden, third_party_output)[2]
+    third = all_decoded(npu, golden, third_party_output, dtype=dtype)[2]
     check = small_value_check(*(calculate_error_count(each, golden, bound, error) for each in (npu, third)))
     return {
         "is_pass": check.passed,
@@ -66,6 +68,6 @@ def check_small_value_precision(
 def should_use_small_value_standard(
     npu_output: Any, golden_output: Any, min_ratio: float = 0.01, *, dtype: Any = None
 ) -> bool:
-    npu, golden = aligned(npu_output, golden_output)
+    npu, golden = all_decoded(npu_output, golden_output, dtype=dtype)
     count = _small_count(golden, limits_for(output_dtype(npu, dtype)).small_bound)
     return bool(count and count / golden.size >= min_ratio)

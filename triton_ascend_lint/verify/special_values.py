@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from triton_ascend_lint.verify.arrays import Floats, Mask, aligned, chunks, optional
-from triton_ascend_lint.verify.dtypes import name_of
+from triton_ascend_lint.verify.arrays import Floats, Mask, chunks, optional
+from triton_ascend_lint.verify.bits import all_decoded
 from triton_ascend_lint.verify.report import SpecialValues
 
 _SAMPLES = 10
@@ -40,9 +40,7 @@ def check_inf_nan_consistency(
     npu_output: Any, golden_output: Any, benchmark_output: Any = None, is_before_910a: bool = True, *, dtype: Any = None
 ) -> dict[str, Any]:
     """The default is lenient, and passes an output that overflowed. `judge` is strict by default."""
-    arrays = aligned(npu_output, golden_output, *optional(benchmark_output))
-    if dtype is not None:
-        name_of(dtype)
+    arrays = all_decoded(npu_output, golden_output, *optional(benchmark_output), dtype=dtype)
     totals, counts = SpecialValues(), Counter[str]()
     samples: dict[str, list[Any]] = {"indices": [], "npu_values": [], "golden_values": []}
     for start, parts in chunks(arrays):

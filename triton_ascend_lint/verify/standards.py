@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from triton_ascend_lint.verify.arrays import Array, aligned
+from triton_ascend_lint.verify.arrays import Array
+from triton_ascend_lint.verify.bits import all_decoded
 from triton_ascend_lint.verify.coverage import coverage_of
-from triton_ascend_lint.verify.dtypes import name_of
+from triton_ascend_lint.verify.dtypes import FLOATS, name_of
 from triton_ascend_lint.verify.errors import VerifyError
 from triton_ascend_lint.verify.limits import MARE_FACTOR, METRICS, Level, level_named, limits_for
 from triton_ascend_lint.verify.metrics import Errors, measure
@@ -34,8 +35,9 @@ def threshold_checks(npu: Errors, threshold: float) -> list[Check]:
 
 
 def output_dtype(output: Array, dtype: Any) -> str:
-    """The dtype whose limits apply."""
-    return name_of(output.dtype if dtype is None else dtype)
+    """The dtype whose limits apply. Integers that are not the bits of a float `dtype` stay integers."""
+    name = name_of(output.dtype if dtype is None else dtype)
+    return output.dtype.name if output.dtype.kind in "biu" and name in FLOATS else name
 
 
 def _verdict(checks: list[Check], finite: bool) -> Result:
@@ -57,7 +59,7 @@ def check_precision_ratio(
 ) -> Result:
     """Each metric of the NPU, divided by the benchmark's, must be at or below the level's limit."""
     level = level_named(precision_level)
-    npu, golden, third = aligned(npu_output, golden_output, third_party_output, allow_empty=False)
+    npu, golden, third = all_decoded(npu_output, golden_output, third_party_output, dtype=dtype, allow_empty=False)
     limits_for(name := output_dtype(npu, dtype))
     (mine, theirs), finite = measure([npu, third], golden)
     checks = ratio_checks(mine, theirs, level)
@@ -72,7 +74,7 @@ def check_precision_ratio(
 
 def check_precision_threshold(npu_output: Any, golden_output: Any, *, dtype: Any = None) -> Result:
     """MERE must be below the dtype's threshold, and MARE below ten times that."""
-    npu, golden = aligned(npu_output, golden_output, allow_empty=False)
+    npu, golden = all_decoded(npu_output, golden_output, dtype=dtype, allow_empty=False)
     threshold = get_threshold_by_dtype(name := output_dtype(npu, dtype))
     (errors,), finite = measure([npu], golden)
     return {

@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import math
 from dataclasses import replace
 from typing import Any
 
 from triton_ascend_lint.verify import exact
-from triton_ascend_lint.verify.arrays import Array, aligned, optional
-from triton_ascend_lint.verify.diagnosis import OPERATORS, Evidence, likely_cause
+from triton_ascend_lint.verify.arrays import Array, optional
+from triton_ascend_lint.verify.bits import all_decoded
+from triton_ascend_lint.verify.causes import OPERATORS, likely_cause
+from triton_ascend_lint.verify.diagnosis import Evidence
 from triton_ascend_lint.verify.dtypes import INTEGERS
 from triton_ascend_lint.verify.errors import VerifyError, chosen
-from triton_ascend_lint.verify.limits import METRICS, Level, level_named, limits_for
-from triton_ascend_lint.verify.metrics import Errors
-from triton_ascend_lint.verify.recheck import analyze_recheck_ratios
-from triton_ascend_lint.verify.report import Check, Report, Verdict, worst
-from triton_ascend_lint.verify.scan import Scan
-from triton_ascend_lint.verify.small_values import small_value_check
-from triton_ascend_lint.verify.standards import output_dtype, ratio_checks, threshold_checks
+from triton_ascend_lint.verify.float_rules import Recheck, judge_floats
+from triton_ascend_lint.verify.limits import level_named, standard_named
+from triton_ascend_lint.verify.report import Check, Report, Verdict
+from triton_ascend_lint.verify.standards import output_dtype
 
 KINDS = ("float", "integer", "movement", "cast", "quantise")
-STANDARDS = ("ratio", "threshold")
 _EXACT_RULES = {"integer": "equal", "movement": "bitwise", "cast": "bitwise", "quantise": "within-one"}
-Recheck = Mapping[str, Sequence[float]]
 
 
 def kind_named(kind: str | None, dtype: str) -> str:
@@ -47,14 +44,15 @@ def judge(
 ) -> Report:
     """Judge one output. Raises `VerifyError` for input that cannot be judged.
 
-    `dtype` overrides the output's own. `kind` is one of `KINDS`, and by default follows the dtype. `standard` is
-    `ratio` or `threshold`, and by default the first if there is a benchmark. `lenient` is the INF and NAN mode of
-    the 910A. `operator` only sharpens the likely cause. `recheck` gives the ratios of reruns for each failed metric.
+    `dtype` overrides the output's own, and integer arrays of its width hold its bits. `kind` is one of `KINDS`, and
+    by default follows the dtype. `standard` is `ratio`, `threshold` or `mixed`, and by default the first if there is
+    a benchmark, else the second. `lenient` is the INF and NAN mode of the 910A. `operator` only sharpens the likely
+    cause. `recheck` gives the ratios of reruns for each failed metric.
     """
     chosen_level, operator = level_named(level), chosen("operator", operator, OPERATORS)
-    arrays = aligned(actual, golden, *optional(benchmark))
+    arrays = all_decoded(actual, golden, *optional(benchmark), dtype=dtype)
     name = output_dtype(arrays[0], dtype)
-    rule = chosen("standard", standard, STANDARDS) if standard else STANDARDS[benchmark is None]
+    rule = standard_named(standard) or ("threshold" if benchmark is None else "ratio")
     rule = _EXACT_RULES.get(kind_named(kind, name), rule)
     if rule == "ratio" and benchmark is None:
         raise VerifyError("the ratio standard needs a benchmark")
@@ -63,9 +61,8 @@ def judge(
         count, evidence = exact.count_mismatches(exact.RULES[rule], *arrays[:2])
         report = with_mismatches(blank, count, arrays[0])
     else:
-        scan = Scan(arrays, name, lenient)
-        report, evidence = _by_metrics(blank, scan, chosen_level, recheck or {}), scan.evidence
-    return explained(report, evidence, operator) if arrays[0].size else blank
+        report, evidence = judge_floats(blank, arrays, chosen_level, lenient, recheck or {})
+    return explained(report, evidence, operator)
 
 
 def assert_precision(actual: Any, golden: Any, benchmark: Any = None, **options: Any) -> Report:
@@ -84,69 +81,18 @@ def with_mismatches(blank: Report, count: int, actual: Array) -> Report:
 
 
 def explained(report: Report, evidence: Evidence, operator: str) -> Report:
+    if not evidence.arrays[0].size:
+        reasons = ("the arrays are empty, so nothing was compared",)
+        return Report(Verdict.REVIEW, report.rule, report.level, report.dtype, report.shape, reasons=reasons)
     small_ones_pass = any(each.name == "small_value_ratio" and each.passed for each in report.checks)
     report = replace(report, worst_elements=evidence.worst_elements(with_small=not small_ones_pass))
     if report.verdict is not Verdict.FAIL:
         return report
-    tail = evidence.tail()
-    return replace(report, tail=tail, cause=likely_cause(evidence.size, operator, tail))
+    tail, cause = likely_cause(evidence, report.dtype, operator)
+    return replace(report, tail=tail, cause=cause)
 
 
-def _by_metrics(blank: Report, scan: Scan, level: Level, recheck: Recheck) -> Report:
-    normal, threshold, special = scan.normal[0], limits_for(blank.dtype).threshold, scan.special
-    verdicts = [Verdict.FAIL if special.failed else Verdict.REVIEW if special.doubtful else Verdict.PASS]
-    reasons, checks, skipped = special.reasons, [], []
-    rechecks: dict[str, dict[str, Any]] = {}
-    if len(scan.normal) > 1:
-        if normal.count:
-            checks = (
-                ratio_checks(normal, scan.normal[1], level)
-                if blank.rule == "ratio"
-                else threshold_checks(normal, threshold)
-            )
-        skipped += [blank.rule] * (not normal.count) + ["small values"] * (not scan.small.count)
-        rechecks, excused = _rechecked(checks, recheck)
-        checks += [small_value_check(*scan.small_error_counts)] if scan.small.count else []
-        failed = [each for each in checks if not each.passed and each not in excused]
-        verdicts += [Verdict.FAIL] * bool(failed)
-        reasons += (each.failure for each in failed)
-    elif normal.count or scan.small.count:
-        checks = threshold_checks(Errors().merge(normal).merge(scan.small), threshold)
-        reasons += (failures := [each.failure for each in checks if not each.passed])
-        if failures and (not normal.count or all(each.passed for each in threshold_checks(normal, threshold))):
-            verdicts.append(Verdict.REVIEW)
-            reasons.append(
-                "only elements near zero fail; give a benchmark, so that the small-value rule can judge them"
-            )
-        elif failures:
-            verdicts.append(Verdict.FAIL)
-    else:
-        skipped.append(blank.rule)
-    if not checks:
-        verdicts.append(Verdict.REVIEW)
-        reasons.append("no element is finite in every array, so no error could be measured")
-    return replace(
-        blank,
-        verdict=worst(verdicts),
-        checks=tuple(checks),
-        reasons=tuple(reasons),
-        skipped=tuple(skipped),
-        normal_count=normal.count,
-        small_count=scan.small.count,
-        dropped_count=scan.dropped,
-        special_values=special,
-        rechecks=rechecks,
-    )
-
-
-def failed_ratios(checks: Sequence[Check]) -> dict[str, Check]:
-    """By metric. Only these can be overturned by a recheck."""
-    return {metric: each for each in checks for metric in METRICS if each.name == f"{metric}_ratio" and not each.passed}
-
-
-def _rechecked(checks: list[Check], recheck: Recheck) -> tuple[dict[str, dict[str, Any]], list[Check]]:
-    samples = {chosen("metric", metric, METRICS): ratios for metric, ratios in recheck.items()}
-    failed = failed_ratios(checks)
-    results = {metric: analyze_recheck_ratios(samples[metric]) for metric in failed if metric in samples}
-    all_pass = len(results) == len(failed) and all(each["recheck_pass"] for each in results.values())
-    return results, [*failed.values()] if all_pass else []
+def as_expected(report: Report) -> Report:
+    """For a case that is meant to leave nothing to measure: an empty one, or one that is all NaN or inf."""
+    is_vacuous = report.verdict is Verdict.REVIEW and report.special_values.passed == math.prod(report.shape)
+    return replace(report, verdict=Verdict.PASS, reasons=()) if is_vacuous else report
