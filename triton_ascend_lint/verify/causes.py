@@ -35,8 +35,8 @@ def likely_cause(evidence: Evidence, dtype: str, operator: str) -> tuple[Tail | 
     (actual, golden), tail = evidence.arrays[:2], evidence.tail()
     reading = None
     with np.errstate(all="ignore"):
-        axes = range(actual.ndim if dtype in FLOATS else 0)
-        for axis in sorted(reversed(axes), key=lambda axis: not _sums_to_one(_rows(golden, axis))):
+        axes = range(actual.ndim if dtype in FLOATS else 0)[::-1]
+        for axis in sorted(axes, key=lambda axis: not _sums_to_one(_rows(golden, axis))):
             # Whole rows at the end of another axis are a tail, whatever they are off by.
             if (not tail or tail.axis == axis) and (reading := _row_factor(actual, golden, axis, dtype, operator)):
                 tail = None
