@@ -1,7 +1,8 @@
 """Small kernels that each pin one behaviour.
 
 `# expect: TAL101` wants a finding that covers that line or has a note there. `# quiet: TAL307` wants none in the file,
-and a `NAME_good.py` gets none of the codes that `NAME_bad.py` expects.
+and a `NAME_good.py` gets none of the codes that `NAME_bad.py` expects. `# rejected` wants exactly one error,
+which says that the kernel does not compile.
 """
 
 import re
@@ -26,7 +27,10 @@ def test_case(path):
     findings = findings_of(path)
     covered = {(line, each.code) for each in findings for line in range(each.span.line, each.span.end_line + 1)}
     covered |= {(note.span.line, each.code) for each in findings for note in each.notes}
-    assert quiet or expected(path)
+    if "\n# rejected\n" in path.read_text(encoding="utf-8"):
+        assert [each.is_compile_failure for each in findings if each.severity == "error"] == [True]
+    else:
+        assert quiet or expected(path)
     assert expected(path) <= covered
     assert not quiet & {each.code for each in findings}
 

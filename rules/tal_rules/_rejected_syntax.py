@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from triton_ascend_lint.plugin import CheckedFile, Op, Remedy, Report, Site, Value, edits, fault, words
-from triton_ascend_lint.plugin.queries import has_name, is_broken_method, run_time_origin
+from triton_ascend_lint.plugin.queries import compiled_ops, has_name, is_broken_method, run_time_origin
 
 _INSTEAD_OF = {
     "break": words("use a `while` loop with the test in its condition, or shorten the range"),
@@ -16,11 +16,11 @@ _INSTEAD_OF = {
 
 
 def rejected_syntax(file: CheckedFile) -> Iterator[Report]:
-    for op in file.ops("jump"):
+    for op in compiled_ops(file.traces, "jump"):
         yield Report(
             op, fault("jump-in-loop", "`{keyword}` in a loop does not compile", keyword=op.label), _INSTEAD_OF[op.label]
         )
-    for op in file.ops("compare_chain"):
+    for op in compiled_ops(file.traces, "compare_chain"):
         yield Report(
             op,
             fault("chained-comparison", "a chained comparison does not compile"),
@@ -28,32 +28,32 @@ def rejected_syntax(file: CheckedFile) -> Iterator[Report]:
             fix=_split(op),
         )
     releases = [release for release in file.target.releases if not release.chained_booleans]
-    for op in file.ops("bool_chain"):
+    for op in compiled_ops(file.traces, "bool_chain"):
         message = fault("chained-booleans", "a chain of three or more `and` or `or` operands does not compile")
         yield Report(op, message, words("add parentheses: `(a and b) and c`"), fix=_grouped(op), releases=releases)
-    for op in file.ops("subscript", "assign_item"):
+    for op in compiled_ops(file.traces, "subscript", "assign_item"):
         yield from _indexing(op)
-    for op in file.ops("pow"):
+    for op in compiled_ops(file.traces, "pow"):
         if not op.api and any(each.is_tensor or run_time_origin(each) for each in op.inputs):
             yield Report(
                 op,
                 fault("run-time-power", "`**` compiles only for `constexpr` values"),
                 words("multiply, or use libdevice's `pow`"),
             )
-    for op in file.ops("assign_chain"):
+    for op in compiled_ops(file.traces, "assign_chain"):
         yield Report(
             op,
             fault("chained-assignment", "`a = b = ...` does not compile"),
             words("write one assignment for each name"),
         )
-    for op in file.ops("called_dtype"):
+    for op in compiled_ops(file.traces, "called_dtype"):
         yield Report(op, fault("called-dtype", "a dtype cannot be called"), words("write `tl.cast(x, dtype)`"))
-    for op in file.ops("static_test"):
+    for op in compiled_ops(file.traces, "static_test"):
         if op.label in ("in", "not_in"):
             advice = words("compare with each value, and join the tests")
             yield Report(op, fault("membership-test", "`in` does not compile"), advice)
     for op in (
-        each for trace in file.traces for each in trace.ops if each.api[:1] == "." and each.api[1:] == each.name
+        each for trace in file.traces for each in trace.compiled if each.api[:1] == "." and each.api[1:] == each.name
     ):
         if releases := [each for each in file.target.releases if is_broken_method(op.name, each)]:
             message = fault("broken-method", "the method form `.{name}()` does not compile", name=op.name)

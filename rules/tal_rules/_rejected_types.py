@@ -4,24 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tal_rules._dots import first_accumulator
 from triton_ascend_lint.plugin import CheckedFile, Launch, Note, Op, Report, Value, dtype_notes, edits, fault, words
-from triton_ascend_lint.plugin.dtypes import UNSUPPORTED
-from triton_ascend_lint.plugin.queries import differing_types, run_time_origin
+from triton_ascend_lint.plugin.queries import compiled_ops, differing_types, run_time_origin
 
 
 def rejected_types(file: CheckedFile) -> Iterator[Report]:
-    for op in file.ops("retype"):
-        yield from _retyped(op)
-    for op in file.ops("load", "store"):
+    for op in compiled_ops(file.traces, "load", "store"):
         yield from _access(op)
-    for op in file.ops("cast"):
+    for op in compiled_ops(file.traces, "cast"):
         if op.result.pointer and op.operand.is_tensor and not op.operand.pointer and not op.operand.types.reason:
             advice = words("cast one scalar address to a pointer, and add the offsets to that")
             yield Report(
                 op, fault("tensor-of-addresses", "a tensor of integers cast to pointers does not compile"), advice
             )
-    for op in file.ops("arange", "loop"):
+    for op in compiled_ops(file.traces, "arange", "loop"):
         if op.name == "arange" or op.label == "static_range":
             yield from _bounds(op)
         launch = op.trace.launch
@@ -46,30 +42,6 @@ def _lanes_in_simt(op: Op, launch: Launch) -> Iterator[Report]:
             help=words("round the length up with `triton.next_power_of_2`, and mask the rest"),
             notes=[Note(launch.site, words("this launch asks for SIMT-only mode"))],
             releases=[each for each in op.trace.releases if each.simt_needs_powers_of_two],
-        )
-
-
-def _retyped(op: Op) -> Iterator[Report]:
-    before, after = op.args["before"], op.args["after"]
-    # TAL205 reports the accumulator of a `tl.dot`, and TAL201 and TAL202 their own dtypes.
-    is_accumulator = after.op and after.op.name == "dot" and first_accumulator(after.op) is before
-    if not is_accumulator and not after.types.stated & UNSUPPORTED and (change := differing_types(before, after)):
-        name, (old, new) = op.args["variable"].constant, change
-        place = words("a loop") if op.label == "loop" else words("a run-time branch")
-        yield Report(
-            op,
-            fault(
-                "retyped",
-                "`{name}` changes from {old} to {new} in {place}, which does not compile",
-                name=name,
-                old=old,
-                new=new,
-                place=place,
-            ),
-            help=words(
-                "make `{name}` {new} from the start, convert the new value, or give it another name", name=name, new=new
-            ),
-            notes=[Note(before.op, words("{old} here", old=old))] if before.op else [],
         )
 
 

@@ -56,14 +56,14 @@ from triton_ascend_lint.plugin import (
     words,
 )
 from triton_ascend_lint.plugin.dtypes import FP8, HALVES, UNSUPPORTED, in_order
-from triton_ascend_lint.plugin.queries import differing_types, origins, stated_dtype
+from triton_ascend_lint.plugin.queries import compiled_ops, differing_types, origins, stated_dtype
 
 _OPERAND_DTYPES = frozenset({"int8", "fp16", "bf16", "fp32"})
 
 
 @rule("TAL205", "dot-operands", Severity.ERROR, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
-    for op in file.ops("dot"):
+    for op in compiled_ops(file.traces, "dot"):
         a, b = op.args["input"], op.args["other"]
         # These dtypes have rules of their own.
         if not (a.types.stated | b.types.stated) & (FP8 | UNSUPPORTED):

@@ -36,6 +36,7 @@ as far as TAL101's fix is. An integer is cast to fp32, which is unsafe, since it
 
 from collections.abc import Iterator
 
+from tal_rules._rejections import reports_on
 from triton_ascend_lint.plugin import (
     CheckedFile,
     Op,
@@ -52,12 +53,13 @@ from triton_ascend_lint.plugin import (
     words,
 )
 from triton_ascend_lint.plugin.dtypes import FLOATS, HALVES
-from triton_ascend_lint.plugin.queries import refusals
+from triton_ascend_lint.plugin.queries import Ground, compiled_ops, refusals
 
 
 @rule("TAL210", "operand-type", Severity.ERROR, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
-    for op in file.ops(Trait.MATH, Trait.ROUNDS, "div_rn", "umulhi"):
+    yield from reports_on(file, Ground.TYPE)
+    for op in compiled_ops(file.traces, Trait.MATH, Trait.ROUNDS, "div_rn", "umulhi"):
         found = list(refusals(op))
         for each in found:
             if (

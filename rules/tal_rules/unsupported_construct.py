@@ -61,12 +61,24 @@ a method as a function. Removing an `other=` that has no mask is unsafe, since i
 
 from collections.abc import Iterator
 
+from tal_rules._dots import first_accumulator
 from tal_rules._rejected_syntax import rejected_syntax
 from tal_rules._rejected_types import rejected_types
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
+from tal_rules._rejections import reports_on
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, rule
+from triton_ascend_lint.plugin.queries import Ground
 
 
 @rule("TAL601", "unsupported-construct", Severity.ERROR, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
     yield from rejected_syntax(file)
     yield from rejected_types(file)
+    yield from (each for each in reports_on(file, Ground.CONSTRUCT) if not _is_about_an_accumulator(each.at))
+
+
+def _is_about_an_accumulator(op: object) -> bool:
+    """TAL205 reports the dtype of the `acc` of a `tl.dot`."""
+    if not isinstance(op, Op) or op.name != "retype":
+        return False
+    before, dot = op.args["before"], op.args["after"].op
+    return dot is not None and dot.name == "dot" and first_accumulator(dot) is before

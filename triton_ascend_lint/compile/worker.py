@@ -199,7 +199,10 @@ class Compiler:
 
 
 def _as_on_ascend() -> None:
-    """Stock Triton wants every length to be a power of two, and large tiles for `tl.dot`. Ascend's patch lifts both."""
+    """Ascend's patch lifts stock Triton's need for powers of two, large tiles in `tl.dot`, and masks around `and`."""
+    semantic, mask = _find("triton.language.semantic.TritonSemantic"), _find("triton.language.int1")
+    semantic.logical_and = lambda self, a, b: self.and_(self.cast(a, mask), self.cast(b, mask))
+    semantic.logical_or = lambda self, a, b: self.or_(self.cast(a, mask), self.cast(b, mask))
     _find("triton._utils").is_power_of_two = lambda _: True
     _find("triton.backends.nvidia.compiler").min_dot_size = lambda _: lambda *_: (1, 1, 1)
 

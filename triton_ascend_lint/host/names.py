@@ -138,19 +138,6 @@ class Names:
         value = self.once(statement, {}, assigned).get(name)
         return replace(value, guarded=True) if isinstance(value, External) and guards else value
 
-    def form_of(self, scope: Scope, name: str) -> str:
-        """See `Globals.global_form`."""
-        bindings = next((each.bindings[name] for each in scope.outwards() if name in each.bindings), [])
-        forms = set()
-        for statement in (each.statement for each in bindings):
-            value = getattr(statement, "value", None)
-            is_literal = value is not None and not any(
-                isinstance(each, (ast.Call, ast.Name)) for each in ast.walk(value)
-            )
-            is_annotated = walk.last_name(getattr(statement, "annotation", None)) == "constexpr"
-            forms.add("wrapped" if not is_literal else "annotated" if is_annotated else "plain")
-        return forms.pop() if len(forms) == 1 else "wrapped"
-
     def _through_stars(self, scope: Scope, name: str) -> HostValue | None:
         for statement, _ in reversed(scope.bindings.get("*", ())):
             assert isinstance(statement, ast.ImportFrom)

@@ -9,6 +9,7 @@ from triton_ascend_lint import budget
 from triton_ascend_lint.host.attributes import attribute_of
 from triton_ascend_lint.host.callers import mentions_of, owner_of
 from triton_ascend_lint.host.cuda import cuda_uses
+from triton_ascend_lint.host.forms import form_of
 from triton_ascend_lint.host.frame import builtin
 from triton_ascend_lint.host.launches import defaults_of
 from triton_ascend_lint.host.program import Program
@@ -87,7 +88,13 @@ class HostView:
             return self._search.of(self._program.kernels[kernel])
 
     def global_form(self, kernel: KernelRef, name: str) -> str:
-        return self._program.form_of(self._program.kernels[kernel].scope, name)
+        return form_of(self._program, self._program.kernels[kernel].scope, name)
+
+    def global_names(self, kernel: KernelRef) -> frozenset[str] | None:
+        scope = self._program.kernels[kernel].scope
+        names = frozenset(name for each in scope.outwards() for name in (*each.bindings, *each.parameters))
+        writes_globals = any(True for word in ("globals", "exec") for _ in scope.module.mentions(word))
+        return None if "*" in names or writes_globals else names | scope.module.global_names
 
     def is_stated(self, condition: Cond) -> bool:
         return condition in self._program.stated

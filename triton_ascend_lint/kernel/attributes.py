@@ -21,7 +21,7 @@ from triton_ascend_lint.signature import values as host
 from triton_ascend_lint.symbolic.arithmetic import product, select
 from triton_ascend_lint.symbolic.conditions import Cond, opaque, truth
 from triton_ascend_lint.symbolic.expr import atom, number
-from triton_ascend_lint.target import dtypes
+from triton_ascend_lint.target import api, dtypes
 
 _serials = count()
 _NEVER_ASSUMED = dtypes.UNSUPPORTED | dtypes.FP8
@@ -57,6 +57,15 @@ def attribute_of(m: Machine, value: Value, name: str) -> Value:
             return constexpr_integer(product(value.shape))
         return tuple_of([constexpr_integer(each) for each in value.shape])
     return value if name == "value" else _not_modelled(name)
+
+
+def may_lack(owner: Value, name: str) -> bool:
+    """Whether an attribute is read of a number or a tensor, and is not one that it is known to have."""
+    if owner.denotes is not None or owner.items is not None or name in ("value", "type") or name[0] == "_":
+        return False
+    if owner.constexpr:
+        return name in ("dtype", "shape", "numel", "to") and (owner.is_none or not owner.types.is_guess)
+    return name not in ("dtype", "shape", "numel", "handle", "block_shape", "strides") and not api.is_method(name)
 
 
 def _not_modelled(name: str) -> Value:

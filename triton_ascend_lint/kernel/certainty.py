@@ -11,8 +11,9 @@ from functools import lru_cache
 from itertools import islice
 
 from triton_ascend_lint.budget import FAR
-from triton_ascend_lint.kernel.trace import Op, Value
+from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.target.dtypes import NUMBER, DType
@@ -86,13 +87,32 @@ def run_time_origin(value: Value) -> Op | None:
     return next((op for op in candidates if _is_made_at_run_time(op)), None)
 
 
+def is_run_time_test(test: Value) -> bool:
+    """From 3.5 on a constant that decides an `and` or an `or` makes the whole test a constant."""
+    if test.constexpr or test.op is None:
+        return False
+    if test.op.label == "keyword" and test.op.is_a("and", "or"):
+        neutral, parts = test.op.name == "and", test.op.inputs
+        undecided = [each for each in parts if not (each.constexpr and test.op.facts.decide(each.as_cond()) is neutral)]
+        return bool(undecided) and all(map(is_run_time_test, undecided))
+    return run_time_origin(test) is not None
+
+
 def _is_made_at_run_time(op: Op) -> bool:
     if op.result.constexpr:
         return False
     if op.name == "param":
         # With no launch in sight this may be another file's helper, whose arguments can be constants.
         is_plain = isinstance(op.node, ast.arg) and op.node.annotation is None
-        return is_plain and op.trace.launch is not None and op.result.denotes is None and op.result.items is None
+        # The launcher makes a constant of an integer that is 1.
+        is_one = op.result.expr is not None and op.facts.value(op.result.expr) == 1
+        return (
+            is_plain
+            and not is_one
+            and op.trace.launch is not None
+            and op.result.denotes is None
+            and op.result.items is None
+        )
     return op.is_a(Trait.RUN_TIME, "scalar") and op.name != "carry"
 
 
@@ -108,15 +128,21 @@ def _is_probe(condition: Cond) -> bool:
 
 def is_compiled(op: Op) -> bool:
     """Whether its launch is shown to compile it: no guess and no open `constexpr` test decides the way to it."""
+    return op.trace.launch is not None and not is_behind_open_test(op)
+
+
+def is_behind_open_test(op: Op) -> bool:
     trace = op.trace
-    if trace.launch is None or op.facts.is_full or (trace.unguessed is not None and trace.unguessed <= op.index):
-        return False
-    assumed = op.facts.conditions.keys() - trace.ops[0].facts.conditions.keys()
-    for branch in (each for each in trace.find("branch") if each.index < op.index):
-        test = branch.operand.as_cond()
-        if not assumed.isdisjoint((*test.conjuncts, *(~test).conjuncts)) and not run_time_origin(branch.operand):
-            return False
-    return True
+    if op.facts.is_full or (trace.unguessed is not None and trace.unguessed <= op.index):
+        return True
+    return not _open_tests(trace).isdisjoint(op.facts.conditions.keys() - trace.ops[0].facts.conditions.keys())
+
+
+@remembered
+def _open_tests(trace: Trace) -> set[Cond]:
+    tested = (each.operand for each in trace.compiled if each.name == "branch" or each.label == "keyword")
+    tests = [each.as_cond() for each in tested if not is_run_time_test(each)]
+    return {part for test in tests for part in (*test.conjuncts, *(~test).conjuncts)}
 
 
 def fails_to_compile(op: Op) -> bool:

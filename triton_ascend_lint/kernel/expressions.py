@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 from triton_ascend_lint.budget import TUPLE_ITEMS
-from triton_ascend_lint.kernel import attributes, calls, types
+from triton_ascend_lint.kernel import attributes, calls, lookup, scoping, types
 from triton_ascend_lint.kernel.calls import Arguments
-from triton_ascend_lint.kernel.certainty import is_probed
+from triton_ascend_lint.kernel.certainty import is_probed, is_run_time_test
 from triton_ascend_lint.kernel.entry import from_host
 from triton_ascend_lint.kernel.machine import Machine, under
 from triton_ascend_lint.kernel.merge import joined
 from triton_ascend_lint.kernel.ops import elementwise
-from triton_ascend_lint.kernel.trace import ApiUse, Value
+from triton_ascend_lint.kernel.trace import ApiUse, Op, Value
 from triton_ascend_lint.kernel.types import TypeRef
 from triton_ascend_lint.kernel.values import constexpr_test, denoting, literal, tuple_of, unknown_value
 from triton_ascend_lint.signature import values as host
@@ -24,6 +25,15 @@ from triton_ascend_lint.symbolic.facts import NO_FACTS
 from triton_ascend_lint.syntax.site import site_of
 from triton_ascend_lint.target.dtypes import BOOL
 from triton_ascend_lint.target.guesses import LIBDEVICES
+
+_UNSUPPORTED: dict[type, str] = {
+    ast.Lambda: "lambda",
+    ast.Dict: "{key: value}",
+    ast.Set: "{a, b}",
+    ast.ListComp: "[... for ...]",
+}
+#: What plain Python a kernel's author is likeliest to call.
+_FOREIGN = ("torch.", "math.", "numpy.")
 
 
 class Expressions:
@@ -38,34 +48,42 @@ class Expressions:
 
     def value(self, node: ast.expr) -> Value:
         evaluate = _EVALUATORS.get(type(node))
-        return evaluate(self, node) if evaluate else unknown_value("an expression that is not modelled")
+        if evaluate:
+            return evaluate(self, node)
+        if type(node) in _UNSUPPORTED:
+            self.m.record("unsupported", node, {}, literal(None), _UNSUPPORTED[type(node)])
+        return unknown_value("an expression that is not modelled")
 
-    def condition(self, node: ast.expr, test: Value | None = None) -> Cond:
-        """Evaluate a branch's test, and fold it where that is possible."""
-        test = test or self.value(node)
-        self.m.record("branch", node, {"test": test}, literal(None))
+    def condition(self, node: ast.expr) -> tuple[Cond, Op | None]:
+        """A branch's test, folded where that is possible; and the `branch`, if it is surely taken at run time."""
+        test = self.value(node)
+        branch = self.m.record("branch", node, {"test": test}, literal(None)).op
         verdict = self.m.facts.decide(test.as_cond())
-        return test.as_cond() if verdict is None else truth(verdict)
+        return test.as_cond() if verdict is None else truth(verdict), branch if is_run_time_test(test) else None
+
+    def scalar(self, value: Value, node: ast.expr) -> Value:
+        """A number that is assigned, returned or chosen at run time stops being a `constexpr`."""
+        if not value.constexpr or value.types.reason:
+            return value
+        return self.m.apply(self.m.begin("scalar", node, {"value": value}))
+
+    def use_as_tuple(self, value: Value, node: ast.expr) -> None:
+        if value in self.m.named_tuples:
+            self.m.record("unsupported", node, {"value": value}, literal(None), "tuple")
 
     def _name(self, node: ast.Name) -> Value:
         m = self.m
         value = m.frame.names.get(node.id)
         if value is None:
-            value = self._global(node.id)
+            value = lookup.global_value(m, node)
             self._note_api(value, node)
+        elif scoping.MARK + node.id in m.frame.names:
+            lookup.note_if_ended(m, node)
         if value.gate or m.facts.domains:
             value = under(value, m.facts)
         if m.record_names:
             m.note_name(node.id, node, value, is_assignment=False)
         return value
-
-    def _global(self, name: str) -> Value:
-        m = self.m
-        key = (m.frame.function, name)
-        if key not in m.globals:
-            found = m.around.read(m.frame.function.ref, name)
-            m.globals[key] = from_host(found) if found else unknown_value(f"`{name}` is not defined")
-        return m.globals[key]
 
     def _note_api(self, value: Value, node: ast.expr) -> None:
         name = value.denotes
@@ -80,11 +98,20 @@ class Expressions:
             uses.append(ApiUse(name.name, site_of(source, node), guarded))
 
     def _attribute(self, node: ast.Attribute) -> Value:
-        return self._attribute_of(self.value(node.value), node)
+        inner = node.value
+        if node.attr != "element_ty" or not isinstance(inner, ast.Attribute) or inner.attr != "dtype":
+            return self._attribute_of(self.value(inner), node)
+        holder = self.value(inner.value)
+        if not holder.pointer and not holder.constexpr:
+            self.m.record("attribute", node, {"owner": holder}, literal(None), node.attr)
+        self.observe(inner, dtype := self._attribute_of(holder, inner))
+        return self._attribute_of(dtype, node)
 
     def _attribute_of(self, owner: Value, node: ast.Attribute) -> Value:
         if node.attr == "T" and owner.denotes is None:
             return calls.apply(self.m, calls.bind(self.m, "T", ".T", Arguments([(owner, node.value)], {}), node))
+        if attributes.may_lack(owner, node.attr):
+            self.m.record("attribute", node, {"owner": owner}, literal(None), node.attr)
         value = attributes.attribute_of(self.m, owner, node.attr)
         self._note_api(value, node)
         return value
@@ -92,6 +119,7 @@ class Expressions:
     def _subscript(self, node: ast.Subscript) -> Value:
         value = self.value(node.value)
         if value.items is not None:
+            self.use_as_tuple(value, node)
             return self._item(value.items, node.slice)
         parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
         indices = [None if isinstance(each, ast.Slice) else self.value(each) for each in parts]
@@ -144,7 +172,7 @@ class Expressions:
                 return self._bounded_tuple(list(a.items or b.items or ()) * count)
             return unknown_value("arithmetic on a tuple")
         result = elementwise.binary(name, a, b)
-        if result.constexpr and a.op is None and b.op is None:
+        if result.constexpr and a.op is None and b.op is None and not (a.is_none or b.is_none):
             return result
         op = self.m.begin("addptr" if result.pointer else name, node, {"x": a, "y": b}, name if result.pointer else "")
         op.written = {"x": sides[0], "y": sides[1]}
@@ -221,10 +249,19 @@ class Expressions:
         return self.m.record("static_test", node, {"x": a, "y": b}, result, name)
 
     def _conditional(self, node: ast.IfExp) -> Value:
-        test = self.condition(node.test)
-        if test.constant is not None:
+        test, branch = self.condition(node.test)
+        if branch is None and test.constant is not None:
             return self.value(node.body if test.constant else node.orelse)
-        return self._either(node, test, lambda: self.value(node.body), lambda: self.value(node.orelse))
+        if branch is None:
+            return self._either(node, test, lambda: self.value(node.body), lambda: self.value(node.orelse))
+        m, before, sides = self.m, self.m.facts, []
+        for assumed, side in ((test, node.body), (~test, node.orelse)):
+            with m.unreached() if assumed.constant is False else nullcontext():
+                m.facts = before if assumed.constant is False else before.assume(assumed)
+                sides.append(self.scalar(self.value(side), side))
+            m.facts = before
+        scoping.keep_type(m, node, "", sides[0], sides[1], "conditional")
+        return m.merge(node, test, sides[0], sides[1]) if test.constant is None else sides[not test.constant]
 
     def _either(self, node: ast.expr, test: Cond, first: Callable[[], Value], second: Callable[[], Value]) -> Value:
         m, before, sides = self.m, self.m.facts, []
@@ -274,6 +311,8 @@ class Expressions:
             m.record("called_dtype", node, {}, literal(None))
             return calls.apply(m, calls.bind(m, "cast", "", arguments, node))
         given = tuple_of([*arguments.values(), *(value for value, _ in arguments.keywords.values())])
+        if isinstance(target, host.External) and target.name.startswith(_FOREIGN):
+            m.record("foreign_call", node, {"args": given}, literal(None), target.name)
         return m.record("unknown", node, {"args": given}, unknown_value("a call to a function that is not found"))
 
     def _operation(self, name: str, called_as: str, arguments: Arguments, node: ast.Call) -> Value:

@@ -6,15 +6,13 @@ import ast
 from collections.abc import Callable
 
 from triton_ascend_lint.budget import HELPER_DEPTH
-from triton_ascend_lint.kernel import types
+from triton_ascend_lint.kernel import helper_calls, scoping, types
 from triton_ascend_lint.kernel.calls import Arguments
-from triton_ascend_lint.kernel.entry import from_host
 from triton_ascend_lint.kernel.expressions import Expressions
 from triton_ascend_lint.kernel.loops import run_loop
-from triton_ascend_lint.kernel.machine import Activation, GaveUpError, Machine, under
+from triton_ascend_lint.kernel.machine import Activation, Machine, Names, under
 from triton_ascend_lint.kernel.ops.elementwise import promoted
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS
-from triton_ascend_lint.kernel.retyping import Retyping
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.kernel.values import literal, tuple_of, unknown_value
@@ -22,29 +20,45 @@ from triton_ascend_lint.signature import values as host
 from triton_ascend_lint.signature.globals import JitFunction
 from triton_ascend_lint.signature.sizes import sized
 from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES
-from triton_ascend_lint.symbolic.conditions import all_of, less, opaque
+from triton_ascend_lint.symbolic.conditions import Cond, all_of, less, opaque
 from triton_ascend_lint.symbolic.expr import atom
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.syntax import walk
-from triton_ascend_lint.syntax.bindings import bind_arguments
+from triton_ascend_lint.syntax.bindings import bound_names
 from triton_ascend_lint.syntax.site import site_of
 from triton_ascend_lint.syntax.sizes import Size
 from triton_ascend_lint.target.dtypes import INT32, INTEGERS
 
 # A longer or deeper `static_range` is followed as any other loop is, which loses nothing but the value of its variable.
 _UNROLLED_STEPS, _UNROLLED_DEPTH = 4, 2
+_UNSUPPORTED: dict[type, str] = {
+    ast.Try: "try",
+    ast.Import: "import",
+    ast.ImportFrom: "import",
+    ast.FunctionDef: "def",
+    ast.ClassDef: "class",
+    ast.Global: "global",
+}
 
 
 class Interpreter(Expressions):
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
-        self._retyping = Retyping(machine)
         #: The helpers whose calls of themselves have already gone too deep.
         self._bottomless: set[JitFunction] = set()
 
     def run(self, body: list[ast.stmt]) -> bool:
         """Whether control can reach the end of the block."""
-        return all(map(self._statement, body))
+        m = self.m
+        for index, node in enumerate(body):
+            returned = len(m.frame.returns)
+            if not self._statement(node):
+                # Only a `return` in the block itself stops the compiler, so what follows `if FLAG: return` is compiled.
+                if isinstance(node, ast.If) and len(m.frame.returns) > returned and body[index + 1 :]:
+                    with m.unreached():
+                        self.run(body[index + 1 :])
+                return False
+        return True
 
     def _statement(self, node: ast.stmt) -> bool:
         m = self.m
@@ -53,6 +67,8 @@ class Interpreter(Expressions):
             value = self._stored(self.value(node.value), node.value)
             for target in node.targets:
                 self._assign(target, value)
+                if value.items is not None and isinstance(target, ast.Name):
+                    m.named_tuples.add(value)
             if len(node.targets) > 1:
                 m.record("assign_chain", node, {}, literal(None))
         elif isinstance(node, ast.Expr):
@@ -64,6 +80,8 @@ class Interpreter(Expressions):
         elif isinstance(node, ast.AnnAssign) and node.value:
             value = self.value(node.value)
             is_constexpr = walk.last_name(node.annotation) == "constexpr"
+            if is_constexpr and scoping.is_live(name := walk.last_name(node.target), m.frame.names):
+                m.record("unsupported", node, {"name": literal(name)}, literal(None), "constexpr")
             self._assign(node.target, value if is_constexpr else self._stored(value, node.value))
         elif isinstance(node, ast.If):
             return self._if(node)
@@ -74,6 +92,8 @@ class Interpreter(Expressions):
         elif isinstance(node, ast.With):
             for item in node.items:
                 self.value(item.context_expr)
+                if item.optional_vars:
+                    self._assign(item.optional_vars, unknown_value("what a `with` gives"))
             return self.run(node.body)
         elif isinstance(node, ast.Assert):
             test = self.value(node.test).as_cond()
@@ -81,15 +101,17 @@ class Interpreter(Expressions):
         elif isinstance(node, (ast.Return, ast.Break, ast.Continue)):
             self._jump(node)
             return False
+        elif type(node) in _UNSUPPORTED:
+            m.record("unsupported", node, {}, literal(None), _UNSUPPORTED[type(node)])
+            for name in (name for each in walk.statements([node]) for name in bound_names(each)):
+                scoping.bind(m.frame.names, name, unknown_value("a statement that does not compile"))
         # A `raise` stops the compile, so it marks a branch that is not meant to be taken.
         return not isinstance(node, ast.Raise)
 
     def _stored(self, value: Value, node: ast.expr) -> Value:
         if value.items is not None and isinstance(node, ast.Tuple) and len(node.elts) == len(value.items):
             return tuple_of([self._stored(*pair) for pair in zip(value.items, node.elts, strict=True)])
-        if not value.constexpr or value.types.reason:
-            return value
-        return self.m.apply(self.m.begin("scalar", node, {"value": value}))
+        return self.scalar(value, node)
 
     def _assign(self, target: ast.expr, value: Value) -> None:
         if isinstance(target, ast.Name):
@@ -102,15 +124,31 @@ class Interpreter(Expressions):
                 and not value.pointer
             ):
                 self._hold_to(size, value, target)
-            self.m.frame.names[target.id] = value
+            scoping.bind(self.m.frame.names, target.id, value)
             self.m.note_name(target.id, target, value, is_assignment=True)
         elif isinstance(target, (ast.Tuple, ast.List)):
-            fits = value.items is not None and len(value.items) == len(target.elts)
+            fits = value.items is not None and len(value.items) >= len(target.elts)
+            self.use_as_tuple(value, target)
+            if not fits and (value.items is not None or not value.types.reason) and not _is_starred(target):
+                self._unpack_short(target, value)
+                return
             reason = value.types.reason if value.items is None and value.types.reason else "a tuple of another length"
             for index, each in enumerate(target.elts):
-                self._assign(each, value.items[index] if fits and value.items else unknown_value(reason))
+                is_known = fits and not _is_starred(target)
+                self._assign(each, value.items[index] if is_known and value.items else unknown_value(reason))
+        elif isinstance(target, ast.Starred):
+            self._assign(target.value, value)
         elif isinstance(target, ast.Subscript):
             self.m.record("assign_item", target, {"input": self.value(target.value), "value": value}, literal(None))
+
+    def _unpack_short(self, target: ast.Tuple | ast.List, value: Value) -> None:
+        """Up to 3.2.2 the names that are left over stay as they were."""
+        is_refused = self.m.trace.uses("unpacks_strictly")
+        if is_refused:
+            self.m.record("unsupported", target, {"value": value}, literal(None), "unpack")
+        for index, each in enumerate(target.elts):
+            if is_refused or index < len(value.parts):
+                self._assign(each, unknown_value("a tuple of another length") if is_refused else value.parts[index])
 
     def _hold_to(self, size: Size, value: Value, target: ast.Name) -> None:
         m = self.m
@@ -127,74 +165,97 @@ class Interpreter(Expressions):
             m.record("jump", node, {}, literal(None), type(node).__name__.lower())
         if isinstance(node, ast.Return):
             m.frame.returns.append((m.facts, result))
+            if not m.frame.open_tests:
+                m.frame.first_returned = m.frame.first_returned or result
+                scoping.keep_type(m, node, "", m.frame.first_returned, result, "return")
 
     def _if(self, node: ast.If) -> bool:
-        m, tested = self.m, self.value(node.test)
-        test = self.condition(node.test, tested)
-        if test.constant is not None:
+        m = self.m
+        test, branch = self.condition(node.test)
+        if test.constant is not None and branch is None:
             return self.run(node.body if test.constant else node.orelse)
-        names, facts, ends = m.frame.names, m.facts, []
+        names, facts, sides, ends = m.frame.names, m.facts, [], []
+        m.frame.open_tests += branch is None
         for assumed, block in ((test, node.body), (~test, node.orelse)):
-            m.frame.names, m.facts = names.copy(), facts.assume(assumed)
-            if self.run(block):
-                ends.append((m.frame.names, m.facts))
-        if len(ends) < 2:
-            m.frame.names, m.facts = ends[0] if ends else (names, facts)
-            return bool(ends)
+            m.frame.names = names.copy()
+            if assumed.constant is False:
+                m.facts = facts
+                with m.unreached():
+                    self.run(block)
+            else:
+                m.facts = facts.assume(assumed)
+                if self.run(block):
+                    ends.append((m.frame.names, m.facts))
+            sides.append(m.frame.names)
+        m.frame.open_tests -= branch is None
+        if len(ends) == 2:
+            m.facts = facts
+            m.frame.names = self._joined(node, test, ends[0], ends[1])
+        else:
+            m.frame.names, m.facts = (ends[0][0].copy(), ends[0][1]) if ends else ({**sides[0], **sides[1]}, facts)
+        if branch or len(ends) == 2:
+            scoping.leave_branches(m, node, branch, names, sides)
+        return bool(ends)
+
+    def _joined(self, node: ast.If, test: Cond, *ends: tuple[Names, Facts]) -> Names:
         (first, first_facts), (second, second_facts) = ends
-        m.frame.names, m.facts = second, facts
+        m, names = self.m, second.copy()
         for name in walk.assigned_names([node]):
-            is_whole = self._retyping.is_live(name, first) and self._retyping.is_live(name, second)
-            if name in first and second.setdefault(name, first[name]) is not first[name]:
+            if name in first and names.setdefault(name, first[name]) is not first[name]:
                 a, b = under(first[name], first_facts), under(second[name], second_facts)
-                if is_whole:
-                    self._retyping.check_branches(
-                        node, tested, name, *((b, a) if second[name] is names.get(name) else (a, b))
-                    )
-                second[name] = m.merge(node.test, test, a, b, name)
-            if not is_whole:
-                self._retyping.expire(name, second)
-        return True
+                # A value that has ended on one side is not the variable's there.
+                is_ended = [scoping.ended_by(name, each) is not None for each in (first, second)]
+                names[name] = (
+                    m.merge(node.test, test, a, b, name) if is_ended[0] == is_ended[1] else (a, b)[is_ended[0]]
+                )
+        return names
 
     def _for(self, node: ast.For) -> bool:
         m, loop = self.m, self._range(node.iter)
         start, stop, step = (loop.args[name].as_expr() for name in ("start", "stop", "step"))
         first, last, stride = (m.facts.value(each) for each in (start, stop, step))
         steps = range(first, last, stride) if first is not None and last is not None and stride else None
-        if steps is not None and not steps:
+        is_static, is_empty = loop.label == "static_range", steps is not None and not steps
+        if is_empty and is_static:
             return True
         outer, alive = m.loops, True
         m.loops = (*outer, loop)
-        is_static = loop.label == "static_range"
+
+        def body() -> None:
+            self._assign(node.target, loop.result)
+            if m.facts.bounds(step)[1] > 0 and not is_empty:
+                m.facts = m.facts.assume(less(loop.result.as_expr(), stop))
+            self.run(node.body)
+
         if is_static and steps and not steps[_UNROLLED_STEPS:] and len(outer) < _UNROLLED_DEPTH:
             for index in steps:
                 self._assign(node.target, literal(index))
                 if not (alive := self.run(node.body)):
                     break
+        elif is_empty:
+            names = m.frame.names
+            with m.unreached():
+                self._loop(node, loop, body)
+            m.frame.names = names
+            self._assign(node.target, loop.result)
         else:
-
-            def body() -> None:
-                self._assign(node.target, loop.result)
-                if m.facts.bounds(step)[1] > 0:
-                    m.facts = m.facts.assume(less(loop.result.as_expr(), stop))
-                self.run(node.body)
-
-            self._loop(node, body, is_static)
+            self._loop(node, loop, body)
         m.loops = outer
         return alive
 
-    def _loop(self, node: ast.For | ast.While, body: Callable[[], None], is_static: bool = False) -> None:
+    def _loop(self, node: ast.For | ast.While, loop: Op, body: Callable[[], None]) -> None:
         m = self.m
         before = at_end = m.frame.names
 
         def once() -> None:
             nonlocal at_end
-            self._retyping.enter_loop(node, before)
             body()
             at_end = m.frame.names.copy()
 
         run_loop(m, node, once)
-        self._retyping.leave_loop(node, before, at_end, is_static)
+        scoping.leave_loop(m, node, loop, before, at_end)
+        if node.orelse and loop.label != "static_range":
+            m.record("unsupported", node.orelse[0], {}, literal(None), "else")
 
     def _range(self, node: ast.expr) -> Op:
         """Record a `loop`, whose result is its variable."""
@@ -229,25 +290,29 @@ class Interpreter(Expressions):
         m.loops = (*outer, loop)
 
         def body() -> None:
-            test = self.condition(node.test)
+            test, _ = self.condition(node.test)
             if test.constant is not False:
                 m.facts = m.facts.assume(test)
                 self.run(node.body)
 
-        self._loop(node, body)
+        self._loop(node, loop, body)
         m.loops = outer
 
     def call_helper(self, called: host.KernelRef, arguments: Arguments, node: ast.expr) -> Value:
         m = self.m
         helper = m.around.function(called)
-        names = _bound(helper, arguments)
+        names = helper_calls.bound(m, helper, arguments, node)
         op = m.begin("call", node, dict(names), helper.name)
         op.result = unknown_value("a helper that calls itself")
         earlier = next((each for each in reversed(m.calls) if each.node is node), None)
         if len(m.calls) >= HELPER_DEPTH.size:
             self._bottomless.update(each.function for each in (*m.calls, op))
         is_endless = helper in self._bottomless and any(each.function is helper for each in (*m.calls, op))
-        if is_endless or len(m.calls) >= HELPER_DEPTH.size or (earlier and not _is_followed_again(earlier, op)):
+        if (
+            is_endless
+            or len(m.calls) >= HELPER_DEPTH.size
+            or (earlier and not helper_calls.is_followed_again(earlier, op))
+        ):
             HELPER_DEPTH.cut()
             return op.result
         caller, calls_before, facts = m.frame, m.calls, m.facts
@@ -286,31 +351,8 @@ class ObservedInterpreter(Interpreter):
         self.m.note_name("", node, value, is_assignment=False)
 
 
-def _bound(helper: JitFunction, arguments: Arguments) -> dict[str, Value]:
-    given, names = bind_arguments(helper.node.args, arguments.positional, arguments.keywords), {}
-    for name in (arg.arg for arg, _ in walk.parameters(helper.node.args)):
-        if name in given:
-            names[name] = given[name][0]
-        else:
-            default = helper.defaults.get(name)
-            names[name] = from_host(default) if default else unknown_value("an argument is missing")
-    return names
-
-
-def _is_followed_again(earlier: Op, call: Op) -> bool:
-    """A helper that calls itself is followed while tests of constants decide its way, as the compiler unrolls it."""
-    if call.args.keys() != earlier.args.keys() or call.facts.conditions.keys() != earlier.facts.conditions.keys():
-        return False
-    if all(_compiles_alike(earlier.args[name], value) for name, value in call.args.items()):
-        raise GaveUpError(f"`{call.label}` calls itself without end")
-    return True
-
-
-def _compiles_alike(a: Value, b: Value) -> bool:
-    """Whether two arguments give one specialisation of a helper."""
-    if (a.constexpr, a.types, a.shape) != (b.constexpr, b.types, b.shape):
-        return False
-    return not a.constexpr or (a.constant, a.expr, a.denotes, a.items) == (b.constant, b.expr, b.denotes, b.items)
+def _is_starred(target: ast.Tuple | ast.List) -> bool:
+    return any(isinstance(each, ast.Starred) for each in target.elts)
 
 
 def _fails_to_compile(value: Value) -> bool:

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from itertools import count
 
 from triton_ascend_lint.budget import LOOP_PASSES
-from triton_ascend_lint.kernel import types
+from triton_ascend_lint.kernel import scoping, types
 from triton_ascend_lint.kernel.geometry import Pointer
 from triton_ascend_lint.kernel.machine import Machine
 from triton_ascend_lint.kernel.trace import Value
@@ -24,10 +24,13 @@ from triton_ascend_lint.syntax import walk
 def run_loop(m: Machine, node: ast.For | ast.While, run_body: Callable[[], object]) -> None:
     before, facts, trace = m.frame.names, m.facts, m.trace
     own = {name.id for target in walk.targets(node) for name in walk.target_names(target)}
-    covers = {name: before[name] for name in walk.assigned_names(node.body) if name in before and name not in own}
+    carried = (name for name in walk.assigned_names(node.body) if name in before and name not in own)
+    covers = {name: before[name] for name in carried if not scoping.ended_by(name, before)}
     irregular = m.irregular.setdefault(node, set(covers) - _advanced(node.body))
-    marks = [(each, len(each)) for each in (trace.ops, trace.names, trace.api_uses, m.frame.returns)]
+    marks = [(each, len(each)) for each in (trace.ops, trace.unreached, trace.names, trace.api_uses, m.frame.returns)]
+    first_returned = m.frame.first_returned
     for passes in count(1):
+        m.frame.first_returned = first_returned
         heads = {name: _carry(m, node, name, before[name], cover, name in irregular) for name, cover in covers.items()}
         m.frame.names, m.facts = {**before, **heads}, facts
         run_body()

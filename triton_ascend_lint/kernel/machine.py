@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from triton_ascend_lint import budget
 from triton_ascend_lint.kernel import types
@@ -33,6 +35,9 @@ class Activation:
         self.returns: list[tuple[Facts, Value]] = []
         #: How many loops were already open when it was called.
         self.outer_loops = outer_loops
+        #: How many branches around the current statement have a test that may be a `constexpr`.
+        self.open_tests = 0
+        self.first_returned: Value | None = None
 
 
 class Machine:
@@ -47,7 +52,21 @@ class Machine:
         #: For each loop, the variables that turned out not to advance by the same amount in every lane.
         self.irregular: dict[ast.stmt, set[str]] = {}
         self.globals: dict[tuple[object, str], Value] = {}
+        #: Why the compiler cannot read one of them.
+        self.unreadable: dict[tuple[object, str], str] = {}
+        #: The tuples that were assigned to one name, which not every release can do.
+        self.named_tuples: set[Value] = set()
         self.steps = 0
+
+    @contextmanager
+    def unreached(self) -> Iterator[None]:
+        """For code that is compiled and never runs. Its operations are set aside, for the type checks alone."""
+        ops, returns, facts = self.trace.ops, self.frame.returns, self.facts
+        count, returned = len(ops), len(returns)
+        yield
+        self.trace.unreached += ops[count:]
+        del ops[count:], returns[returned:]
+        self.facts = facts
 
     def step(self) -> None:
         self.steps += 1

@@ -335,6 +335,8 @@ class Trace:
         #: What the rules may still spend on this kernel, and every cut in its analysis.
         self.ledger = ledger
         self.ops: list[Op] = []
+        #: Those that are compiled, but never run. No other member lists them.
+        self.unreached: list[Op] = []
         #: The `param` operation of each parameter.
         self.parameters: dict[str, Op] = {}
         #: The `# tal: dtype[...]` declarations that were applied, by parameter.
@@ -358,10 +360,15 @@ class Trace:
 
     def discard(self) -> None:
         """Cut the cycles between operations and values, so that they are freed at once."""
-        for op in self.ops:
+        for op in self.compiled:
             op.args = {}
             del op.result
         vars(self).clear()
+
+    @property
+    def compiled(self) -> list[Op]:
+        """Those that never run too, each after the operations that feed it."""
+        return sorted(self.unreached + self.ops, key=lambda op: op.index) if self.unreached else self.ops
 
     def find(self, *kinds: str) -> list[Op]:
         """The operations with any of these names or traits, in order."""

@@ -7,6 +7,7 @@ from triton_ascend_lint.kernel.certainty import (
     run_time_origin,
     stated_dtype,
 )
+from triton_ascend_lint.kernel.checks.rejection import Ground, Rejection, type_text
 from triton_ascend_lint.kernel.magnitudes import largest_index, range_of
 from triton_ascend_lint.kernel.ops.reductions import combined_operands, reduced_axes
 from triton_ascend_lint.kernel.ops.registry import operator_of
@@ -21,6 +22,7 @@ from triton_ascend_lint.queries.one_hot import is_one_hot, is_picked_by_loop
 from triton_ascend_lint.queries.origins import origins, pointer_names
 from triton_ascend_lint.queries.reach import following, leading_to
 from triton_ascend_lint.queries.refusals import refusals
+from triton_ascend_lint.queries.rejections import compiled_ops, rejected_on, shape_origin
 from triton_ascend_lint.queries.strides import wrong_strides
 from triton_ascend_lint.queries.ub.verdict import LiveTile, UbOverflow, ub_overflows
 from triton_ascend_lint.target.api import (
@@ -33,10 +35,13 @@ from triton_ascend_lint.target.api import (
 )
 
 __all__ = [
+    "Ground",
     "LiveTile",
+    "Rejection",
     "UbOverflow",
     "can_both_run",
     "combined_operands",
+    "compiled_ops",
     "config_parameters",
     "counts_lanes",
     "differing_types",
@@ -64,10 +69,13 @@ __all__ = [
     "reduced_axes",
     "refusals",
     "refusing_bf16",
+    "rejected_on",
     "remembered",
     "run_time_origin",
     "runs_at_most_once",
+    "shape_origin",
     "stated_dtype",
+    "type_text",
     "ub_overflows",
     "wrapping_offsets",
     "wrong_strides",

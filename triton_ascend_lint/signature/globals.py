@@ -53,7 +53,13 @@ class Globals(Protocol):
     def attribute(self, owner: HostValue, name: str) -> HostValue: ...
 
     def global_form(self, kernel: KernelRef, name: str) -> str:
-        """How a global is made a `constexpr`: "annotated", "plain" when it surely is not, and else "wrapped"."""
+        """How a global is made a `constexpr`: "annotated", "plain" when it surely is not, and else "wrapped".
+
+        It is "function" for a `def` without a decorator.
+        """
+
+    def global_names(self, kernel: KernelRef) -> frozenset[str] | None:
+        """Every name that the code around a kernel binds; None when it may bind others too."""
 
     def is_stated(self, condition: Cond) -> bool:
         """Whether it comes from a size that the user states."""

@@ -14,6 +14,29 @@ COMPARISONS = frozenset({"lt", "le", "gt", "ge", "eq", "ne"})
 #: For each operator, the right operand that leaves the left one as it is.
 NEUTRAL = {**dict.fromkeys(("add", "sub", "or", "xor", "shl", "shr"), 0), "mul": 1, "div": 1, "floordiv": 1}
 
+OPERATOR_SIGNS = {
+    "add": "+",
+    "sub": "-",
+    "mul": "*",
+    "div": "/",
+    "floordiv": "//",
+    "mod": "%",
+    "pow": "**",
+    "matmul": "@",
+    "shl": "<<",
+    "shr": ">>",
+    "and": "&",
+    "or": "|",
+    "xor": "^",
+    "neg": "-",
+    "invert": "~",
+    "lt": "<",
+    "le": "<=",
+    "gt": ">",
+    "ge": ">=",
+    "eq": "==",
+    "ne": "!=",
+}
 OPERATOR_NAMES: dict[type, str] = {
     ast.Add: "add",
     ast.Sub: "sub",

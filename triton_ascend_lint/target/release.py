@@ -49,6 +49,10 @@ class Release(NamedTuple):
     simt_needs_powers_of_two: bool
     #: Names, with spaces between them. After 3.2.0 this holds only on the SIMT path of 910_95.
     libdevice_refuses_bf16: str
+    #: Whether it is an error to have more names than values in an assignment.
+    unpacks_strictly: bool
+    #: What it refuses and another release takes, as the words that `Rejection.only` uses.
+    refuses: str
 
 
 def _numbers(name: str) -> tuple[int, ...]:

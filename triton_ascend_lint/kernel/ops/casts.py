@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from triton_ascend_lint.kernel.checks import arguments, operands
 from triton_ascend_lint.kernel.geometry import Pointer
 from triton_ascend_lint.kernel.ops.registry import Padding, operation
 from triton_ascend_lint.kernel.trace import Op, Value
@@ -33,6 +34,13 @@ def converted(value: float, cast: Value) -> float | None:
     padding=Padding.CONVERTED,
     range=lambda op, of: UNBOUNDED if is_bitcast(op) else of(op.operand),
     at_run_time=("input",),
+    checks=(
+        operands.numbers("input"),
+        operands.a_dtype("dtype"),
+        operands.conversion,
+        arguments.one_of("fp_downcast_rounding", "rtne", "rtz"),
+        arguments.one_of("overflow_mode", "trunc", "saturate"),
+    ),
 )
 def _cast(op: Op) -> Value:
     value, target = op.args["input"], op.args["dtype"].denotes

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from triton_ascend_lint.kernel import types
+from triton_ascend_lint.kernel.checks import arguments, operands, python, shapes
 from triton_ascend_lint.kernel.merge import joined
 from triton_ascend_lint.kernel.ops.registry import Padding, describe, operation
 from triton_ascend_lint.kernel.trace import Op, Value
@@ -18,13 +21,40 @@ def nothing(op: Op) -> Value:
     return literal(None)
 
 
-describe("param call static_test bool_chain retype", None, "", T.RECORDS, is_function=False)
-describe("branch jump compare_chain assign_chain assign_item called_dtype subscript", None, is_function=False)
+_record = partial(describe, is_function=False)
+_record("param call bool_chain", None, "", T.RECORDS)
+_record("static_test", None, "", T.RECORDS, checks=(python.compared_with_none,))
+_record("retype", None, "", T.RECORDS, checks=(python.same_type,))
+_record("undefined", None, "", T.RECORDS, checks=(python.undefined,))
+_record("attribute", None, "", T.RECORDS, checks=(python.attribute,))
+_record("bad_call", None, "", T.RECORDS, checks=(python.helper_arguments,))
+_record("foreign_call", None, "", T.RECORDS, checks=(python.foreign_call,))
+_record("unsupported", None, "", T.RECORDS, checks=(python.unsupported,))
+_record("branch", None, checks=(python.condition,))
+describe("jump compare_chain assign_chain assign_item called_dtype subscript", None, is_function=False)
 describe("unknown", None, "", T.OPAQUE, is_function=False)
 describe("range static_range parallel", None, "", T.LOOPS, is_function=False)
-describe("loop", None, "", T.RUN_TIME, is_function=False, at_run_time=("start", "stop", "step"))
+describe(
+    "loop",
+    None,
+    "",
+    T.RUN_TIME,
+    is_function=False,
+    at_run_time=("start", "stop", "step"),
+    checks=(python.loop_source, operands.numbers(), operands.no_pointers(), operands.integers(), shapes.rank_of(0)),
+)
 describe("debug_barrier static_print device_print compile_hint multibuffer scope", nothing)
-describe("sync_block_all sync_block_set sync_block_wait", nothing)
+_EVENT = (arguments.constants("event_id"), arguments.one_of("event_id", *range(16)))
+describe(
+    "sync_block_all",
+    nothing,
+    checks=(*_EVENT, arguments.one_of("mode", "all", "all_cube", "all_vector", "all_sub_vector")),
+)
+describe(
+    "sync_block_set sync_block_wait",
+    nothing,
+    checks=(*_EVENT, *(arguments.one_of(each, "cube", "vector") for each in ("sender", "receiver"))),
+)
 
 
 @operation("scalar", "value", T.FOLDS, T.TYPES_LITERALS, is_function=False, range=lambda op, of: of(op.operand))
@@ -75,6 +105,8 @@ def _is_true(op: Op) -> Cond:
 
 
 describe("constexpr", _unchanged, "input", padding=Padding.MOVED)
-describe("max_contiguous max_constancy", _unchanged, "input", T.VIEWS, padding=Padding.MOVED)
-describe("multiple_of", _unchanged, "input", T.VIEWS, padding=Padding.MOVED, assumes=_is_a_multiple)
-describe("static_assert device_assert assume", nothing, "cond", assumes=_is_true)
+_HINT = (arguments.needs("values"), arguments.constants("values"), shapes.one_entry_an_axis("values"))
+describe("max_contiguous max_constancy", _unchanged, "input", T.VIEWS, padding=Padding.MOVED, checks=_HINT)
+describe("multiple_of", _unchanged, "input", T.VIEWS, padding=Padding.MOVED, assumes=_is_a_multiple, checks=_HINT)
+describe("static_assert", nothing, "cond", assumes=_is_true, checks=(arguments.constants("cond"),))
+describe("device_assert assume", nothing, "cond", assumes=_is_true)

@@ -8,6 +8,8 @@ from functools import partial
 from typing import Any
 
 from triton_ascend_lint.kernel import types
+from triton_ascend_lint.kernel.checks import arguments, operands, python, shapes
+from triton_ascend_lint.kernel.checks.rejection import Check
 from triton_ascend_lint.kernel.geometry import Pointer, broadcast
 from triton_ascend_lint.kernel.ops.registry import (
     OPERATIONS,
@@ -175,10 +177,23 @@ def _range_of_maximum(op: Op, of: RangeOf) -> Range:
     return ranges.meet(found, NOT_NEGATIVE) if is_magnitude(op) else found
 
 
+_BROADCAST = (shapes.broadcasts(), shapes.within_most_lanes)
+#: What every operation on numbers, lane by lane, asks of its operands.
+LANE_WISE = (operands.numbers(), operands.no_pointers(), *_BROADCAST)
+_PROMOTING = (*LANE_WISE, operands.literal_fits)
+_DIVIDING = (*_PROMOTING, operands.one_signedness)
+_ON_BITS = (*_PROMOTING, operands.integers())
+
+
+def _unless_keyword(check: Check) -> Check:
+    """`and` and `or` take whatever can be true or false."""
+    return lambda op: None if op.label == "keyword" else check(op)
+
+
 def _operators(
     names: str, *traits: T, rule: Promotion = promotion.common, result: Result = _of_two, **details: Any
 ) -> None:
-    details = {"is_function": False, "padding": Padding.COMPUTED, **details}
+    details = {"is_function": False, "padding": Padding.COMPUTED, "checks": _PROMOTING, **details}
     for name in names.split():
         _PROMOTIONS[name] = rule
         describe(name, result, "x y" if name == "pow" else "x", *traits, operators=(name,), **details)
@@ -187,17 +202,34 @@ def _operators(
 _arithmetic = partial(_operators, is_function=True, work=Work.ARITHMETIC)
 _arithmetic("add sub", T.FOLDS, T.ARITHMETIC, T.ADDS, T.IN_ADDRESS)
 _arithmetic("mul", T.FOLDS, T.ARITHMETIC, T.IN_ADDRESS, range=_range_of_product)
-_operators("div", T.FOLDS, T.DIVIDES, T.WIDENS_HALVES, T.KEEPS_ZERO, rule=promotion.true_division)
-_operators("floordiv", T.FOLDS, T.DIVIDES, rule=promotion.floor_division)
-_operators("mod", T.FOLDS, T.DIVIDES, T.WIDENS_HALVES, rule=promotion.remainder)
-_operators("cdiv", T.FOLDS, T.DIVIDES, T.COUNTS, is_function=True)
-_operators("lt le gt ge", T.FOLDS, T.ORDERS)
-_operators("eq ne", T.FOLDS, T.COMPARES)
-_operators("and or", T.FOLDS, T.BITWISE, T.LOGIC, T.IN_ADDRESS, rule=promotion.bitwise)
-_operators("xor", T.FOLDS, T.BITWISE, T.LOGIC, rule=promotion.bitwise)
-_operators("shl", T.FOLDS, T.BITWISE, T.COMPUTES, T.IN_ADDRESS, rule=promotion.bitwise)
-_operators("shr", T.FOLDS, T.BITWISE, T.COMPUTES, rule=promotion.bitwise)
-_operators("matmul", T.FOLDS)
+_operators("div", T.FOLDS, T.DIVIDES, T.WIDENS_HALVES, T.KEEPS_ZERO, rule=promotion.true_division, checks=_DIVIDING)
+_operators(
+    "floordiv", T.FOLDS, T.DIVIDES, rule=promotion.floor_division, checks=(*_DIVIDING, operands.integers(folds=True))
+)
+_operators("mod", T.FOLDS, T.DIVIDES, T.WIDENS_HALVES, rule=promotion.remainder, checks=_DIVIDING)
+_operators(
+    "cdiv",
+    T.FOLDS,
+    T.DIVIDES,
+    T.COUNTS,
+    is_function=True,
+    checks=(arguments.needs("div"), *LANE_WISE, operands.integers(only="float-cdiv")),
+)
+_operators("lt le gt ge", T.FOLDS, T.ORDERS, checks=LANE_WISE)
+_operators("eq ne", T.FOLDS, T.COMPARES, checks=LANE_WISE)
+_operators(
+    "and or",
+    T.FOLDS,
+    T.BITWISE,
+    T.LOGIC,
+    T.IN_ADDRESS,
+    rule=promotion.bitwise,
+    checks=(*_BROADCAST, *(_unless_keyword(each) for each in _ON_BITS if each not in _BROADCAST)),
+)
+_operators("xor", T.FOLDS, T.BITWISE, T.LOGIC, rule=promotion.bitwise, checks=_ON_BITS)
+_operators("shl", T.FOLDS, T.BITWISE, T.COMPUTES, T.IN_ADDRESS, rule=promotion.bitwise, checks=_ON_BITS)
+_operators("shr", T.FOLDS, T.BITWISE, T.COMPUTES, rule=promotion.bitwise, checks=_ON_BITS)
+_operators("matmul", T.FOLDS, checks=(python.matrix_operator,))
 _operators(
     "pow",
     T.ONE_DTYPE,
@@ -205,15 +237,30 @@ _operators(
     is_function=True,
     range=lambda op, of: NOT_NEGATIVE if op.args["y"].constant == 2 else UNBOUNDED,
 )
-_extreme = partial(_operators, rule=promotion.extreme, is_function=True, work=Work.EXTREME)
+_extreme = partial(
+    _operators,
+    rule=promotion.extreme,
+    is_function=True,
+    work=Work.EXTREME,
+    checks=(arguments.needs("y"), *LANE_WISE, operands.no_masks("extremes-of-masks")),
+)
 _EXTREME = (T.FOLDS, T.COMPUTES, T.EXACT, T.WIDENS_HALVES, T.TYPES_LITERALS, T.IN_ADDRESS)
 _extreme("maximum", *_EXTREME, range=_range_of_maximum)
 _extreme("minimum", *_EXTREME, T.DAMPS)
 for _name in ("and", "or"):
-    describe(f"logical_{_name}", _of_two, "x y", T.LOGIC, padding=Padding.COMPUTED, operators=(_name,))
+    describe(
+        f"logical_{_name}", _of_two, "x y", T.LOGIC, padding=Padding.COMPUTED, operators=(_name,), checks=_BROADCAST
+    )
 
 
-@operation("addptr", "x y", is_function=False, padding=Padding.UNDEFINED, at_run_time=("x", "y"))
+@operation(
+    "addptr",
+    "x y",
+    is_function=False,
+    padding=Padding.UNDEFINED,
+    at_run_time=("x", "y"),
+    checks=(operands.numbers(), operands.offset, *_BROADCAST),
+)
 def _offset_pointer(op: Op) -> Value:
     return binary(op.label, op.args["x"], op.args["y"])
 
@@ -229,9 +276,20 @@ _sign(
     "x",
     *(T.FOLDS, T.COMPUTES, T.EXACT, T.KEEPS_ZERO, T.IN_ADDRESS),
     on_number=lambda x: -x,
+    checks=(operands.numbers(), operands.no_pointers(), operands.not_loaded_bool),
     range=lambda op, of: ranges.negated(of(op.operand)),
 )
-_sign("not invert", _of_one, "x", T.FOLDS, T.BITWISE, T.LOGIC, T.IN_ADDRESS, on_number=lambda x: not x)
+_sign(
+    "not invert",
+    _of_one,
+    "x",
+    T.FOLDS,
+    T.BITWISE,
+    T.LOGIC,
+    T.IN_ADDRESS,
+    on_number=lambda x: not x,
+    checks=(operands.no_pointers(), operands.integers(folds=True)),
+)
 
 
 def _range_of_choice(where: Op, of: RangeOf, limits: Mapping[Value, Range] | None = None, depth: int = 3) -> Range:
@@ -258,6 +316,7 @@ def _range_of_choice(where: Op, of: RangeOf, limits: Mapping[Value, Range] | Non
     range=_range_of_choice,
     at_run_time=("condition", "x", "y"),
     work=Work.CHOICE,
+    checks=(operands.numbers(), operands.like_sides, *_BROADCAST, operands.literal_fits),
 )
 def _where(op: Op) -> Value:
     condition, a, b = op.args["condition"], op.args["x"], op.args["y"]
@@ -285,8 +344,17 @@ def _in_steps(op: Op) -> Value:
     return result
 
 
-_compound = partial(describe, padding=Padding.COMPUTED)
+_compound = partial(describe, padding=Padding.COMPUTED, checks=LANE_WISE)
 _CLAMP = (T.EXACT, T.DAMPS, T.TYPES_LITERALS)
-_compound("clamp", _in_steps, "x min max", *_CLAMP, operators=("maximum", "minimum"), work=Work.LONG)
+_compound(
+    "clamp",
+    _in_steps,
+    "x min max",
+    *_CLAMP,
+    operators=("maximum", "minimum"),
+    work=Work.LONG,
+    checks=(*LANE_WISE, operands.floats(together=True)),
+)
 _compound("fma", _in_steps, "x y z", T.ARITHMETIC, operators=("mul", "add"))
-_compound("fdiv div_rn div_rz fast_dividef", _in_steps, "x y", T.DIVIDES, operators=("div",))
+_compound("div_rn div_rz fast_dividef", _in_steps, "x y", T.DIVIDES, operators=("div",))
+_compound("fdiv", _in_steps, "x y", T.DIVIDES, operators=("div",), checks=(*LANE_WISE, operands.floats()))

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from triton_ascend_lint.kernel import types
+from triton_ascend_lint.kernel.checks import operands
 from triton_ascend_lint.kernel.geometry import Shape, broadcast
-from triton_ascend_lint.kernel.ops.elementwise import as_scalars
+from triton_ascend_lint.kernel.ops.elementwise import LANE_WISE, as_scalars
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS, Padding, RangeOf, describe, operation
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.traits import Trait as T
@@ -55,7 +56,9 @@ def _in_fp32(op: Op) -> Value:
 
 
 def _function(names: str, function: Callable[[float], float] | None, *traits: T, **details: Any) -> None:
-    describe(names, _of_one, "x", *traits, padding=Padding.COMPUTED, on_number=function, **details)
+    describe(
+        names, _of_one, "x", *traits, padding=Padding.COMPUTED, on_number=function, **{"checks": LANE_WISE, **details}
+    )
 
 
 def _logarithm(function: Callable[[float], float]) -> Callable[[float], float]:
@@ -82,6 +85,7 @@ _function(
     range=(0, 1),
     work=Work.LONG,
     checked_as="exp",
+    checks=(*LANE_WISE, operands.tensors()),
 )
 _function("tanh fast_tanhf", math.tanh, T.MATH, T.RISING, T.DAMPS, range=(-1, 1))
 _function("relu", lambda x: max(x, 0), T.COMPUTES, range=NOT_NEGATIVE)
@@ -103,9 +107,17 @@ def _of_two(op: Op) -> Value:
     return Value(a.types if op.name == "nextafter" else as_scalars(a, b), broadcast(a.shape, b.shape))
 
 
-describe("atan2 hypot fmod copysign nextafter", _of_two, "x y", T.MATH, T.ONE_DTYPE, padding=Padding.UNDEFINED)
+describe(
+    "atan2 hypot fmod copysign nextafter",
+    _of_two,
+    "x y",
+    T.MATH,
+    T.ONE_DTYPE,
+    padding=Padding.UNDEFINED,
+    checks=LANE_WISE,
+)
 describe("ldexp", _of_two, "x y", T.MATH, padding=Padding.UNDEFINED)
-describe("umulhi", _of_two, "x y", padding=Padding.UNDEFINED)
+describe("umulhi", _of_two, "x y", padding=Padding.UNDEFINED, checks=LANE_WISE)
 
 
 def _giving(dtype: DType) -> Callable[[Op], Value]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from triton_ascend_lint.kernel import types
+from triton_ascend_lint.kernel.checks import operands, shapes
 from triton_ascend_lint.kernel.ops.registry import Padding, operation
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.traits import Trait as T
@@ -13,7 +14,20 @@ from triton_ascend_lint.target.dtypes import FP32
 _FP32 = types.known(FP32)
 
 
-@operation("dot", "input other", T.MULTIPLIES_MATRICES, padding=Padding.MULTIPLIED, operators=("add",))
+@operation(
+    "dot",
+    "input other",
+    T.MULTIPLIES_MATRICES,
+    padding=Padding.MULTIPLIED,
+    operators=("add",),
+    checks=(
+        operands.numbers("input", "other"),
+        operands.tensors("input", "other", "acc"),
+        operands.no_pointers(),
+        operands.a_dtype("out_dtype"),
+        shapes.matrices,
+    ),
+)
 def _dot(op: Op) -> Value:
     a, b, accumulator = op.args["input"], op.args["other"], op.given("acc")
     out = types_of(op.args["out_dtype"]) if op.given("out_dtype") else _FP32

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from triton_ascend_lint.kernel import types
+from triton_ascend_lint.kernel.checks import arguments, memory, operands, shapes
 from triton_ascend_lint.kernel.geometry import Block, Pointer, Shape, broadcast
 from triton_ascend_lint.kernel.ops.control import nothing
 from triton_ascend_lint.kernel.ops.registry import Padding, describe, operation
@@ -47,19 +48,61 @@ def _accessed_shape(op: Op) -> Shape:
     return broadcast(address.shape, mask.shape if mask and mask.shape else ()) if address.pointer else None
 
 
+_DATA = ("value", "val", "cmp")
+_ACCESS = (
+    memory.address,
+    operands.numbers(*_DATA),
+    memory.boolean_mask,
+    memory.fits_pointer,
+    operands.no_pointers(*_DATA, "other"),
+)
+_PLAIN_ACCESS = (*_ACCESS, memory.block_options, arguments.one_of("eviction_policy", "evict_first", "evict_last"))
+_ATOMIC = (
+    *_ACCESS,
+    arguments.one_of("sem", "acquire", "release", "acq_rel", "relaxed"),
+    arguments.one_of("scope", "gpu", "cta", "sys"),
+)
+_SCALARS = (operands.integers("shape", "strides", "offsets"), memory.block_scalars)
+_WINDOW = (
+    memory.address,
+    arguments.constants("block_shape", "order"),
+    operands.integers("block_shape"),
+    memory.block_window,
+    *_SCALARS,
+    shapes.sizes("block_shape"),
+)
+
+
 @operation(
-    "load", "pointer", T.ACCESSES, T.RUN_TIME, T.TYPES_LITERALS, padding=Padding.LOADED, at_run_time=("mask", "other")
+    "load",
+    "pointer",
+    T.ACCESSES,
+    T.RUN_TIME,
+    T.TYPES_LITERALS,
+    padding=Padding.LOADED,
+    at_run_time=("mask", "other"),
+    checks=(
+        *_PLAIN_ACCESS,
+        arguments.one_of("padding_option", "zero", "nan"),
+        arguments.one_of("cache_modifier", ".ca", ".cg", ".cv"),
+    ),
 )
 def _load(op: Op) -> Value:
     return Value(types.mapped(_element(op.args["pointer"]), promotion.loaded), _accessed_shape(op))
 
 
-describe("store", nothing, "pointer value", T.WRITES, at_run_time=("value", "mask"))
-
-
-@operation(
-    "atomic_add atomic_max atomic_min atomic_and atomic_or atomic_xor atomic_xchg atomic_cas", "pointer val", T.WRITES
+describe(
+    "store",
+    nothing,
+    "pointer value",
+    T.WRITES,
+    at_run_time=("value", "mask"),
+    checks=(*_PLAIN_ACCESS, arguments.one_of("cache_modifier", ".wb", ".cg", ".cs", ".wt")),
 )
+
+
+@operation("atomic_add atomic_max atomic_min atomic_xchg atomic_cas", "pointer val", T.WRITES, checks=_ATOMIC)
+@operation("atomic_and atomic_or atomic_xor", "pointer val", T.WRITES, checks=(*_ATOMIC, memory.integer_target))
 def _atomic(op: Op) -> Value:
     return Value(_element(op.args["pointer"]), _accessed_shape(op))
 
@@ -70,8 +113,9 @@ def _atomic(op: Op) -> Value:
     T.WINDOWS,
     sized_by="block_shape",
     at_run_time=("shape", "strides", "offsets"),
+    checks=(arguments.needs("strides", "offsets", "order"), *_WINDOW),
 )
-@operation("make_tensor_descriptor", "base shape block_shape", T.WINDOWS)
+@operation("make_tensor_descriptor", "base shape block_shape", T.WINDOWS, checks=_WINDOW)
 def _make_block_pointer(op: Op) -> Value:
     base = op.args["base"]
     parent, shape = extents_of(op.args["shape"]), extents_of(op.args["block_shape"])
@@ -82,7 +126,12 @@ def _make_block_pointer(op: Op) -> Value:
     return Value(_element(base), expr=base.expr, pointer=Pointer(bases, Block(parent, offsets, shape)))
 
 
-@operation("advance", "base offsets", at_run_time=("offsets",))
+@operation(
+    "advance",
+    "base offsets",
+    at_run_time=("offsets",),
+    checks=(memory.address, memory.advances, *_SCALARS, shapes.one_entry_an_axis("offsets")),
+)
 def _advance(op: Op) -> Value:
     base, steps = op.args["base"], extents_of(op.args["offsets"])
     result = Value(base.types, base.shape, base.expr, pointer=base.pointer)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from triton_ascend_lint.kernel import types
+from triton_ascend_lint.kernel.checks import arguments, operands, shapes
 from triton_ascend_lint.kernel.ops.registry import Padding, RangeOf, describe, operation, operator_of
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.traits import Trait as T
@@ -112,8 +113,17 @@ def _range_of_index(op: Op, of: RangeOf) -> Range:
     return (0, max(op.facts.bounds(each)[1] for each in op.operand.shape) - 1) if op.operand.shape else UNBOUNDED
 
 
-_reduction = partial(describe, padding=Padding.REDUCED)
-_running = partial(describe, padding=Padding.SCANNED)
+_OF_TENSOR = (
+    operands.numbers("input"),
+    operands.tensors("input"),
+    operands.no_pointers("input"),
+    arguments.constants("axis"),
+    operands.a_dtype("dtype"),
+)
+_REDUCING, _SCANNING = (*_OF_TENSOR, shapes.an_axis("axis")), (*_OF_TENSOR, shapes.an_axis("axis", 0))
+_WITH_AXIS, _COMBINER = (arguments.needs("axis"), *_REDUCING), arguments.needs("axis", "combine_fn")
+_reduction = partial(describe, padding=Padding.REDUCED, checks=_REDUCING)
+_running = partial(describe, padding=Padding.SCANNED, checks=_SCANNING)
 _adding = {"operators": ("add",), "range": _range_of_sum}
 _extreme = {"range": lambda op, of: of(op.operand), "work": Work.REDUCED_EXTREME}
 _reduction("sum", partial(_reduce, _of_sum), "input", T.REDUCES, T.ADDS, work=Work.SUM, **_adding)
@@ -121,22 +131,42 @@ _reduction(
     "max", partial(_reduce, of_extreme), "input", T.REDUCES, T.EXACT, T.DAMPS, operators=("maximum",), **_extreme
 )
 _reduction("min", partial(_reduce, of_extreme), "input", T.REDUCES, T.EXACT, operators=("minimum",), **_extreme)
-_reduction("argmax", _indices, "input", T.REDUCES, operators=("maximum",), range=_range_of_index)
-_reduction("argmin", _indices, "input", T.REDUCES, operators=("minimum",), range=_range_of_index)
-_reduction("xor_sum", partial(_reduce, _widening_bf16), "input", T.REDUCES, T.BITWISE, operators=("xor",))
+_reduction("argmax", _indices, "input", T.REDUCES, operators=("maximum",), range=_range_of_index, checks=_WITH_AXIS)
+_reduction("argmin", _indices, "input", T.REDUCES, operators=("minimum",), range=_range_of_index, checks=_WITH_AXIS)
+_reduction(
+    "xor_sum",
+    partial(_reduce, _widening_bf16),
+    "input",
+    T.REDUCES,
+    T.BITWISE,
+    operators=("xor",),
+    checks=(*_REDUCING, operands.integers("input")),
+)
 _reduction("reduce_or", partial(_reduce, _widening_bf16), "input", T.REDUCES, operators=("or",))
-_reduction("reduce", partial(_reduce, _unchanged), "input", T.REDUCES)
+_reduction("reduce", partial(_reduce, _unchanged), "input", T.REDUCES, checks=(_COMBINER, *_REDUCING))
 _running("cumsum", partial(_scan, _of_running_sum), "input", T.SCANS, T.ADDS, work=Work.SCAN, **_adding)
 _running("cumprod", partial(_scan, _widening_bf16), "input", T.SCANS, operators=("mul",), work=Work.SCAN)
-_running("associative_scan", partial(_scan, _unchanged), "input", T.SCANS)
+_running("associative_scan", partial(_scan, _unchanged), "input", T.SCANS, checks=(_COMBINER, *_SCANNING))
 
 
-@operation("softmax", "x", T.COMBINES, operators=("maximum",), range=(0, 1))
+@operation(
+    "softmax",
+    "x",
+    T.COMBINES,
+    operators=("maximum",),
+    range=(0, 1),
+    checks=(operands.no_pointers(), operands.floats("x"), shapes.an_axis("dim", 0)),
+)
 def _softmax(op: Op) -> Value:
     given, wide = op.operand.types, types.mapped(op.operand.types, promotion.widened_float)
     return Value(given if wide == given or op.trace.uses("softmax_keeps_dtype") else wide, op.operand.shape)
 
 
-@operation("histogram", "input num_bins", T.COMBINES)
+@operation(
+    "histogram",
+    "input num_bins",
+    T.COMBINES,
+    checks=(operands.integers("input"), shapes.rank_of(1, "input"), arguments.constants("num_bins")),
+)
 def _histogram(op: Op) -> Value:
     return Value(types.known(INT32), (op.args["num_bins"].as_expr(),))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from triton_ascend_lint.kernel.checks.rejection import Check
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.traits import IMPLIED, Trait
 from triton_ascend_lint.symbolic.conditions import Cond
@@ -68,6 +69,8 @@ class Operation(NamedTuple):
     #: The argument that sets the shape of a new tile.
     sized_by: str = ""
     work: Work = Work.PLAIN
+    #: What the compiler asks of it, in the order in which it asks.
+    checks: tuple[Check, ...] = ()
 
 
 OPERATIONS: dict[str, Operation] = {}

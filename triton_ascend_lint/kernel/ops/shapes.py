@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
+from triton_ascend_lint.kernel.checks import arguments, operands
+from triton_ascend_lint.kernel.checks import shapes as fit
 from triton_ascend_lint.kernel.geometry import Shape, broadcast
 from triton_ascend_lint.kernel.ops.elementwise import promoted
 from triton_ascend_lint.kernel.ops.reductions import of_extreme
@@ -18,6 +20,10 @@ from triton_ascend_lint.symbolic.expr import ONE, ZERO, Expr, lane, number
 from triton_ascend_lint.target.dtypes import BOOL
 
 _view = partial(operation, padding=Padding.MOVED)
+_OF_TENSOR = (operands.numbers("input", "x", "a"), operands.tensors("input", "x", "a"))
+_NEW_SHAPE = (*_OF_TENSOR, arguments.constants("shape"), operands.integers("shape"), fit.sizes("shape"))
+_SLICE = (arguments.constants("sizes", "strides"), fit.one_entry_an_axis("offsets", "sizes", "strides"))
+_SAME_RANK = (*_OF_TENSOR, fit.an_axis("dim"))
 
 
 def _with_axes_moved(op: Op, value: Value, shape: Shape, moves: Moves) -> Value:
@@ -86,7 +92,9 @@ def _indexed(op: Op, new_axes: list[bool]) -> Value:
     return result
 
 
-@_view("expand_dims", "input axis", T.VIEWS)
+@_view(
+    "expand_dims", "input axis", T.VIEWS, checks=(operands.numbers("input"), arguments.constants("axis"), fit.new_axes)
+)
 def _expand_dims(op: Op) -> Value:
     if not op.api:
         return _indexed(op, [each == "None" for each in op.label.split(",")])
@@ -98,28 +106,34 @@ def _expand_dims(op: Op) -> Value:
     return _indexed(op, [position in axes or position - rank in axes for position in range(rank)])
 
 
-@_view("reshape view", "input shape", T.VIEWS)
+@_view("reshape view", "input shape", T.VIEWS, checks=(*_NEW_SHAPE, fit.same_lanes))
 def _reshape(op: Op) -> Value:
     return _reshaped(op, op.args["input"], extents_of(op.args["shape"]))
 
 
-@_view("ravel", "x", T.VIEWS)
+@_view("ravel", "x", T.VIEWS, checks=_OF_TENSOR)
 def _ravel(op: Op) -> Value:
     return _reshaped(op, op.operand, None if op.operand.shape is None else (product(op.operand.shape),))
 
 
-@_view("broadcast_to", "input shape", T.REARRANGES, T.KEEPS_ZERO)
+@_view(
+    "broadcast_to",
+    "input shape",
+    T.REARRANGES,
+    T.KEEPS_ZERO,
+    checks=(*_NEW_SHAPE, fit.stretches, fit.within_most_lanes),
+)
 def _broadcast_to(op: Op) -> Value:
     return _with_axes_moved(op, op.args["input"], extents_of(op.args["shape"]), {})
 
 
-@_view("broadcast", "input other", T.REARRANGES)
+@_view("broadcast", "input other", T.REARRANGES, checks=(fit.broadcasts(),))
 def _broadcast(op: Op) -> Value:
     a, b = op.args["input"], op.args["other"]
     return tuple_of([_with_axes_moved(op, each, broadcast(a.shape, b.shape), {}) for each in (a, b)])
 
 
-@_view("trans permute", "input", T.VIEWS)
+@_view("trans permute", "input", T.VIEWS, checks=(*_OF_TENSOR, fit.permutation))
 def _permute(op: Op) -> Value:
     value, dims = op.args["input"], op.args.get("dims")
     rank = len(value.shape or ())
@@ -132,14 +146,27 @@ def _permute(op: Op) -> Value:
     return _with_axes_moved(op, value, tuple(value.shape[source] for source in sources), moves)
 
 
-@operation("split", "a", T.REARRANGES, padding=Padding.REDUCED)
+@operation("split", "a", T.REARRANGES, padding=Padding.REDUCED, checks=(*_OF_TENSOR, fit.pairs))
 def _split(op: Op) -> Value:
     value = op.operand
     op.moves = {axis: axis + 1 for axis in value.axes if axis != -1}
     return tuple_of([Value(value.types, value.shape and value.shape[:-1]) for _ in range(2)])
 
 
-@_view("join interleave cat", "", T.REARRANGES, T.ONE_DTYPE)
+@_view(
+    "join interleave",
+    "",
+    T.REARRANGES,
+    T.ONE_DTYPE,
+    checks=(arguments.needs("a", "b"), fit.broadcasts(), operands.one_dtype),
+)
+@_view(
+    "cat",
+    "",
+    T.REARRANGES,
+    T.ONE_DTYPE,
+    checks=(arguments.needs("input", "other"), fit.rank_of(1), arguments.may_reorder, operands.one_dtype),
+)
 def _join(op: Op) -> Value:
     a, b = [*op.inputs, Value(known(BOOL), None), Value(known(BOOL), None)][:2]
     shape = broadcast(a.shape, b.shape)
@@ -152,26 +179,31 @@ def _join(op: Op) -> Value:
     return result
 
 
-@_view("flip", "", T.REARRANGES)
-@_view("sort", "", T.PICKS, T.COMBINES)
+@_view("flip", "", T.REARRANGES, checks=_SAME_RANK)
+@_view("sort", "", T.PICKS, T.COMBINES, checks=(*_SAME_RANK, fit.last_axis))
 @_view("bitonic_merge", "", T.PICKS)
-@_view("insert_slice set_element", "", T.PICKS, T.ONE_DTYPE)
+@_view("insert_slice set_element", "", T.PICKS, T.ONE_DTYPE, checks=_SLICE)
 def _same_shape(op: Op) -> Value:
     tensors = [each for each in op.inputs[:2] if not each.constexpr] or [Value(known(BOOL), None)]
     return _shuffled(tensors[0].shape, *tensors)
 
 
-@_view("extract_slice", "ful sizes", T.PICKS)
+@_view("extract_slice", "ful sizes", T.PICKS, checks=_SLICE)
 def _extract_slice(op: Op) -> Value:
     return _shuffled(extents_of(op.args["sizes"]), op.operand)
 
 
-@operation("get_element", "src", T.PICKS)
+@operation("get_element", "src", T.PICKS, checks=(fit.one_entry_an_axis("indice"),))
 def _get_element(op: Op) -> Value:
     return Value(op.operand.types)
 
 
-@_view("gather", "src index", T.PICKS)
+@_view(
+    "gather",
+    "src index",
+    T.PICKS,
+    checks=(arguments.needs("axis"), operands.integers("index"), operands.gathered, fit.an_axis("axis"), fit.gathers),
+)
 def _gather(op: Op) -> Value:
     return _shuffled(op.args["index"].shape, op.args["src"])
 

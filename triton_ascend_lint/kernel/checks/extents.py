@@ -1,0 +1,72 @@
+"""Find the launch, the autotune config or the sizes under which two extents differ."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from triton_ascend_lint.kernel.trace import Op
+from triton_ascend_lint.symbolic.examples import leaves
+from triton_ascend_lint.symbolic.expr import Expr
+from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
+
+#: Tried for the sizes that nothing fixes: all alike, and then all different.
+_EXAMPLES = ((64, 64, 64, 64), (128, 128, 128, 128), (64, 32, 16, 128), (32, 64, 128, 16))
+
+
+class Clash(NamedTuple):
+    #: What holds in the case that shows it.
+    facts: Facts
+    extents: frozenset[Expr]
+    #: False when other sizes make the two agree.
+    is_certain: bool
+
+
+def clash(op: Op, pairs: Iterable[tuple[Expr, Expr]], stretching: str = "") -> Clash | None:
+    """The first pair that can differ. `stretching` is "both" or "first", for the extents that may also be 1."""
+    found = None
+    for a, b in pairs:
+        if a == b or (stretching and a.constant == 1) or (stretching == "both" and b.constant == 1):
+            continue
+        verdicts = []
+        for facts, is_example in _cases(op, a, b):
+            x, y = facts.value(a), facts.value(b)
+            if x is not None and y is not None:
+                differs = x != y and not (stretching and x == 1) and not (stretching == "both" and y == 1)
+                if differs and not is_example:
+                    return Clash(facts, frozenset((a, b)), True)
+                verdicts.append(differs)
+        if any(verdicts):
+            found = found or Clash(op.facts, frozenset((a, b)), all(verdicts) and len(verdicts) >= len(_EXAMPLES))
+    return found
+
+
+def values_of(op: Op, extent: Expr) -> Iterator[int]:
+    """Those that its launch and its autotune configs give an extent."""
+    cases = (op.facts.value(extent),) if extent.constant is not None else _of_configs(op, extent)
+    return (each for each in cases if each is not None)
+
+
+def _of_configs(op: Op, extent: Expr) -> Iterator[int | None]:
+    return (facts.value(extent) for facts, is_example in _cases(op, extent, extent) if not is_example)
+
+
+def _cases(op: Op, a: Expr, b: Expr) -> Iterator[tuple[Facts, bool]]:
+    count = len(op.trace.tuning.configs) if leaves(a, "tuned") or leaves(b, "tuned") else 0
+    free = list(dict.fromkeys([*leaves(a, "dim", "symbol"), *leaves(b, "dim", "symbol")]))
+    for facts, alone in zip(op.facts.for_each_config(count), NO_FACTS.for_each_config(count), strict=True):
+        op.trace.ledger.spend()
+        if not _allows(op, alone):
+            continue
+        if facts.value(a) is not None and facts.value(b) is not None:
+            yield facts, False
+            continue
+        unfixed = [each for each in free if facts.value(Expr({(each,): 1})) is None]
+        for example in _EXAMPLES if 0 < len(unfixed) <= len(_EXAMPLES[0]) else ():
+            values = dict(zip(unfixed, example, strict=False))
+            if _allows(op, alone.pinned(values)):
+                yield facts.pinned(values), True
+
+
+def _allows(op: Op, case: Facts) -> bool:
+    return not any(case.decide(each) is False for each in op.facts.conditions)

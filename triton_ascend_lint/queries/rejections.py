@@ -1,0 +1,80 @@
+"""Everything in a trace that the compiler refuses, with one answer for each slip."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+from triton_ascend_lint.kernel.certainty import is_behind_open_test, is_probed
+from triton_ascend_lint.kernel.checks.arguments import is_spelt_out, missing, well_called
+from triton_ascend_lint.kernel.checks.rejection import Ground, Rejection, spelled
+from triton_ascend_lint.kernel.ops.registry import OPERATIONS
+from triton_ascend_lint.kernel.trace import Op, Trace, Value
+from triton_ascend_lint.memo import remembered
+from triton_ascend_lint.target.release import Release
+
+
+class Rejected(NamedTuple):
+    op: Op
+    why: Rejection
+    releases: frozenset[Release]
+
+
+@remembered
+def rejections(trace: Trace) -> list[Rejected]:
+    """What is computed from a refused value is left out, for the releases that refuse it."""
+    found: list[Rejected] = []
+    spoilt: dict[Hashable, frozenset[Release]] = {}
+    none = frozenset[Release]()
+    for op in trace.compiled:
+        before = none.union(*(spoilt.get(each.op, none) for each in op.inputs)) if spoilt else none
+        for why in _checked(op) if len(before) < len(trace.releases) else ():
+            if is_probed(op.facts) or (why.rests_on_launch and is_behind_open_test(op)):
+                continue
+            refusing = frozenset(each for each in trace.releases if not why.only or why.only in each.refuses.split())
+            if fresh := refusing - before - spoilt.get(("cause", why.cause), none):
+                found.append(Rejected(op, why, fresh))
+            if why.cause is not None:
+                spoilt["cause", why.cause] = refusing | spoilt.get(("cause", why.cause), none)
+            before |= refusing
+        if before:
+            spoilt[op] = before
+    return found
+
+
+def _checked(op: Op) -> Iterator[Rejection]:
+    if op.api and op.name != "loop" and (why := well_called(op) or _malformed(op)):
+        yield why
+    for check in OPERATIONS[op.name].checks:
+        if why := check(op):
+            yield why
+
+
+def _malformed(op: Op) -> Rejection | None:
+    described = OPERATIONS.get(op.label) if op.name == "unknown" else None
+    if described is None or not described.is_function or not is_spelt_out(op):
+        return None
+    is_tensors = op.api[0] != "." or not op.operand.types.reason
+    absent = next((each for each in described.required if each not in op.args), None)
+    return missing(spelled(op), absent) if absent and is_tensors else None
+
+
+def rejected_on(trace: Trace, ground: Ground) -> list[Rejected]:
+    return [each for each in rejections(trace) if each.why.ground is ground]
+
+
+def compiled_ops(traces: list[Trace], *kinds: str) -> Iterator[Op]:
+    """Like `CheckedFile.ops`, with the operations that are compiled and never run."""
+    for trace in traces:
+        yield from trace.find(*kinds)
+        yield from (op for op in trace.unreached if op.is_a(*kinds))
+
+
+def shape_origin(value: Value) -> Op | None:
+    """The nearest operation that gave a value its shape."""
+    op = value.op
+    while op and (source := next((each.op for each in op.inputs if each.op and each.shape == value.shape), None)):
+        if not value.shape or source.index >= op.index:
+            break
+        op = source
+    return op
