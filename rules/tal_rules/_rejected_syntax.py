@@ -53,7 +53,10 @@ def rejected_syntax(file: CheckedFile) -> Iterator[Report]:
             advice = words("compare with each value, and join the tests")
             yield Report(op, fault("membership-test", "`in` does not compile"), advice)
     for op in (
-        each for trace in file.traces for each in trace.compiled if each.api[:1] == "." and each.api[1:] == each.name
+        each
+        for trace in file.traces
+        for each in trace.compiled
+        if not each.only and each.api[:1] == "." and each.api[1:] == each.name
     ):
         if releases := [each for each in file.target.releases if is_broken_method(op.name, each)]:
             message = fault("broken-method", "the method form `.{name}()` does not compile", name=op.name)

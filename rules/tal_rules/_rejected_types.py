@@ -65,7 +65,7 @@ def _access(op: Op) -> Iterator[Report]:
                 fault("masked-block-pointer", "`{name}=` does not compile with a block pointer", name=name),
                 words("use `boundary_check=` and `padding_option=`"),
             )
-        elif op.name == "store" and address.types.only != "int1" and not op.args["value"].constexpr:
+        elif op.name == "store" and address.types.only != "int1":
             yield from _block_store(op)
     elif _is_given(op.given("other")) and not op.given("mask") and "**" not in op.args:
         fix = None if "mask" in op.args else edits.remedy(edits.remove_keyword(op, "other"), safe=False)

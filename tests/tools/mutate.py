@@ -173,7 +173,10 @@ def main():
     parser.add_argument("--probes", action="store_true")
     options = parser.parse_args()
     corpus.DEFAULT_ROOT.mkdir(exist_ok=True)
-    with started() as compiler, shelve.open(str(corpus.DEFAULT_ROOT / f"answers-{options.release}{'-probes' * options.probes}")) as memory:
+    with (
+        started() as compiler,
+        shelve.open(str(corpus.DEFAULT_ROOT / f"answers-{options.release}{'-probes' * options.probes}")) as memory,
+    ):
         judge = Judge(compiler, memory)
         if options.probes:
             return probe(judge, options.release)

@@ -12,9 +12,12 @@ _LINES = (FIXTURES / "mutation" / "probes.txt").read_text(encoding="utf-8").spli
 PROBES = [each for each in _LINES if each and not each.startswith(("#", "def "))]
 _HELPERS = {re.match(r"def (\w+)", each)[1]: each for each in _LINES if each.startswith("def ")}
 _PARAMETERS = {
-    **{name: "*fp32" for name in ("out", "f32")},
+    **dict.fromkeys(("out", "f32"), "*fp32"),
     **{name: f"*{name}" for name in ("i1", "i8", "i16", "i32", "i64", "u8")},
-    **{"f16": "*fp16", "b16": "*bf16", "n": "i32", "s": "fp32"},
+    "f16": "*fp16",
+    "b16": "*bf16",
+    "n": "i32",
+    "s": "fp32",
 }
 _GIVEN = {
     "at": "tl.arange(0, B)",

@@ -139,6 +139,11 @@ def is_behind_open_test(op: Op) -> bool:
 
 
 @remembered
+def run_time_tests(trace: Trace) -> set[Cond]:
+    return {each.operand.as_cond() for each in trace.find("branch") if is_run_time_test(each.operand)}
+
+
+@remembered
 def _open_tests(trace: Trace) -> set[Cond]:
     tested = (each.operand for each in trace.compiled if each.name == "branch" or each.label == "keyword")
     tests = [each.as_cond() for each in tested if not is_run_time_test(each)]

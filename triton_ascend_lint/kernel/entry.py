@@ -41,7 +41,7 @@ def from_host(value: host.HostValue, is_integer: bool = False) -> Value:
         return literal(value.value)
     if isinstance(value, host.Bool):
         return constexpr_test(value.cond)
-    if isinstance(value, host.Int) and (is_integer or all(each.kind != "symbol" for each in value.expr.factors())):
+    if isinstance(value, host.Int) and (is_integer or coerce.is_number(value)):
         return constexpr_integer(value.expr)
     if isinstance(value, host.Float):
         return Value(types.known(FP32), constexpr=True)
@@ -104,7 +104,9 @@ class Entry:
             return literal(None)
         if is_constexpr(arg):
             return self._constexpr(name, given)
-        if name in self._usage.pointers or isinstance(coerce.present(given), host.Tensor):
+        if (name in self._usage.pointers and not coerce.is_number(given)) or isinstance(
+            coerce.present(given), host.Tensor
+        ):
             value = self._pointer(name, given)
         else:
             value = self._scalar(arg, coerce.present(given))
@@ -119,8 +121,8 @@ class Entry:
         )
         convert = partial(from_host, is_integer=is_integer)
         value = (restated(given, self._host_facts, self._types_of, convert) or convert(given)).copy()
-        is_number = isinstance(given, host.Int) or (is_integer and isinstance(given, host.Opaque))
-        if is_number and (fixed := self._host_facts.value(coerce.as_expr(given))) is not None:
+        is_whole = isinstance(given, host.Int) or (is_integer and isinstance(given, host.Opaque))
+        if is_whole and (fixed := self._host_facts.value(coerce.as_expr(given))) is not None:
             return literal(fixed)
         return value
 

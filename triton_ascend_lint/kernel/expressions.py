@@ -42,6 +42,8 @@ class Expressions:
     def __init__(self, machine: Machine) -> None:
         self.m = machine
         self._probed_facts, self._is_probed = NO_FACTS, False
+        #: The last `and` or `or` with a run-time operand. Up to 3.2.2 no constant beside it makes it a constant.
+        self.eager_test: ast.expr | None = None
 
     def call_helper(self, helper: host.KernelRef, arguments: Arguments, node: ast.expr) -> Value:
         raise NotImplementedError
@@ -54,10 +56,10 @@ class Expressions:
             self.m.record("unsupported", node, {}, literal(None), _UNSUPPORTED[type(node)])
         return unknown_value("an expression that is not modelled")
 
-    def condition(self, node: ast.expr) -> tuple[Cond, Op | None]:
+    def condition(self, node: ast.expr, label: str = "") -> tuple[Cond, Op | None]:
         """A branch's test, folded where that is possible; and the `branch`, if it is surely taken at run time."""
         test = self.value(node)
-        branch = self.m.record("branch", node, {"test": test}, literal(None)).op
+        branch = self.m.record("branch", node, {"test": test}, literal(None), label).op
         verdict = self.m.facts.decide(test.as_cond())
         return test.as_cond() if verdict is None else truth(verdict), branch if is_run_time_test(test) else None
 
@@ -170,6 +172,8 @@ class Expressions:
             count = b.constant if a.items is not None else a.constant
             if name == "mul" and isinstance(count, int) and TUPLE_ITEMS.allows(count):
                 return self._bounded_tuple(list(a.items or b.items or ()) * count)
+            if a.is_tensor or b.is_tensor:
+                self.m.record("unsupported", node, {"value": b if a.is_tensor else a}, literal(None), "tuple operand")
             return unknown_value("arithmetic on a tuple")
         result = elementwise.binary(name, a, b)
         if result.constexpr and a.op is None and b.op is None and not (a.is_none or b.is_none):
@@ -196,6 +200,8 @@ class Expressions:
     def _unary(self, node: ast.UnaryOp) -> Value:
         value, name = self.value(node.operand), OPERATOR_NAMES[type(node.op)]
         if name == "pos":
+            if value.is_tensor:
+                self.m.record("unsupported", node, {}, literal(None), "+x")
             return value
         result = elementwise.unary(name, value)
         return result if result.constexpr and value.op is None else self.m.record(name, node, {"x": value}, result)
@@ -208,6 +214,9 @@ class Expressions:
             stops = stops_at(name, result.as_cond())
             verdict = m.facts.decide(stops) if result.constexpr else None
             if verdict:
+                with m.unreached("eager-booleans"):
+                    skipped = self.value(each)
+                self.eager_test = node if is_run_time_test(skipped) else self.eager_test
                 break
             m.facts = m.facts.assume(~stops) if result.constexpr else m.facts
             operands.append(right := self.value(each))
@@ -219,6 +228,8 @@ class Expressions:
             else:
                 made = elementwise.logical(name, result, right)
             result = m.record(name, node, {"x": result, "y": right}, made, "keyword")
+        if any(map(is_run_time_test, operands)):
+            self.eager_test = node
         if len(node.values) > 2:
             self._chain("bool_chain", node, node.values, operands, literal(None))
         return result

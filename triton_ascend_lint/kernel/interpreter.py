@@ -67,8 +67,10 @@ class Interpreter(Expressions):
             value = self._stored(self.value(node.value), node.value)
             for target in node.targets:
                 self._assign(target, value)
-                if value.items is not None and isinstance(target, ast.Name):
-                    m.named_tuples.add(value)
+            if value.items is not None and isinstance(node.targets[0], ast.Name):
+                m.named_tuples.add(value)
+            elif isinstance(value.constant, str):
+                m.record("unsupported", node, {}, literal(None), "string")
             if len(node.targets) > 1:
                 m.record("assign_chain", node, {}, literal(None))
         elif isinstance(node, ast.Expr):
@@ -173,21 +175,33 @@ class Interpreter(Expressions):
         m = self.m
         test, branch = self.condition(node.test)
         if test.constant is not None and branch is None:
+            if self.eager_test is node.test:
+                names, m.frame.names = m.frame.names, m.frame.names.copy()
+                with m.unreached("eager-booleans"):
+                    m.frame.open_tests += 1
+                    self.run(node.orelse if test.constant else node.body)
+                    m.frame.open_tests -= 1
+                m.frame.names = names
             return self.run(node.body if test.constant else node.orelse)
         names, facts, sides, ends = m.frame.names, m.facts, [], []
+        returned, returns = len(m.frame.returns), False
         m.frame.open_tests += branch is None
+        m.branches += branch is not None
         for assumed, block in ((test, node.body), (~test, node.orelse)):
             m.frame.names = names.copy()
             if assumed.constant is False:
                 m.facts = facts
                 with m.unreached():
-                    self.run(block)
+                    returns |= not self.run(block)
             else:
                 m.facts = facts.assume(assumed)
                 if self.run(block):
                     ends.append((m.frame.names, m.facts))
             sides.append(m.frame.names)
         m.frame.open_tests -= branch is None
+        m.branches -= branch is not None
+        if branch and (returns or len(m.frame.returns) > returned) and not m.frame.open_tests:
+            m.frame.returns_at_run_time = True
         if len(ends) == 2:
             m.facts = facts
             m.frame.names = self._joined(node, test, ends[0], ends[1])
@@ -290,7 +304,7 @@ class Interpreter(Expressions):
         m.loops = (*outer, loop)
 
         def body() -> None:
-            test, _ = self.condition(node.test)
+            test, _ = self.condition(node.test, "while")
             if test.constant is not False:
                 m.facts = m.facts.assume(test)
                 self.run(node.body)
@@ -321,10 +335,13 @@ class Interpreter(Expressions):
             m.note_name(arg.arg, arg, names[arg.arg], is_assignment=False)
         if self.run(helper.body):
             m.frame.returns.append((m.facts, literal(None)))
-        returns = m.frame.returns
+        returns, returns_at_run_time = m.frame.returns, m.frame.returns_at_run_time
         m.frame, m.calls = caller, calls_before
         m.facts = returns[0][0] if len(returns) == 1 else facts
         op.result = self._returned(returns, facts, node)
+        if returns_at_run_time:
+            args = {"result": op.result, "is_in_branch": literal(m.branches > 0)}
+            m.record("early_return", node, args, literal(None), helper.name)
         return op.result
 
     def _returned(self, returns: list[tuple[Facts, Value]], entry: Facts, node: ast.expr) -> Value:

@@ -10,6 +10,7 @@ from triton_ascend_lint.kernel.machine import Machine
 from triton_ascend_lint.kernel.trace import Value
 from triton_ascend_lint.kernel.values import literal, tuple_of, unknown_value
 from triton_ascend_lint.signature import values as host
+from triton_ascend_lint.symbolic.conditions import less
 from triton_ascend_lint.syntax import walk
 
 #: The builtins that every release gives a kernel.
@@ -62,10 +63,7 @@ def _may_be_global(m: Machine, name: str) -> bool:
 
 def _may_be_a_later_step(m: Machine) -> bool:
     """A long `static_range` is followed once, so what `if i == 0:` binds is not there for the other side."""
-    steps = {each.result.as_expr().atom for each in m.loops if each.label == "static_range"}
-    return any(
-        each in steps
-        for test in m.facts.conditions
-        if test.kind != "lt" or len(test.atoms()) == 1
-        for each in test.atoms()
-    )
+    loops = [each for each in m.loops if each.label == "static_range"]
+    steps = {each.result.as_expr().atom for each in loops}
+    tests = m.facts.conditions.keys() - {less(each.result.as_expr(), each.args["stop"].as_expr()) for each in loops}
+    return any(each in steps for test in tests for each in test.atoms())

@@ -38,6 +38,7 @@ class Activation:
         #: How many branches around the current statement have a test that may be a `constexpr`.
         self.open_tests = 0
         self.first_returned: Value | None = None
+        self.returns_at_run_time = False
 
 
 class Machine:
@@ -48,6 +49,8 @@ class Machine:
         self.frame = Activation(trace.kernel, {})
         self.loops: tuple[Op, ...] = ()
         self.calls: tuple[Op, ...] = ()
+        #: How many run-time branches are open, in this function and in those that called it.
+        self.branches = 0
         self.record_names = record_names
         #: For each loop, the variables that turned out not to advance by the same amount in every lane.
         self.irregular: dict[ast.stmt, set[str]] = {}
@@ -59,12 +62,14 @@ class Machine:
         self.steps = 0
 
     @contextmanager
-    def unreached(self) -> Iterator[None]:
+    def unreached(self, only: str = "") -> Iterator[None]:
         """For code that is compiled and never runs. Its operations are set aside, for the type checks alone."""
         ops, returns, facts = self.trace.ops, self.frame.returns, self.facts
-        count, returned = len(ops), len(returns)
+        count, returned, aside = len(ops), len(returns), len(self.trace.unreached)
         yield
         self.trace.unreached += ops[count:]
+        for op in self.trace.unreached[aside:] if only else ():
+            op.only = only
         del ops[count:], returns[returned:]
         self.facts = facts
 

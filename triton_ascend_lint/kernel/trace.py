@@ -205,6 +205,8 @@ class Op:
     written: dict[str, ast.expr] | None = None
     #: Where each axis of its operand went; None when its lanes are not followed.
     moves: Moves | None = None
+    #: A word of `Release.refuses`, for what never runs and is not compiled by every release.
+    only: str = ""
 
     def is_a(self, *kinds: str) -> bool:
         """Whether it has any of these names or traits."""

@@ -31,7 +31,7 @@ def rejections(trace: Trace) -> list[Rejected]:
         for why in _checked(op) if len(before) < len(trace.releases) else ():
             if is_probed(op.facts) or (why.rests_on_launch and is_behind_open_test(op)):
                 continue
-            refusing = frozenset(each for each in trace.releases if not why.only or why.only in each.refuses.split())
+            refusing = frozenset(each for each in trace.releases if {why.only, op.only} <= {"", *each.refuses.split()})
             if fresh := refusing - before - spoilt.get(("cause", why.cause), none):
                 found.append(Rejected(op, why, fresh))
             if why.cause is not None:
@@ -67,7 +67,7 @@ def compiled_ops(traces: list[Trace], *kinds: str) -> Iterator[Op]:
     """Like `CheckedFile.ops`, with the operations that are compiled and never run."""
     for trace in traces:
         yield from trace.find(*kinds)
-        yield from (op for op in trace.unreached if op.is_a(*kinds))
+        yield from (op for op in trace.unreached if op.is_a(*kinds) and not op.only)
 
 
 def shape_origin(value: Value) -> Op | None:

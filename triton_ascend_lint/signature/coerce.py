@@ -14,6 +14,7 @@ from triton_ascend_lint.signature.values import (
     Either,
     Element,
     External,
+    Float,
     HostValue,
     Int,
     Items,
@@ -183,3 +184,10 @@ def as_extents(value: HostValue) -> tuple[Expr, ...] | None:
     if isinstance(value, Shape):
         return value.tensor.shape
     return tuple(map(as_expr, value.items)) if isinstance(value, Items) else None
+
+
+def is_number(value: HostValue | None) -> bool:
+    """An integer that is made of unknown values may be anything that has `+`."""
+    if isinstance(value, Int):
+        return all(each.kind != "symbol" for each in value.expr.factors())
+    return isinstance(value, (Bool, Float)) or (isinstance(value, Const) and value != NONE)

@@ -63,7 +63,7 @@ def no_attribute(owner: Value, name: str, op: Op) -> Rejection:
 def constants(*names: str) -> Check:
     def check(op: Op) -> Rejection | None:
         for name, value in operands_of(op, names):
-            for each in value.parts:
+            for each in (inner for item in value.parts for inner in item.parts):
                 if not each.constexpr and sure.is_run_time(each):
                     advice = words("annotate it with `: tl.constexpr`, and compute it from `constexpr` values alone")
                     return refused(op, each, words("a `constexpr`"), advice, name)

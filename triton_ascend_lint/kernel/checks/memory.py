@@ -32,10 +32,15 @@ def address(op: Op) -> Rejection | None:
 
 def boolean_mask(op: Op) -> Rejection | None:
     mask = op.given("mask")
-    if mask is None or BOOL in mask.types.possible or not (sure.is_pointer(mask) or sure.is_no_mask(mask)):
+    if mask is None or BOOL in mask.types.possible:
+        return None
+    is_loaded = mask.op is not None and mask.op.name == "load" and mask.op.operand.types.only == BOOL
+    if not (is_loaded or sure.is_pointer(mask) or sure.is_no_mask(mask)):
         return None
     rejection = refused(op, mask, words("boolean"), words("compare it, as in `mask != 0`"), "mask")
-    return rejection._replace(mend=None if mask.pointer or mask.constexpr else Mend("mask", dtype=BOOL))
+    return rejection._replace(
+        only="loaded-masks" * is_loaded, mend=None if mask.pointer or mask.constexpr else Mend("mask", dtype=BOOL)
+    )
 
 
 def fits_pointer(op: Op) -> Rejection | None:
@@ -164,5 +169,5 @@ def integer_target(op: Op) -> Rejection | None:
     pointer = op.operand
     if pointer.types.within(FLOATS) and not pointer.types.callers and pointer.pointer:
         advice = words("cast the pointer with `.to(tl.pointer_type(tl.int32))` to work on the bits")
-        return refused(op, pointer, words("a pointer to integers"), advice)
+        return refused(op, pointer, words("a pointer to integers"), advice)._replace(only="later-stages")
     return None

@@ -6,10 +6,12 @@ from triton_ascend_lint.kernel.certainty import differing_types
 from triton_ascend_lint.kernel.checks import sureness as sure
 from triton_ascend_lint.kernel.checks.rejection import Check, Ground, Mend, Rejection, spelled, type_text
 from triton_ascend_lint.kernel.trace import Op, Value
+from triton_ascend_lint.kernel.types import TypeRef
 from triton_ascend_lint.signature import values as host
-from triton_ascend_lint.target.dtypes import BITS, BOOL, FLOATS, INT8, INT32, INTEGERS, SIGNED, UNSIGNED, integer_range
+from triton_ascend_lint.target.dtypes import BOOL, FLOATS, INT8, INT32, INTEGERS, SIGNED, UNSIGNED, integer_range
 from triton_ascend_lint.words import fault, words
 
+_DESCRIPTORS = ("make_tensor_descriptor", "load_tensor_descriptor", "store_tensor_descriptor")
 _OPTIONS = ("propagate_nan", "sanitize_overflow", "ieee_rounding", "can_reorder")
 
 
@@ -47,11 +49,19 @@ def numbers(*names: str) -> Check:
             if value.is_none:
                 advice = words("test it with `is not None` or a `constexpr` flag first, or give it a value")
                 return refused(op, value, words("a number or a tensor"), advice)._replace(rests_on_launch=True)
+            if value.items is not None and not op.api.endswith(("reduce", "associative_scan")):
+                return of_tuple(op, value)
             if is_object(value) and (op.api or any(map(sure.is_run_time, op.inputs))):
                 return refused(op, value, words("a number or a tensor"), words("pass a value here"))
         return None
 
     return check
+
+
+def of_tuple(op: Op, value: Value) -> Rejection:
+    """Up to 3.2.2 a name that is assigned a tuple holds its first item, which may well do."""
+    problem = fault("wrong-operand", "a tuple is used where a number or a tensor is needed")
+    return Rejection(Ground.TYPE, problem, words("unpack it first"), (value,), only="whole-tuples")
 
 
 def no_pointers(*names: str) -> Check:
@@ -124,7 +134,7 @@ def offset(op: Op) -> Rejection | None:
         pointers = [each for each in (x, y) if each.pointer]
         return _bad_arithmetic(op, x, y) if all(map(sure.is_pointer, pointers)) else None
     if (base := x if x.pointer else y).pointer and base.pointer.block:
-        return None
+        return _bad_arithmetic(op, x, y)._replace(help=words("move a block pointer with `tl.advance`"))
     if step.types.possible <= FLOATS and sure.is_float(step):
         problem = fault("float-offset", "an offset must be an integer, not {given}", given=type_text(step, op.facts))
         return _not_an_integer(op, step, "", argument)._replace(message=problem)
@@ -225,29 +235,42 @@ def a_dtype(name: str) -> Check:
 
 
 def conversion(op: Op) -> Rejection | None:
-    value, result = op.operand, op.result
-    if op.args["dtype"].as_dtype is None:
+    value, result, target = op.operand, op.result, op.args["dtype"].denotes
+    if not isinstance(target, TypeRef):
         return None
-    if result.pointer and sure.is_float(value) and not op.args["dtype"].is_dtype_of_value:
-        return refused(op, value, words("an integer or a pointer"), words("cast to the pointer's `.dtype.element_ty`"))
-    if value.pointer and not result.pointer:
-        widths = {BITS[each] if each in INTEGERS else 0 for each in result.types.possible}
-        if widths and widths.isdisjoint((1, 64)) and not result.types.is_guess and sure.is_pointer(value):
-            return _bad_cast(op, words("load from the pointer first; its address can be cast to `tl.int64`"))
-    elif not result.pointer and (old := value.types.only) and (new := result.types.only):
-        is_stated = sure.is_no_mask(value) and not value.types.is_guess and not value.constexpr
-        if op.option("bitcast", False) is True and BITS[old] != BITS[new] and is_stated:
-            return _bad_cast(op, words("a bitcast keeps the width: cast to a dtype of the same width first"))
-        narrows = {old, new} <= FLOATS and BITS[new] < BITS[old]
-        if isinstance(op.option("fp_downcast_rounding"), str) and old != new and not narrows and is_stated:
-            return _bad_cast(op, words("`fp_downcast_rounding=` is only for a float that is narrowed: remove it"))
+    # The `.dtype` of a tensor descriptor is its element type, and a parameter may be one.
+    if target.is_pointer and sure.is_float(value) and not op.trace.find(*_DESCRIPTORS):
+        return _bad_cast(op, words("a pointer"), words("cast to the pointer's `.dtype.element_ty`"))
+    holds_address = target.is_pointer or result.types.is_guess or result.types.possible & {BOOL, "int64", "uint64"}
+    if value.pointer and not holds_address and sure.is_pointer(value):
+        advice = words("load from the pointer first; its address can be cast to `tl.int64`")
+        return _bad_cast(op, "|".join(result.types.names()), advice)
     return None
 
 
-def _bad_cast(op: Op, advice: str) -> Rejection:
-    old, new = type_text(op.operand, op.facts), "|".join(op.result.types.names())
-    problem = fault("bad-cast", "this cast of {old} to {new} does not compile", old=old, new=new)
-    return Rejection(Ground.TYPE, problem, advice, (op.operand,), rests_on_launch=True)
+def _bad_cast(op: Op, new: str, advice: str) -> Rejection:
+    problem = fault("bad-cast", "{old} cannot be cast to {new}", old=type_text(op.operand, op.facts), new=new)
+    return Rejection(Ground.TYPE, problem, advice, (op.operand,))
+
+
+def fill_value(op: Op) -> Rejection | None:
+    value = op.args.get("value")
+    if (
+        value
+        and value.constexpr
+        and isinstance(value.constant, float)
+        and value.constant
+        and sure.is_integer(op.result)
+    ):
+        return refused(op, value, words("an integer"), words("write an integer, or make the tensor a float"), "value")
+    return None
+
+
+def float_constant(op: Op) -> Rejection | None:
+    """The check of dtypes lets a constant through, and then nothing converts it."""
+    return (
+        floats()(op) if op.operand.constexpr and op.api.startswith("triton.") and sure.is_constant(op.operand) else None
+    )
 
 
 def one_dtype(op: Op) -> Rejection | None:

@@ -9,7 +9,7 @@ from triton_ascend_lint.kernel.certainty import differing_types
 from triton_ascend_lint.kernel.checks import sureness as sure
 from triton_ascend_lint.kernel.checks.arguments import missing, no_attribute, too_many
 from triton_ascend_lint.kernel.checks.extents import clash
-from triton_ascend_lint.kernel.checks.operands import refused
+from triton_ascend_lint.kernel.checks.operands import of_tuple, refused
 from triton_ascend_lint.kernel.checks.rejection import Ground, Mend, Rejection, shape_text, type_text
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.target import api
@@ -107,6 +107,9 @@ def condition(op: Op) -> Rejection | None:
         )
         advice = words("choose lane by lane with `tl.where`, or reduce it, as in `tl.max(mask.to(tl.int32)) > 0`")
         return Rejection(Ground.CONSTRUCT, problem, advice, (test,))
+    if op.label == "while" and not test.constexpr and sure.is_no_mask(test):
+        problem = fault("tensor-condition", "a `while` needs a boolean, not {given}", given=type_text(test, op.facts))
+        return Rejection(Ground.CONSTRUCT, problem, words("compare it with something"), (test,))
     if test.constexpr and isinstance(test.constant, (float, str)) and sure.is_constant(test):
         problem = fault(
             "tensor-condition", "a condition must be a bool or an integer, not {given}", given=type_text(test, op.facts)
@@ -129,6 +132,11 @@ def unsupported(op: Op) -> Rejection | None:
             "redefined-constexpr", "`{name}` is already defined, so it cannot be made a `constexpr`", name=name
         )
         return Rejection(Ground.CONSTRUCT, problem, words("use a new name, and define it outside a `static_range`"))
+    if op.label == "tuple operand":
+        return of_tuple(op, op.operand)
+    if op.label == "string":
+        problem = fault("unsupported-syntax", "a string cannot be assigned to a plain name")
+        return Rejection(Ground.CONSTRUCT, problem, words("annotate the name with `: tl.constexpr`"))
     if op.label == "unpack":
         problem = fault("short-tuple", "there are fewer values than names to assign them to")
         return Rejection(Ground.CONSTRUCT, problem, words("write one name for each value"))
@@ -171,12 +179,16 @@ def same_type(op: Op) -> Rejection | None:
     advice = words(
         "make `{name}` {new} from the start, convert the new value, or give it another name", name=name, new=new
     )
-    return Rejection(Ground.CONSTRUCT, problem, advice, (before,), rests_on_launch=before.is_none or after.is_none)
+    # From 3.5 on a name that is None before a branch simply stays so.
+    only = "none-in-branches" if before.is_none and op.label == "branch" else ""
+    return Rejection(
+        Ground.CONSTRUCT, problem, advice, (before,), only, rests_on_launch=before.is_none or after.is_none
+    )
 
 
 def _change(op: Op, a: Value, b: Value) -> tuple[str, str] | None:
     if a.constexpr or b.constexpr or a.pointer != b.pointer:
-        kinds = [_kind_of(each, op) for each in (a, b)]
+        kinds = [_kind_of(a, b), _kind_of(b, a)]
         if all(kinds) and kinds[0] != kinds[1]:
             return kinds[0], kinds[1]
         if a.constexpr or b.constexpr or bool(a.pointer) != bool(b.pointer):
@@ -193,13 +205,13 @@ def _change(op: Op, a: Value, b: Value) -> tuple[str, str] | None:
     return differing_types(a, b)
 
 
-def _kind_of(value: Value, op: Op) -> str:
+def _kind_of(value: Value, other: Value) -> str:
     if value.is_none:
         return "`None`"
     if value.items is not None or value.denotes is not None:
         return ""
     if value.constexpr:
         return words("a `constexpr`") if sure.is_constant(value) and not value.types.reason else ""
-    if sure.is_pointer(value):
-        return words("a pointer")
-    return words("a run-time number") if sure.is_no_pointer(value) and sure.is_run_time(value) else ""
+    if other.constexpr:
+        return "" if value.types.reason or not value.is_given else words("a run-time value")
+    return words("a pointer") if sure.is_pointer(value) else words("a number") if sure.is_no_pointer(value) else ""

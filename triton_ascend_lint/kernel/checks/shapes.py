@@ -114,6 +114,8 @@ def an_axis(name: str, default: int | None = None) -> Check:
         if op.given(name) is None and op.option("return_indices", False):
             problem = fault("bad-axis", "{name} needs an axis to return indices", name=spelled(op))
             return mismatch(None, problem, words("pass `axis=`"), value)
+        if not rank and op.given(name) is None and op.is_a("sum", "max", "min"):
+            return wrong_rank(op, value, words("a tensor"))
         return bad_axis(op, value, axis) if isinstance(axis, int) and not -rank <= axis < rank else None
 
     return check
@@ -254,8 +256,7 @@ def one_entry_an_axis(*names: str) -> Check:
 
     def check(op: Op) -> Rejection | None:
         value = op.operand
-        block = value.pointer and value.pointer.block
-        shape = block.shape if block and op.name == "advance" else value.shape
+        shape = value.shape
         if shape is None or value.constexpr:
             return None
         rank = max(len(shape), op.name == "multiple_of")

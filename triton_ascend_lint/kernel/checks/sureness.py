@@ -9,7 +9,7 @@ from triton_ascend_lint.kernel.certainty import run_time_origin
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait as T
 from triton_ascend_lint.memo import remembered
-from triton_ascend_lint.signature import values as host
+from triton_ascend_lint.signature import coerce
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.target.dtypes import BOOL, FLOATS, INTEGERS, NUMBER
 
@@ -104,9 +104,7 @@ def _of_parameter(op: Op, is_kernel: bool) -> _Sure:
     """What is never launched may be another file's helper, which takes tensors and constants alike."""
     launch, value = op.trace.launch, op.result
     passed = launch.arguments[op.label].value if launch and op.label in launch.arguments else None
-    is_number = isinstance(passed, (host.Const, host.Bool, host.Float)) or (
-        isinstance(passed, host.Int) and all(each.kind != "symbol" for each in passed.expr.factors())
-    )
+    is_number = coerce.is_number(passed)
     is_stated = is_number or value.pointer is not None or op.label in op.trace.declared
     is_annotated = isinstance(op.node, ast.arg) and walk.is_constexpr(op.node)
     return _Sure(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from triton_ascend_lint.kernel import types
-from triton_ascend_lint.kernel.checks import arguments, operands, python, shapes
+from triton_ascend_lint.kernel.checks import arguments, later, operands, python, shapes
 from triton_ascend_lint.kernel.merge import joined
 from triton_ascend_lint.kernel.ops.registry import Padding, describe, operation
 from triton_ascend_lint.kernel.trace import Op, Value
@@ -30,6 +30,7 @@ _record("attribute", None, "", T.RECORDS, checks=(python.attribute,))
 _record("bad_call", None, "", T.RECORDS, checks=(python.helper_arguments,))
 _record("foreign_call", None, "", T.RECORDS, checks=(python.foreign_call,))
 _record("unsupported", None, "", T.RECORDS, checks=(python.unsupported,))
+_record("early_return", None, "", T.RECORDS, checks=(later.early_return,))
 _record("branch", None, checks=(python.condition,))
 describe("jump compare_chain assign_chain assign_item called_dtype subscript", None, is_function=False)
 describe("unknown", None, "", T.OPAQUE, is_function=False)
@@ -65,7 +66,16 @@ def _scalar(op: Op) -> Value:
     return scalar
 
 
-@operation("merge", "x y", T.REARRANGES, T.FOLDS, T.ONE_DTYPE, is_function=False, padding=Padding.MERGED)
+@operation(
+    "merge",
+    "x y",
+    T.REARRANGES,
+    T.FOLDS,
+    T.ONE_DTYPE,
+    is_function=False,
+    padding=Padding.MERGED,
+    checks=(later.chosen_pointer,),
+)
 def _merge(op: Op) -> Value:
     assert op.result.gate
     return joined(op.result.gate[0], op.args["x"], op.args["y"])

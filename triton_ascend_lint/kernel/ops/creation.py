@@ -80,7 +80,13 @@ _creating = partial(operation, sized_by="shape", at_run_time=("value",))
     "shape dtype",
     T.CREATES,
     T.STATES_DTYPE,
-    checks=(arguments.needs("value"), *_NEW_TILE, operands.numbers("value"), shapes.rank_of(0, "value")),
+    checks=(
+        arguments.needs("value"),
+        *_NEW_TILE,
+        operands.numbers("value"),
+        operands.fill_value,
+        shapes.rank_of(0, "value"),
+    ),
 )
 def _full(op: Op) -> Value:
     return _filled(types_of(op.args["dtype"]), extents_of(op.args["shape"]), op.args.get("value") or literal(0))

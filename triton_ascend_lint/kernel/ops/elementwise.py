@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from triton_ascend_lint.kernel import types
-from triton_ascend_lint.kernel.checks import arguments, operands, python, shapes
+from triton_ascend_lint.kernel.checks import arguments, later, operands, python, shapes
 from triton_ascend_lint.kernel.checks.rejection import Check
 from triton_ascend_lint.kernel.geometry import Pointer, broadcast
 from triton_ascend_lint.kernel.ops.registry import (
@@ -316,7 +316,7 @@ def _range_of_choice(where: Op, of: RangeOf, limits: Mapping[Value, Range] | Non
     range=_range_of_choice,
     at_run_time=("condition", "x", "y"),
     work=Work.CHOICE,
-    checks=(operands.numbers(), operands.like_sides, *_BROADCAST, operands.literal_fits),
+    checks=(operands.numbers(), operands.like_sides, *_BROADCAST, operands.literal_fits, later.chosen_pointer),
 )
 def _where(op: Op) -> Value:
     condition, a, b = op.args["condition"], op.args["x"], op.args["y"]
@@ -355,6 +355,13 @@ _compound(
     work=Work.LONG,
     checks=(*LANE_WISE, operands.floats(together=True)),
 )
-_compound("fma", _in_steps, "x y z", T.ARITHMETIC, operators=("mul", "add"))
+_compound(
+    "fma",
+    _in_steps,
+    "x y z",
+    T.ARITHMETIC,
+    operators=("mul", "add"),
+    checks=(*LANE_WISE, operands.floats(together=True)),
+)
 _compound("div_rn div_rz fast_dividef", _in_steps, "x y", T.DIVIDES, operators=("div",))
 _compound("fdiv", _in_steps, "x y", T.DIVIDES, operators=("div",), checks=(*LANE_WISE, operands.floats()))

@@ -56,8 +56,11 @@ def _in_fp32(op: Op) -> Value:
 
 
 def _function(names: str, function: Callable[[float], float] | None, *traits: T, **details: Any) -> None:
+    checks = (
+        (*LANE_WISE, operands.float_constant) if {T.MATH, T.EXPONENTIAL, T.ROUNDS}.intersection(traits) else LANE_WISE
+    )
     describe(
-        names, _of_one, "x", *traits, padding=Padding.COMPUTED, on_number=function, **{"checks": LANE_WISE, **details}
+        names, _of_one, "x", *traits, padding=Padding.COMPUTED, on_number=function, **{"checks": checks, **details}
     )
 
 
@@ -85,7 +88,7 @@ _function(
     range=(0, 1),
     work=Work.LONG,
     checked_as="exp",
-    checks=(*LANE_WISE, operands.tensors()),
+    checks=LANE_WISE,
 )
 _function("tanh fast_tanhf", math.tanh, T.MATH, T.RISING, T.DAMPS, range=(-1, 1))
 _function("relu", lambda x: max(x, 0), T.COMPUTES, range=NOT_NEGATIVE)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from triton_ascend_lint.kernel import types
-from triton_ascend_lint.kernel.checks import arguments, memory, operands, shapes
+from triton_ascend_lint.kernel.checks import arguments, later, memory, operands, shapes
 from triton_ascend_lint.kernel.geometry import Block, Pointer, Shape, broadcast
 from triton_ascend_lint.kernel.ops.control import nothing
 from triton_ascend_lint.kernel.ops.registry import Padding, describe, operation
@@ -54,11 +54,13 @@ _ACCESS = (
     operands.numbers(*_DATA),
     memory.boolean_mask,
     memory.fits_pointer,
+    later.negative_start,
     operands.no_pointers(*_DATA, "other"),
 )
 _PLAIN_ACCESS = (*_ACCESS, memory.block_options, arguments.one_of("eviction_policy", "evict_first", "evict_last"))
 _ATOMIC = (
     *_ACCESS,
+    later.atomic_as_address,
     arguments.one_of("sem", "acquire", "release", "acq_rel", "relaxed"),
     arguments.one_of("scope", "gpu", "cta", "sys"),
 )
@@ -101,7 +103,8 @@ describe(
 )
 
 
-@operation("atomic_add atomic_max atomic_min atomic_xchg atomic_cas", "pointer val", T.WRITES, checks=_ATOMIC)
+@operation("atomic_add", "pointer val", T.WRITES, checks=(*_ATOMIC, later.atomic_of_chained_dots))
+@operation("atomic_max atomic_min atomic_xchg atomic_cas", "pointer val", T.WRITES, checks=_ATOMIC)
 @operation("atomic_and atomic_or atomic_xor", "pointer val", T.WRITES, checks=(*_ATOMIC, memory.integer_target))
 def _atomic(op: Op) -> Value:
     return Value(_element(op.args["pointer"]), _accessed_shape(op))
@@ -130,7 +133,7 @@ def _make_block_pointer(op: Op) -> Value:
     "advance",
     "base offsets",
     at_run_time=("offsets",),
-    checks=(memory.address, memory.advances, *_SCALARS, shapes.one_entry_an_axis("offsets")),
+    checks=(memory.address, memory.advances, *_SCALARS),
 )
 def _advance(op: Op) -> Value:
     base, steps = op.args["base"], extents_of(op.args["offsets"])

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from triton_ascend_lint.kernel import types
-from triton_ascend_lint.kernel.checks import arguments, operands, shapes
+from triton_ascend_lint.kernel.checks import arguments, later, operands, shapes
 from triton_ascend_lint.kernel.ops.registry import Padding, RangeOf, describe, operation, operator_of
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.traits import Trait as T
@@ -143,7 +143,7 @@ _reduction(
     checks=(*_REDUCING, operands.integers("input")),
 )
 _reduction("reduce_or", partial(_reduce, _widening_bf16), "input", T.REDUCES, operators=("or",))
-_reduction("reduce", partial(_reduce, _unchanged), "input", T.REDUCES, checks=(_COMBINER, *_REDUCING))
+_reduction("reduce", partial(_reduce, _unchanged), "input", T.REDUCES, checks=(_COMBINER, *_REDUCING, later.combiner))
 _running("cumsum", partial(_scan, _of_running_sum), "input", T.SCANS, T.ADDS, work=Work.SCAN, **_adding)
 _running("cumprod", partial(_scan, _widening_bf16), "input", T.SCANS, operators=("mul",), work=Work.SCAN)
 _running("associative_scan", partial(_scan, _unchanged), "input", T.SCANS, checks=(_COMBINER, *_SCANNING))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from triton_ascend_lint.kernel.checks import arguments, operands
+from triton_ascend_lint.kernel.checks import arguments, later, operands
 from triton_ascend_lint.kernel.checks import shapes as fit
 from triton_ascend_lint.kernel.geometry import Shape, broadcast
 from triton_ascend_lint.kernel.ops.elementwise import promoted
@@ -180,7 +180,7 @@ def _join(op: Op) -> Value:
 
 
 @_view("flip", "", T.REARRANGES, checks=_SAME_RANK)
-@_view("sort", "", T.PICKS, T.COMBINES, checks=(*_SAME_RANK, fit.last_axis))
+@_view("sort", "", T.PICKS, T.COMBINES, checks=(*_SAME_RANK, fit.last_axis, later.sorted_dtype))
 @_view("bitonic_merge", "", T.PICKS)
 @_view("insert_slice set_element", "", T.PICKS, T.ONE_DTYPE, checks=_SLICE)
 def _same_shape(op: Op) -> Value:
