@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from triton_ascend_lint.plugin import CheckedFile, Launch, Note, Op, Report, Value, dtype_notes, edits, fault, words
-from triton_ascend_lint.plugin.queries import compiled_ops, differing_types, run_time_origin
+from triton_ascend_lint.plugin.queries import compiled_ops, differing_types
 
 
 def rejected_types(file: CheckedFile) -> Iterator[Report]:
@@ -17,15 +17,9 @@ def rejected_types(file: CheckedFile) -> Iterator[Report]:
             yield Report(
                 op, fault("tensor-of-addresses", "a tensor of integers cast to pointers does not compile"), advice
             )
-    for op in compiled_ops(file.traces, "arange", "loop"):
-        if op.name == "arange" or op.label == "static_range":
-            yield from _bounds(op)
+    for op in compiled_ops(file.traces, "arange"):
         launch = op.trace.launch
-        if (
-            op.name == "arange"
-            and launch
-            and (launch.constant("compile_mode") == "simt_only" or launch.constant("force_simt_only"))
-        ):
+        if launch and (launch.constant("compile_mode") == "simt_only" or launch.constant("force_simt_only")):
             yield from _lanes_in_simt(op, launch)
 
 
@@ -96,15 +90,4 @@ def _block_store(op: Op) -> Iterator[Report]:
             ),
             help=words("cast the value with `.to(pointer.dtype.element_ty)`"),
             notes=[*dtype_notes(op.operand), *dtype_notes(value)],
-        )
-
-
-def _bounds(op: Op) -> Iterator[Report]:
-    if origin := next(filter(None, map(run_time_origin, op.inputs)), None):
-        why = words("assigned without `: tl.constexpr`") if origin.name == "scalar" else words("known only at run time")
-        yield Report(
-            op,
-            fault("run-time-bounds", "the bounds of `tl.{name}` must be `constexpr`", name=op.label or op.name),
-            help=words("annotate the size with `: tl.constexpr`, or use a fixed block size and a mask"),
-            notes=[Note(origin, why)],
         )

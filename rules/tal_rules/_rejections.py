@@ -9,12 +9,15 @@ from triton_ascend_lint.plugin.queries import Ground, Rejection, rejected_on, sh
 
 
 def reports_on(file: CheckedFile, ground: Ground) -> Iterator[Report]:
-    for op, why, releases in (each for trace in file.traces for each in rejected_on(trace, ground)):
+    for op, why, releases, repeats in (each for trace in file.traces for each in rejected_on(trace, ground)):
         yield Report(
             op,
             why.message,
             why.help,
-            notes=list(dict.fromkeys(_notes(op, why))),
+            notes=[
+                *dict.fromkeys(_notes(op, why)),
+                *(Note(each, words("and again here")) for each in repeats if each.site != op.site),
+            ],
             fix=_fix(op, why),
             severity=None if why.is_certain else Severity.WARNING,
             releases=releases,
@@ -28,8 +31,9 @@ def _notes(op: Op, why: Rejection) -> Iterator[Note]:
         yield from traced
         if origin and not traced and origin.site != op.site:
             yield Note(origin, words("{type} from here on", type=type_text(value, op.facts)))
-    if why.ground is Ground.SHAPE and op.trace.launch:
-        yield Note(op.trace.launch.site, words("with the sizes of this launch"))
+    yield from (Note(*each) for each in why.notes)
+    if (why.ground is Ground.SHAPE or why.rests_on_launch) and op.trace.launch:
+        yield Note(op.trace.launch.site, words("for this launch"))
 
 
 def _fix(op: Op, why: Rejection) -> Remedy | None:

@@ -36,6 +36,7 @@ OWN_KERNELS = FIXTURES / "mutation" / "kernels.py"
 RECORDED = FIXTURES.parent / "tests" / "recorded" / "mutants"
 #: The rules that can say that the front end refuses a kernel.
 REFUSALS = "TAL0,TAL2,TAL601,TAL602,TAL603,TAL604"
+_FRONT_END = ("TAL210", "TAL211", "TAL601", "TAL603")
 
 
 def subjects_of(paths):
@@ -49,7 +50,7 @@ def subjects_of(paths):
 
 def refusals_of(subject, release):
     """tal's errors that say that it does not compile."""
-    text, _ = source_of(subject.functions, subject.attempt)
+    text = source_of(subject.functions, subject.attempt, release)
     path = str(Path(FIXTURES.anchor, "mutant", "kernel.py"))
     result = check(path, sources={path: text}, select=REFUSALS, release=release, chip="a2", isolated=True)
     assert not result.faults, (result.faults, text)
@@ -61,6 +62,7 @@ class Judge:
 
     def __init__(self, compiler, memory):
         self._compiler, self._memory = compiler, memory
+        self.has_back_end = compiler.identity.has_back_end
 
     def refusal(self, subject, front_end_only=True):
         """The message; empty when it compiles."""
@@ -91,16 +93,15 @@ def _differs(text, changed):
 
 
 def compare(drawn, judge, release):
-    counts, unsound = Counter(), {}
+    counts, flagged, unsound = Counter(), {}, {}
     for subject, index, slip in drawn:
         place = (subject.path, subject.functions[0]["name"])
         if place not in unsound:
-            unsound[place] = _is_false_alarm(subject, refusals_of(subject, release), judge, "unchanged")
+            flagged[place] = refusals_of(subject, release)
+            unsound[place] = _is_false_alarm(subject, flagged[place], judge, "unchanged")
         mutant, text = subject.with_slip(index, slip), subject.functions[index]["text"]
-        label = (
-            f"{subject.path}:{subject.functions[index]['line'] + slip.line(text) - 1} {slip.kind} `{slip.text[:70]}`"
-        )
-        if refusals_of(subject, release):
+        label = f"{subject.functions[index]['path']}:{subject.functions[index]['line'] + slip.line(text) - 1} {slip.kind} `{slip.text[:70]}`"
+        if flagged[place]:
             counts["left out, as tal has an error without the slip"] += 1
         elif message := judge.refusal(mutant):
             found = refusals_of(mutant, release)
@@ -117,6 +118,8 @@ def compare(drawn, judge, release):
 
 
 def _is_false_alarm(subject, found, judge, label):
+    # Stock Triton takes dtypes and names that Ascend lacks, so it can contradict only the checks of the front end.
+    found = [each for each in found if judge.has_back_end or each.code in _FRONT_END]
     if found and not judge.refusal(subject, front_end_only=False):
         print("false", label, subject.path, subject.functions[0]["name"], "|", found[0].message, flush=True)
         return True

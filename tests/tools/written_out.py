@@ -1,8 +1,11 @@
 """Write one specialisation of a kernel as a file of its own, so that tal is told just what the compiler is."""
 
+import re
 from typing import NamedTuple
 
+from triton_ascend_lint.target.api import has_name
 from triton_ascend_lint.target.dtypes import BY_TORCH_NAME
+from triton_ascend_lint.target.release import RELEASES
 
 _TORCH_NAMES = {dtype: name for name, dtype in reversed(BY_TORCH_NAME.items())}
 _SCALARS = {"i64": "1 << 40", "i1": "bool(like)", "u1": "bool(like)", "fp32": "0.5"}
@@ -33,21 +36,36 @@ def with_shared_globals(functions, attempt):
     return {**attempt, "globals": [shared] * len(functions), "options": {}} if is_distinct else None
 
 
-def source_of(functions, attempt):
-    """Also gives the line on which each function starts."""
-    names, starts = attempt["globals"][0], []
-    late = {name: bound for name, bound in names.items() if "function" in bound or "module" in bound}
+def source_of(functions, attempt, release):
+    names, modules = _flattened(attempt["globals"][0], release)
+    late = {name: bound for name, bound in names.items() if "function" in bound}
     lines = ["import math", "import torch", "import triton", "import triton.language as tl"]
     lines += [line for name, bound in names.items() if name not in late for line in _binding(name, bound, functions)]
     for each in functions:
-        starts.append(len(lines) + 2)
-        lines += ["@triton.jit", *each["text"].replace("_tal_constexpr", "tl.constexpr").split("\n")]
+        text = each["text"].replace("_tal_constexpr", "tl.constexpr")
+        for name in modules:
+            text = re.sub(rf"(?<![\w.]){name}\.(?=\w)", f"{name}__", text)
+        lines += ["@triton.jit", *text.split("\n")]
     lines += [line for name, bound in late.items() for line in _binding(name, bound, functions)]
     given = {name: _argument(kind, index) for index, (name, kind) in enumerate(attempt["signature"].items())}
     given |= {name: _value(bound, functions) for name, bound in attempt["constants"].items()}
     arguments = ", ".join(f"{name}={text}" for name, text in given.items())
     lines += ["def launch_it(like):", f"    {functions[0]['name']}[(4, 4, 4)]({arguments})", ""]
-    return "\n".join(lines), starts
+    return "\n".join(lines)
+
+
+def _flattened(names, release):
+    """A member of one of the library's own modules becomes `module__member`, and a dotted name the release's own."""
+    flat, modules, pending = {}, [], list(names.items())
+    for name, bound in pending:
+        if "module" in bound:
+            modules.append(name)
+            pending += [(f"{name}__{member}", each) for member, each in bound["module"].items()]
+        elif "dotted" in bound:
+            flat[name] = {"dotted": sorted(bound["dotted"], key=lambda each: not has_name(each, RELEASES[release]))}
+        else:
+            flat[name] = bound
+    return flat, modules
 
 
 def _argument(kind, index):
@@ -58,9 +76,6 @@ def _argument(kind, index):
 
 
 def _binding(name, bound, functions):
-    if "module" in bound:
-        inner = (line for each in bound["module"].items() for line in _binding(*each, functions))
-        return [f"class {name}:", "    pass", *(f"    {line}" for line in inner)]
     text = _value(bound, functions)
     if "dotted" in bound or "function" in bound:
         return [f"{name} = {text}"] * (name not in (text, "tl"))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import math
 from collections.abc import Hashable, Mapping
 
@@ -189,7 +188,9 @@ class Specialiser:
             raise UnliftableError(f"the launch passes a tuple as `{name}`")
         known = self._facts.value(given.expr) if isinstance(given, host.Int) else None
         # The launcher passes an integer that equals 1 as a constant.
-        if (known == 1 or (known is None and name in self._unit_strides)) and name not in _unspecialised(self._trace):
+        if (
+            known == 1 or (known is None and name in self._unit_strides)
+        ) and name not in self._trace.kernel.unspecialised:
             found["constants"][name] = {"literal": 1}
             return known is None
         is_open = known is None and name not in self._trace.declared and value.types.only in (NUMBER, INT32, None)
@@ -239,11 +240,3 @@ def _dtype_in(types: Types, style: Style) -> DType:
 
 def _spelled(dtype: DType) -> str:
     return dtype.replace("uint", "u").replace("int", "i")
-
-
-def _unspecialised(trace: Trace) -> set[str]:
-    """The parameters that `do_not_specialize` lists."""
-    keywords = (each for call in trace.kernel.node.decorator_list for each in getattr(call, "keywords", ()))
-    listed = (node for each in keywords if each.arg == "do_not_specialize" for node in ast.walk(each.value))
-    names = dict[object, str](enumerate(trace.parameters))
-    return {names.get(each.value, str(each.value)) for each in listed if isinstance(each, ast.Constant)}

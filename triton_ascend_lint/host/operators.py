@@ -57,7 +57,8 @@ def binary(operation: str, a: HostValue, b: HostValue, site: Site) -> HostValue:
         return Opaque(hash((operation, a, b))) if folded is None else literal(folded)
     if kinds <= {Int, Bool, Opaque, Either} and operation not in ("div", "pow", "matmul"):
         return Int(arithmetic.apply(operation, as_expr(a), as_expr(b)))
-    if kinds <= {Int, Float, Const} and not isinstance(x, str):
+    # A power of integers is one too, unless the exponent is negative.
+    if kinds <= {Int, Float, Const} and not isinstance(x, str) and (operation, kinds) != ("pow", {Int}):
         if operation == "div" and kinds == {Int}:
             return Float((as_expr(a), as_expr(b)))
         return Float(hash((operation, a, b)))

@@ -104,16 +104,24 @@ def _is_made_at_run_time(op: Op) -> bool:
     if op.name == "param":
         # With no launch in sight this may be another file's helper, whose arguments can be constants.
         is_plain = isinstance(op.node, ast.arg) and op.node.annotation is None
-        # The launcher makes a constant of an integer that is 1.
-        is_one = op.result.expr is not None and op.facts.value(op.result.expr) == 1
         return (
             is_plain
-            and not is_one
+            and not is_launched_as_one(op)
             and op.trace.launch is not None
             and op.result.denotes is None
             and op.result.items is None
         )
-    return op.is_a(Trait.RUN_TIME, "scalar") and op.name != "carry"
+    if op.name == "scalar":
+        # A constant that nothing shows may be a dtype, which stays one when it is assigned.
+        return op.result.types.only != NUMBER or op.operand.op is None or op.operand.op.name != "param"
+    return op.is_a(Trait.RUN_TIME) and op.name != "carry"
+
+
+def is_launched_as_one(op: Op) -> bool:
+    """Whether it is a parameter that the launcher makes a constant of."""
+    value = op.result
+    is_one = op.name == "param" and not value.pointer and value.expr is not None and op.facts.value(value.expr) == 1
+    return is_one and op.label not in op.trace.kernel.unspecialised
 
 
 def is_probed(facts: Facts) -> bool:

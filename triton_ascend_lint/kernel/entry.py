@@ -104,9 +104,9 @@ class Entry:
             return literal(None)
         if is_constexpr(arg):
             return self._constexpr(name, given)
-        if (name in self._usage.pointers and not coerce.is_number(given)) or isinstance(
-            coerce.present(given), host.Tensor
-        ):
+        is_used_so = name in self._usage.pointers and not coerce.is_number(given)
+        is_typed = walk.last_name(arg.annotation) in dtypes.BY_TL_NAME
+        if is_used_so or (isinstance(coerce.present(given), host.Tensor) and not is_typed):
             value = self._pointer(name, given)
         else:
             value = self._scalar(arg, coerce.present(given))

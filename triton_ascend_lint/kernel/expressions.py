@@ -176,7 +176,12 @@ class Expressions:
                 self.m.record("unsupported", node, {"value": b if a.is_tensor else a}, literal(None), "tuple operand")
             return unknown_value("arithmetic on a tuple")
         result = elementwise.binary(name, a, b)
-        if result.constexpr and a.op is None and b.op is None and not (a.is_none or b.is_none):
+        if (
+            result.constexpr
+            and a.op is None
+            and b.op is None
+            and not (a.is_none or b.is_none or a.as_dtype or b.as_dtype)
+        ):
             return result
         op = self.m.begin("addptr" if result.pointer else name, node, {"x": a, "y": b}, name if result.pointer else "")
         op.written = {"x": sides[0], "y": sides[1]}
@@ -292,6 +297,8 @@ class Expressions:
         owner, name = self.value(node.func.value), node.func.attr
         if isinstance(owner.denotes, TypeRef):
             self.m.note_guess(owner.denotes)
+            if name == "to":
+                self.m.record("attribute", node, {"owner": owner}, literal(None), name)
             return attributes.dtype_method(owner.denotes, name)
         if owner.denotes is not None or (owner.constexpr and owner.op is None and owner.constant is None):
             return self.call(self._attribute_of(owner, node.func), self.arguments(node), node)
@@ -338,6 +345,8 @@ class Expressions:
             return ""
         scalars = [Value(each.types) for each in (operands.items or (operands,)) * 2]
         result = self.call_helper(function.denotes, Arguments([(each, node) for each in scalars], {}), node)
+        for given, made in zip(scalars, result.parts, strict=False):
+            scoping.keep_type(self.m, node, "", given, made, "combiner")
         return ",".join(each.op.name if each.op else "" for each in result.items or (result,))
 
 

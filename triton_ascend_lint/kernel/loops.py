@@ -12,6 +12,7 @@ from itertools import count
 
 from triton_ascend_lint.budget import LOOP_PASSES
 from triton_ascend_lint.kernel import scoping, types
+from triton_ascend_lint.kernel.certainty import differing_types
 from triton_ascend_lint.kernel.geometry import Pointer
 from triton_ascend_lint.kernel.machine import Machine
 from triton_ascend_lint.kernel.trace import Value
@@ -37,6 +38,10 @@ def run_loop(m: Machine, node: ast.For | ast.While, run_body: Callable[[], objec
         updates = {name: m.frame.names[name] for name in covers}
         drifted = {name for name in covers if name not in irregular and _drifts(heads[name], updates[name])}
         widened = {name: wider for name in covers if (wider := _widened(covers[name], updates[name]))}
+        # The compiler widens nothing, and another pass would hide what it refuses.
+        retyped = (op for op in trace.ops[marks[0][1] :] if op.name == "retype")
+        if widened and any(differing_types(op.args["before"], op.args["after"]) for op in retyped):
+            break
         if not (drifted or widened) or not LOOP_PASSES.allows(passes + 1):
             break
         irregular |= drifted

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from triton_ascend_lint.kernel.certainty import is_behind_open_test, is_probed
@@ -11,19 +12,22 @@ from triton_ascend_lint.kernel.checks.rejection import Ground, Rejection, spelle
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.memo import remembered
-from triton_ascend_lint.target.release import Release
+from triton_ascend_lint.target.api import has_name
+from triton_ascend_lint.target.release import RELEASES, Release
 
 
 class Rejected(NamedTuple):
     op: Op
     why: Rejection
     releases: frozenset[Release]
+    #: Later operations that are refused in the very same words.
+    repeats: list[Op]
 
 
 @remembered
 def rejections(trace: Trace) -> list[Rejected]:
     """What is computed from a refused value is left out, for the releases that refuse it."""
-    found: list[Rejected] = []
+    found: dict[Hashable, Rejected] = {}
     spoilt: dict[Hashable, frozenset[Release]] = {}
     none = frozenset[Release]()
     for op in trace.compiled:
@@ -31,23 +35,39 @@ def rejections(trace: Trace) -> list[Rejected]:
         for why in _checked(op) if len(before) < len(trace.releases) else ():
             if is_probed(op.facts) or (why.rests_on_launch and is_behind_open_test(op)):
                 continue
+            if trace.launch and not why.is_certain:
+                # Callers often keep two sizes equal, unasked. It takes a missing axis to say that these can differ.
+                if not why.mend:
+                    continue
+                why = why._replace(is_certain=True)
             refusing = frozenset(each for each in trace.releases if {why.only, op.only} <= {"", *each.refuses.split()})
-            if fresh := refusing - before - spoilt.get(("cause", why.cause), none):
-                found.append(Rejected(op, why, fresh))
-            if why.cause is not None:
-                spoilt["cause", why.cause] = refusing | spoilt.get(("cause", why.cause), none)
+            causes = [("line", op.function, op.node.lineno), *[("cause", why.cause)] * (why.cause is not None)]
+            if fresh := refusing.difference(before, *(spoilt.get(each, none) for each in causes)):
+                first = found.setdefault((why.message, why.help, fresh), Rejected(op, why, fresh, []))
+                if first.op is not op:
+                    first.repeats.append(op)
+            spoilt.update({each: refusing | spoilt.get(each, none) for each in causes})
             before |= refusing
         if before:
             spoilt[op] = before
-    return found
+    return list(found.values())
 
 
 def _checked(op: Op) -> Iterator[Rejection]:
+    if op.api and not _is_known(op.api):
+        return
     if op.api and op.name != "loop" and (why := well_called(op) or _malformed(op)):
         yield why
     for check in OPERATIONS[op.name].checks:
         if why := check(op):
             yield why
+
+
+@lru_cache(maxsize=1024)
+def _is_known(called_as: str) -> bool:
+    """Another back end's function may share its name with one of `tl`, and take other arguments."""
+    is_extra = "libdevice" in called_as or ".extra." in called_as
+    return not is_extra or any(has_name(called_as, each) for each in RELEASES.values())
 
 
 def _malformed(op: Op) -> Rejection | None:

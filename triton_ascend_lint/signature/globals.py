@@ -36,6 +36,14 @@ class JitFunction:
         return [arg.arg for arg, _ in walk.parameters(self.node.args)]
 
     @property
+    def unspecialised(self) -> set[str]:
+        """The parameters that `do_not_specialize` lists. The launcher makes a constant of any other that is 1."""
+        keywords = (each for call in self.node.decorator_list for each in getattr(call, "keywords", ()))
+        listed = (node for each in keywords if each.arg == "do_not_specialize" for node in ast.walk(each.value))
+        names = dict[object, str](enumerate(self.parameters))
+        return {names.get(each.value, str(each.value)) for each in listed if isinstance(each, ast.Constant)}
+
+    @property
     def body(self) -> list[ast.stmt]:
         return self.module.kernel_body(self.node)
 

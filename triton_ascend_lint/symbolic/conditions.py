@@ -104,6 +104,8 @@ def _junction(kind: str, conditions: Iterable[Cond]) -> Cond:
                     part = among(key, allowed & before if kind == "and" else allowed | before, universe)
             if not part.args:
                 return part
+            if part.kind in ("eq", "ne") and ~part in parts:
+                return truth(kind == "or")
             parts[key] = part
     if len(parts) == 1:
         return next(iter(parts.values()))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from triton_ascend_lint.kernel.certainty import is_launched_as_one, run_time_origin
 from triton_ascend_lint.kernel.checks import sureness as sure
 from triton_ascend_lint.kernel.checks.operands import operands_of, refused
 from triton_ascend_lint.kernel.checks.rejection import Check, Ground, Rejection, spelled
@@ -41,6 +42,15 @@ def well_called(op: Op) -> Rejection | None:
     """What holds for every function and method of `tl`."""
     if op.api[0] == "." and op.operand.constexpr and not op.operand.denotes and sure.is_constant(op.operand):
         return no_attribute(op.operand, op.api[1:], op)
+    if op.api[0] == "." and op.operand.op and not op.operand.constexpr and is_launched_as_one(op.operand.op):
+        problem = fault(
+            "no-attribute",
+            "`{parameter}` is launched as 1, which makes it a `constexpr` with no `{name}`",
+            parameter=op.operand.op.label,
+            name=op.api,
+        )
+        advice = words("use the function of `tl`, as in `tl.cast(x, dtype)`")
+        return Rejection(Ground.TYPE, problem, advice, rests_on_launch=True)
     if op.api.count(".") == 1 and op.api[0] != "." and (value := next(filter(sure.is_run_time, op.inputs), None)):
         advice = words("it is a Python function: use `tl.cdiv`, or work the size out on the host")
         return refused(op, value, words("a `constexpr`"), advice)
@@ -75,10 +85,15 @@ def constants(*names: str) -> Check:
     return check
 
 
-def folded_bounds(op: Op) -> Rejection | None:
-    """A bound that is known only at run time in every release is a construct, and reported as one."""
-    rejection = constants()(op)
-    return rejection if rejection and rejection.only else None
+def constant_bounds(op: Op) -> Rejection | None:
+    if op.name == "loop" and op.label != "static_range":
+        return None
+    if origin := next(filter(None, map(run_time_origin, op.inputs)), None):
+        problem = fault("run-time-bounds", "the bounds of `tl.{name}` must be `constexpr`", name=op.label or op.name)
+        advice = words("annotate the size with `: tl.constexpr`, or use a fixed block size and a mask")
+        why = words("assigned without `: tl.constexpr`") if origin.name == "scalar" else words("known only at run time")
+        return Rejection(Ground.CONSTRUCT, problem, advice, notes=((origin, why),))
+    return constants()(op)
 
 
 def one_of(name: str, *allowed: str | int) -> Check:

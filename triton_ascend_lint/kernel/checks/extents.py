@@ -18,7 +18,7 @@ class Clash(NamedTuple):
     #: What holds in the case that shows it.
     facts: Facts
     extents: frozenset[Expr]
-    #: False when other sizes make the two agree.
+    #: False when only some of the sizes that the source allows make the two differ.
     is_certain: bool
 
 
@@ -37,8 +37,16 @@ def clash(op: Op, pairs: Iterable[tuple[Expr, Expr]], stretching: str = "") -> C
                     return Clash(facts, frozenset((a, b)), True)
                 verdicts.append(differs)
         if any(verdicts):
-            found = found or Clash(op.facts, frozenset((a, b)), all(verdicts) and len(verdicts) >= len(_EXAMPLES))
+            found = found or Clash(op.facts, frozenset((a, b)), _is_shown(op, a, b, all(verdicts)))
     return found
+
+
+def _is_shown(op: Op, a: Expr, b: Expr, always: bool) -> bool:
+    """`B` and `2 * B` always differ, and a fixed size differs from the length of some input."""
+    first, second = (leaves(each, "dim", "symbol") for each in (a, b))
+    if len({*first, *second}) > 1:
+        return False
+    return always if first and second else (first or second)[0].kind == "dim"
 
 
 def values_of(op: Op, extent: Expr) -> Iterator[int]:

@@ -145,7 +145,7 @@ def block_window(op: Op) -> Rejection | None:
 def block_scalars(op: Op) -> Rejection | None:
     for name in ("shape", "strides", "offsets"):
         for each in op.args[name].parts if name in op.args else ():
-            if each.shape and any(extent.constant != 1 for extent in each.shape):
+            if each.shape:
                 return wrong_rank(op, each, words("scalars"))
             if each.is_none or sure.is_pointer(each):
                 return refused(op, each, words("an integer"), words("pass a value here"), name)._replace(

@@ -32,7 +32,7 @@ def refused(op: Op, value: Value, wanted: str, help: str, argument: str = "") ->
             wanted=wanted,
             given=given,
         )
-    return Rejection(Ground.TYPE, problem, help, (value,), cause=value.op)
+    return Rejection(Ground.TYPE, problem, help, (value,), cause=value.op or (value.is_none or None))
 
 
 def is_object(value: Value) -> bool:
@@ -51,7 +51,7 @@ def numbers(*names: str) -> Check:
                 return refused(op, value, words("a number or a tensor"), advice)._replace(rests_on_launch=True)
             if value.items is not None and not op.api.endswith(("reduce", "associative_scan")):
                 return of_tuple(op, value)
-            if is_object(value) and (op.api or any(map(sure.is_run_time, op.inputs))):
+            if is_object(value) and (op.api or value.as_dtype or any(map(sure.is_run_time, op.inputs))):
                 return refused(op, value, words("a number or a tensor"), words("pass a value here"))
         return None
 
@@ -93,7 +93,7 @@ def integers(*names: str, folds: bool = False, only: str = "") -> Check:
         if folds and op.result.constexpr:
             return None
         for name, value in operands_of(op, names):
-            for each in value.parts:
+            for each in (inner for item in value.parts for inner in item.parts):
                 if each.types.possible <= FLOATS and sure.is_float(each):
                     return _not_an_integer(op, each, name if names else "", name)._replace(only=only)
         return None

@@ -66,7 +66,7 @@ def foreign_call(op: Op) -> Rejection | None:
 def attribute(op: Op) -> Rejection | None:
     owner, name = op.operand, op.label
     if owner.constexpr:
-        return no_attribute(owner, name, op) if sure.is_constant(owner) else None
+        return no_attribute(owner, name, op) if owner.as_dtype or sure.is_constant(owner) else None
     if not (sure.is_no_pointer(owner) if name == "element_ty" else sure.is_run_time(owner) and not owner.types.reason):
         return None
     given = type_text(owner, op.facts)
@@ -110,7 +110,7 @@ def condition(op: Op) -> Rejection | None:
     if op.label == "while" and not test.constexpr and sure.is_no_mask(test):
         problem = fault("tensor-condition", "a `while` needs a boolean, not {given}", given=type_text(test, op.facts))
         return Rejection(Ground.CONSTRUCT, problem, words("compare it with something"), (test,))
-    if test.constexpr and isinstance(test.constant, (float, str)) and sure.is_constant(test):
+    if test.constexpr and (test.as_dtype or (isinstance(test.constant, (float, str)) and sure.is_constant(test))):
         problem = fault(
             "tensor-condition", "a condition must be a bool or an integer, not {given}", given=type_text(test, op.facts)
         )
@@ -166,7 +166,10 @@ def same_type(op: Op) -> Rejection | None:
     old, new = change
     if not name:
         what = words("the two `return` statements") if op.label == "return" else words("the two sides")
-        problem = fault("retyped", "{what} give {old} and {new}, which does not compile", what=what, old=old, new=new)
+        what = words("the combiner's operands and its result") if op.label == "combiner" else what
+        problem = fault(
+            "retyped", "{what} differ in type, which does not compile: {old} and {new}", what=what, old=old, new=new
+        )
         return Rejection(Ground.CONSTRUCT, problem, words("give both one dtype and one shape"), (before, after))
     problem = fault(
         "retyped",

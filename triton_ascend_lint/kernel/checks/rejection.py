@@ -47,6 +47,7 @@ class Rejection(NamedTuple):
     #: Whether it follows from what the launch passes, which a flag that tal cannot follow may be tied to.
     rests_on_launch: bool = False
     mend: Mend | None = None
+    notes: tuple[tuple[Op, str], ...] = ()
 
 
 Check = Callable[[Op], Rejection | None]
@@ -55,7 +56,7 @@ Check = Callable[[Op], Rejection | None]
 def spelled(op: Op) -> str:
     """An operation as its author knows it."""
     name = op.label if op.name in ("addptr", "unknown", "loop") else op.name
-    if op.api:
+    if op.api and not op.api.startswith("builtins."):
         return f"`{op.api.replace('triton.language.', 'tl.', 1)}`"
     return f"`{name if op.label == 'keyword' else OPERATOR_SIGNS.get(name, name)}`"
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from triton_ascend_lint.kernel.checks import sureness as sure
 from triton_ascend_lint.kernel.checks.extents import Clash, clash, values_of
@@ -121,6 +121,19 @@ def an_axis(name: str, default: int | None = None) -> Check:
     return check
 
 
+def one_shape(op: Op) -> Rejection | None:
+    """The tensors that one `tl.reduce` or scan combines."""
+    for a, b in pairwise(op.operand.parts):
+        found = clash(op, zip(a.shape or (), b.shape or (), strict=False))
+        if sure.has_shape(a, b) and (found or len(a.shape or ()) != len(b.shape or ())):
+            first, second = (type_text(each, found.facts if found else op.facts) for each in (a, b))
+            problem = fault(
+                "no-broadcast", "{name} needs one shape, but gets {a} and {b}", name=spelled(op), a=first, b=second
+            )
+            return mismatch(found, problem, words("give the two one shape"), a, b)
+    return None
+
+
 def last_axis(op: Op) -> Rejection | None:
     shape, axis = op.inputs[0].shape if op.inputs else None, op.option("dim")
     if shape and isinstance(axis, int) and 0 <= axis < len(shape) - 1 and sure.has_shape(op.operand):
@@ -140,6 +153,8 @@ def new_axes(op: Op) -> Rejection | None:
         return next(
             (bad_axis(op, value, each) for each in axes if isinstance(each, int) and not -rank <= each < rank), None
         )
+    if value.pointer and value.pointer.block:
+        return wrong_rank(op, value, words("a tensor"))
     if value.constexpr and not value.types.reason and sure.is_constant(value):
         problem = fault("wrong-rank", "a `constexpr` cannot be indexed")
         return mismatch(None, problem, words("a number broadcasts as it is: remove the index"), value)
@@ -158,29 +173,22 @@ def bad_size(value: Value, advice: str, problem: str) -> Rejection:
 
 def lane_range(op: Op) -> Rejection | None:
     start, end = op.args["start"], op.args["end"]
-    if not start.constexpr or not end.constexpr or start.expr is None or end.expr is None:
+    if not start.constexpr or not end.constexpr:
         return None
-    if (least := min(values_of(op, start.expr), default=0)) < 0:
+    if (least := min(values_of(op, start.as_expr()), default=0)) < 0:
         problem = fault("bad-size", "`tl.arange` cannot start at {start}", start=least)
         return bad_size(start, words("start at 0, and subtract from the result"), problem)
-    return _extents(op, end, (end.expr - start.expr,))
+    if (lanes := min(values_of(op, end.as_expr() - start.as_expr()), default=1)) < 1:
+        problem = fault("bad-size", "`tl.arange` cannot make {count} lanes", count=lanes)
+        return bad_size(end, words("its end must be greater than its start"), problem)
+    return None
 
 
-def sizes(name: str) -> Check:
-    def check(op: Op) -> Rejection | None:
-        given = op.args[name]
-        if op.is_a("zeros", "full") and given.items is None and given.constant is not None:
-            problem = fault("bad-size", "the shape of {name} must be a tuple or a list", name=spelled(op))
-            return bad_size(given, words("write `(size,)`"), problem)
-        return _extents(op, given, extents_of(given) or ())
-
-    return check
-
-
-def _extents(op: Op, given: Value, extents: Extents) -> Rejection | None:
-    if empty := [value for each in extents for value in values_of(op, each) if value < 1]:
-        problem = fault("bad-size", "{name} cannot make an axis of {count} lanes", name=spelled(op), count=empty[0])
-        return bad_size(given, words("every axis needs at least one lane"), problem)
+def listed_shape(op: Op) -> Rejection | None:
+    given = op.args["shape"]
+    if given.items is None and given.constexpr and given.expr is not None and not given.types.is_guess:
+        problem = fault("bad-size", "the shape of {name} must be a tuple or a list", name=spelled(op))
+        return bad_size(given, words("write `(size,)`"), problem)
     return None
 
 

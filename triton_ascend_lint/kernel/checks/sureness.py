@@ -133,7 +133,7 @@ def _derived(op: Op, inputs: list[_Sure], data: list[_Sure]) -> _Sure:
         has_shape = all(each.constexpr for each in (sizes.parts if sizes else op.inputs))
     else:
         has_shape = op.name == "loop" or all(each.has_shape for each in (inputs[:1] if op.name == "load" else inputs))
-    passes_on = op.is_a("add", "sub", T.PASSES_ON) and not (op.name == "cast" and kind > _MASK)
+    passes_on = op.is_a("add", "sub", T.PASSES_ON) and (op.name != "cast" or op.args["dtype"].is_dtype_of_value)
     folds = op.is_a(T.FOLDS) and not op.api and not op.is_a("minimum", "maximum", "merge") and op.label != "keyword"
     return _Sure(
         kind,

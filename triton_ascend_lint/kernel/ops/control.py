@@ -42,7 +42,14 @@ describe(
     T.RUN_TIME,
     is_function=False,
     at_run_time=("start", "stop", "step"),
-    checks=(python.loop_source, operands.numbers(), operands.no_pointers(), operands.integers(), shapes.rank_of(0)),
+    checks=(
+        python.loop_source,
+        arguments.constant_bounds,
+        operands.numbers(),
+        operands.no_pointers(),
+        operands.integers(),
+        shapes.rank_of(0),
+    ),
 )
 describe("debug_barrier static_print device_print compile_hint multibuffer scope", nothing)
 _EVENT = (arguments.constants("event_id"), arguments.one_of("event_id", *range(16)))

@@ -42,9 +42,9 @@ def _vector_core(op: Op) -> Value:
     T.COUNTS,
     sized_by="end",
     checks=(
+        arguments.constant_bounds,
         operands.numbers(),
         operands.integers(),
-        arguments.folded_bounds,
         shapes.lane_range,
         shapes.within_most_lanes,
     ),
@@ -68,7 +68,7 @@ _NEW_TILE = (
     arguments.constants("shape"),
     operands.integers("shape"),
     operands.a_dtype("dtype"),
-    shapes.sizes("shape"),
+    shapes.listed_shape,
     shapes.within_most_lanes,
 )
 _creating = partial(operation, sized_by="shape", at_run_time=("value",))

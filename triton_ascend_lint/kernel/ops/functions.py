@@ -153,7 +153,8 @@ def _random(op: Op) -> Value:
     return Value(kind, shape)
 
 
-@operation("pair_uniform_to_normal swizzle2d")
+@operation("pair_uniform_to_normal", "u1 u2", checks=LANE_WISE)
+@operation("swizzle2d", "i j size_i size_j size_g")
 def _pair(op: Op) -> Value:
     shape = _common_shape(op.inputs[:2])
     return tuple_of([Value(types.known(INT32 if op.name == "swizzle2d" else FP32), shape) for _ in range(2)])

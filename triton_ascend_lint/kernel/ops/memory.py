@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from triton_ascend_lint.kernel import types
-from triton_ascend_lint.kernel.checks import arguments, later, memory, operands, shapes
+from triton_ascend_lint.kernel.checks import arguments, later, memory, operands
 from triton_ascend_lint.kernel.geometry import Block, Pointer, Shape, broadcast
 from triton_ascend_lint.kernel.ops.control import nothing
 from triton_ascend_lint.kernel.ops.registry import Padding, describe, operation
@@ -71,7 +71,6 @@ _WINDOW = (
     operands.integers("block_shape"),
     memory.block_window,
     *_SCALARS,
-    shapes.sizes("block_shape"),
 )
 
 

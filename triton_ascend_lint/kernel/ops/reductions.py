@@ -143,10 +143,18 @@ _reduction(
     checks=(*_REDUCING, operands.integers("input")),
 )
 _reduction("reduce_or", partial(_reduce, _widening_bf16), "input", T.REDUCES, operators=("or",))
-_reduction("reduce", partial(_reduce, _unchanged), "input", T.REDUCES, checks=(_COMBINER, *_REDUCING, later.combiner))
+_reduction(
+    "reduce",
+    partial(_reduce, _unchanged),
+    "input",
+    T.REDUCES,
+    checks=(_COMBINER, *_REDUCING, shapes.one_shape, later.combiner),
+)
 _running("cumsum", partial(_scan, _of_running_sum), "input", T.SCANS, T.ADDS, work=Work.SCAN, **_adding)
 _running("cumprod", partial(_scan, _widening_bf16), "input", T.SCANS, operators=("mul",), work=Work.SCAN)
-_running("associative_scan", partial(_scan, _unchanged), "input", T.SCANS, checks=(_COMBINER, *_SCANNING))
+_running(
+    "associative_scan", partial(_scan, _unchanged), "input", T.SCANS, checks=(_COMBINER, *_SCANNING, shapes.one_shape)
+)
 
 
 @operation(

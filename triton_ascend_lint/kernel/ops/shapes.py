@@ -21,7 +21,7 @@ from triton_ascend_lint.target.dtypes import BOOL
 
 _view = partial(operation, padding=Padding.MOVED)
 _OF_TENSOR = (operands.numbers("input", "x", "a"), operands.tensors("input", "x", "a"))
-_NEW_SHAPE = (*_OF_TENSOR, arguments.constants("shape"), operands.integers("shape"), fit.sizes("shape"))
+_NEW_SHAPE = (*_OF_TENSOR, arguments.constants("shape"), operands.integers("shape"))
 _SLICE = (arguments.constants("sizes", "strides"), fit.one_entry_an_axis("offsets", "sizes", "strides"))
 _SAME_RANK = (*_OF_TENSOR, fit.an_axis("dim"))
 
