@@ -156,14 +156,18 @@ def recorded(release):
         yield subjects[name].with_slip(index, Slip(*slip)), (name, *slip), stage
 
 
-def _corpus_half(is_held_out):
+def is_held_out(path):
+    """Vendors copy one another's files, so the halves of the corpus go by a file's name alone."""
+    return hashlib.sha256(Path(path).name.encode()).digest()[0] % 2 == 1
+
+
+def _corpus_half(held_out):
     kept = corpus.DEFAULT_ROOT / "subjects.json"
     if not kept.exists():
         corpus.download()
         kept.write_text(json.dumps(list(subjects_of(corpus.all_files(corpus.DEFAULT_ROOT)))), encoding="utf-8")
-    # Vendors copy one another's files, so the halves go by the file's name alone.
     subjects = (Subject(*each) for each in json.loads(kept.read_text(encoding="utf-8")))
-    return [each for each in subjects if hashlib.sha256(Path(each.path).name.encode()).digest()[0] % 2 == is_held_out]
+    return [each for each in subjects if is_held_out(each.path) == held_out]
 
 
 def main():

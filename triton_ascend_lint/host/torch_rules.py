@@ -352,6 +352,11 @@ def _measure(name: str, tensor: Tensor, axis: HostValue | None, key: int) -> Hos
         return Int(_element_size(tensor.element))
     if name in ("size", "dim", "data_ptr") or (name == "stride" and axis is not None):
         return Int(symbol(hash((name, tensor.key, axis)), f"{tensor.label}.{name}()"))
+    if name == "stride" and tensor.shape is not None:
+        strides = (
+            symbol(hash((name, tensor.key, each)), f"{tensor.label}.stride()") for each in range(len(tensor.shape))
+        )
+        return sequence(tuple(map(Int, strides)))
     if name == "item":
         return Float(key) if tensor.element.options <= FLOATS else Opaque(key, f"{tensor.label}.item()")
     return None

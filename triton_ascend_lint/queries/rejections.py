@@ -33,13 +33,10 @@ def rejections(trace: Trace) -> list[Rejected]:
     for op in trace.compiled:
         before = none.union(*(spoilt.get(each.op, none) for each in op.inputs)) if spoilt else none
         for why in _checked(op) if len(before) < len(trace.releases) else ():
-            if is_probed(op.facts) or (why.rests_on_launch and is_behind_open_test(op)):
+            if _is_doubtful(op, why):
                 continue
-            if trace.launch and not why.is_certain:
-                # Callers often keep two sizes equal, unasked. It takes a missing axis to say that these can differ.
-                if not why.mend:
-                    continue
-                why = why._replace(is_certain=True)
+            # A launch that leaves two sizes free makes them differ for some input.
+            why = why._replace(is_certain=True) if trace.launch else why
             refusing = frozenset(each for each in trace.releases if {why.only, op.only} <= {"", *each.refuses.split()})
             causes = [("line", op.function, op.node.lineno), *[("cause", why.cause)] * (why.cause is not None)]
             if fresh := refusing.difference(before, *(spoilt.get(each, none) for each in causes)):
@@ -51,6 +48,15 @@ def rejections(trace: Trace) -> list[Rejected]:
         if before:
             spoilt[op] = before
     return list(found.values())
+
+
+def _is_doubtful(op: Op, why: Rejection) -> bool:
+    launch = op.trace.launch
+    # Callers often keep two sizes equal, unasked; and a test that mocks the launch passes None for its tensors.
+    is_placeholder = launch and launch.incidental and any(each.is_none and each.op for each in why.operands)
+    if is_placeholder or not (why.is_certain or why.is_telling):
+        return True
+    return is_probed(op.facts) or (why.rests_on_launch and is_behind_open_test(op))
 
 
 def _checked(op: Op) -> Iterator[Rejection]:

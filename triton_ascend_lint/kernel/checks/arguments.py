@@ -55,8 +55,10 @@ def well_called(op: Op) -> Rejection | None:
         advice = words("it is a Python function: use `tl.cdiv`, or work the size out on the host")
         return refused(op, value, words("a `constexpr`"), advice)
     last = next(reversed(op.args), "")
-    if last.isdigit() and op.name != "unknown" and is_spelt_out(op) and api.parameters(op.name):
-        return too_many(spelled(op), len(api.parameters(op.name)))
+    if last.isdigit() and op.name != "unknown" and is_spelt_out(op):
+        lists = [api.keywords_of(op.api, each) for each in op.trace.releases]
+        if all(each and len(each) <= int(last) and "*" not in "".join(each) for each in lists):
+            return too_many(spelled(op), max(len(each or ()) for each in lists))
     return None
 
 

@@ -169,5 +169,5 @@ def integer_target(op: Op) -> Rejection | None:
     pointer = op.operand
     if pointer.types.within(FLOATS) and not pointer.types.callers and pointer.pointer:
         advice = words("cast the pointer with `.to(tl.pointer_type(tl.int32))` to work on the bits")
-        return refused(op, pointer, words("a pointer to integers"), advice)._replace(only="later-stages")
+        return refused(op, pointer, words("a pointer to integers"), advice)
     return None

@@ -8,7 +8,19 @@ from triton_ascend_lint.kernel.checks.rejection import Check, Ground, Mend, Reje
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.types import TypeRef
 from triton_ascend_lint.signature import values as host
-from triton_ascend_lint.target.dtypes import BOOL, FLOATS, INT8, INT32, INTEGERS, SIGNED, UNSIGNED, integer_range
+from triton_ascend_lint.target.dtypes import (
+    BOOL,
+    FLOATS,
+    FP8,
+    HALVES,
+    INT8,
+    INT32,
+    INTEGERS,
+    SIGNED,
+    UINT8,
+    UNSIGNED,
+    integer_range,
+)
 from triton_ascend_lint.words import fault, words
 
 _DESCRIPTORS = ("make_tensor_descriptor", "load_tensor_descriptor", "store_tensor_descriptor")
@@ -280,6 +292,21 @@ def one_dtype(op: Op) -> Rejection | None:
             "unequal-dtypes", "{name} converts nothing, but gets {a} and {b}", name=spelled(op), a=pair[0], b=pair[1]
         )
         return Rejection(Ground.TYPE, problem, words("cast both to one dtype"), (a, b))
+    return None
+
+
+def scaled_operands(op: Op) -> Rejection | None:
+    """fp8 and the packed formats in uint8 have a rule of their own."""
+    for name, value in operands_of(op, ("lhs", "rhs", "lhs_scale", "rhs_scale")):
+        allowed = {INT8, UINT8} if name.endswith("scale") else {UINT8, *HALVES, *FP8}
+        if (
+            not value.is_none
+            and allowed.isdisjoint(value.types.possible)
+            and sure.is_no_mask(value)
+            and not value.types.callers
+        ):
+            wanted = words("int8") if name.endswith("scale") else words("fp16 or bf16")
+            return refused(op, value, wanted, words("cast it first"), name)
     return None
 
 

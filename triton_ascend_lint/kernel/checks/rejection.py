@@ -44,6 +44,8 @@ class Rejection(NamedTuple):
     cause: Hashable = None
     #: False when it takes sizes that the source allows, but does not show.
     is_certain: bool = True
+    #: Whether the shapes look like a known slip, so that it is worth saying even then.
+    is_telling: bool = False
     #: Whether it follows from what the launch passes, which a flag that tal cannot follow may be tied to.
     rests_on_launch: bool = False
     mend: Mend | None = None

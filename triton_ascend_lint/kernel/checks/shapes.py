@@ -22,9 +22,6 @@ _MOST_LANES = 1 << 20
 
 def mismatch(found: Clash | None, problem: str, advice: str, *operands: Value) -> Rejection:
     """Without a clash, it is the ranks that differ."""
-    if found and not found.is_certain:
-        a, b = sorted(map(repr, found.extents))
-        advice = words("it compiles only where `{a}` equals `{b}`: {advice}", a=a, b=b, advice=advice)
     cause = found.extents if found else operands[-1].op
     return Rejection(Ground.SHAPE, problem, advice, operands, cause=cause, is_certain=not found or found.is_certain)
 
@@ -44,7 +41,7 @@ def with_new_axes(
     if len(ways) != 1:
         return rejection
     advice = words("give the smaller one its missing axis with `{index}`", index=ways[0])
-    return rejection._replace(help=advice, mend=Mend(argument, suffix=ways[0]))
+    return rejection._replace(help=advice, is_telling=True, mend=Mend(argument, suffix=ways[0]))
 
 
 def broadcasts(*names: str) -> Check:
@@ -301,9 +298,10 @@ def matrices(op: Op) -> Rejection | None:
         problem = fault(
             "dot-shapes", "`tl.dot` cannot multiply {a} by {b}", a=type_text(a, facts), b=type_text(b, facts)
         )
-        is_turned = len(a.shape) == len(b.shape) == 2 and not clash(op, [(a.shape[-1], b.shape[-1])])
+        is_turned = len(a.shape) == len(b.shape) == 2 and a.shape[-1] == b.shape[-1]
         advice = words("it takes `[M, K]` and `[K, N]`")
-        return mismatch(found, problem, words("transpose the second with `tl.trans`") if is_turned else advice, a, b)
+        advice = words("transpose the second with `tl.trans`") if is_turned else advice
+        return mismatch(found, problem, advice, a, b)._replace(is_telling=is_turned)
     if accumulator is None or accumulator.shape is None or not (made := op.result.shape):
         return None
     found = clash(op, zip(accumulator.shape, made, strict=True)) if len(made) == len(accumulator.shape) else None
@@ -317,6 +315,19 @@ def matrices(op: Op) -> Rejection | None:
         )
         return mismatch(found, problem, words("`acc` must have the very shape of the product"), accumulator)
     return None
+
+
+def scaled_matrices(op: Op) -> Rejection | None:
+    """fp4 packs two values in each lane, along an axis that options choose."""
+    a, b, formats = op.args["lhs"], op.args["rhs"], [op.option(f"{each}_format") for each in ("lhs", "rhs")]
+    if not a.shape or not b.shape or len(b.shape) < 2 or not {"fp16", "bf16", "e4m3", "e5m2"}.issuperset(formats):
+        return None
+    found = clash(op, [(a.shape[-1], b.shape[-2])])
+    if found is None or not sure.has_shape(a, b):
+        return None
+    first, second = type_text(a, found.facts), type_text(b, found.facts)
+    problem = fault("dot-shapes", "`tl.dot_scaled` cannot multiply {a} by {b}", a=first, b=second)
+    return mismatch(found, problem, words("it takes `[M, K]` and `[K, N]`"), a, b)
 
 
 def gathers(op: Op) -> Rejection | None:

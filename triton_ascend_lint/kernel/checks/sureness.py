@@ -68,7 +68,7 @@ def _of(value: Value) -> _Sure:
 
 def _of_literal(value: Value) -> _Sure:
     """A value without an operation is a literal, a global, or an operand of a `combine_fn`."""
-    is_known = value.constexpr and not value.types.is_guess
+    is_known = not value.types.is_guess
     return _Sure(_kind(value) if is_known else _MASK, value.shape is not None, is_known, value.constexpr)
 
 

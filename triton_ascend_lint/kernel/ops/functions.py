@@ -127,7 +127,8 @@ def _giving(dtype: DType) -> Callable[[Op], Value]:
     return lambda op: Value(types.known(dtype), op.operand.shape)
 
 
-describe("isnan isinf isfinited finitef signbit", _giving(BOOL), "x", padding=Padding.UNDEFINED)
+describe("isnan isinf isfinited finitef", _giving(BOOL), "x", padding=Padding.UNDEFINED, checks=(operands.floats(),))
+describe("signbit", _giving(BOOL), "x", padding=Padding.UNDEFINED)
 describe("float_as_int", _giving(INT32), "x", padding=Padding.UNDEFINED)
 describe("uint_to_uniform_float", _giving(FP32), "x", padding=Padding.UNDEFINED)
 

@@ -38,7 +38,13 @@ def _dot(op: Op) -> Value:
     return Value(accumulator.types if kind.reason and accumulator else kind, shape)
 
 
-@operation("dot_scaled", "lhs rhs", T.MULTIPLIES_MATRICES, operators=("add",))
+@operation(
+    "dot_scaled",
+    "lhs rhs",
+    T.MULTIPLIES_MATRICES,
+    operators=("add",),
+    checks=(operands.scaled_operands, shapes.scaled_matrices),
+)
 def _dot_scaled(op: Op) -> Value:
     a, b = op.args["lhs"].shape, op.args["rhs"].shape
     out = types_of(op.args["out_dtype"]) if op.given("out_dtype") else _FP32
