@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.marked import HEADER, check_text
+from tests.marked import FIXTURES, HEADER, check_text
 from triton_ascend_lint.config.reading import Configs, Overrides
 from triton_ascend_lint.queries.ub import model as ub
 from triton_ascend_lint.run.inspection import inspect
@@ -25,7 +25,7 @@ FLOATS = "x.float(), y.float()"
 @pytest.mark.parametrize(
     ("tensors", "block", "size", "words"),
     [
-        (FLOATS, 12288, 98304, "96 KiB of 192 KiB, which leaves room for double buffering"),
+        (FLOATS, 12288, 98304, "96 KiB of 192 KiB, which is only a lower bound"),
         (FLOATS, 24576, 196608, "192 KiB of 192 KiB, which leaves no room for double buffering"),
         (FLOATS, 32768, 262144, "256 KiB of 192 KiB, which overflows"),
         ("x, y", 1024, 4096, "4 KiB of 192 KiB in its smallest case"),
@@ -50,3 +50,54 @@ def test_the_largest_block_that_a_finding_names_is_the_last_that_passes(chip, bu
         assert part in finding.message
     assert not findings(largest)
     assert findings(largest + 8)
+
+
+STRIDED = """@triton.jit
+def pick(x, y, B: tl.constexpr):
+    at = tl.arange(0, B)
+    tl.store(y + 3 * at, tl.load(x + at))
+
+
+def run(x, y):
+    pick[(1,)](x.float(), y.float(), 8192{})
+"""
+
+
+@pytest.mark.parametrize(
+    ("option", "target", "severities"),
+    [
+        ("", {"release": "3.2.0"}, ["error"]),
+        ("", {}, ["hint"]),
+        ("", {"release": "3.6"}, []),
+        ("", {"release": "3.2.0", "chip": "910_95"}, []),
+        (", enable_ubuf_saving=True", {"release": "3.2.0"}, []),
+    ],
+)
+def test_padding_counts_only_where_it_was_seen(option, target, severities, tmp_path):
+    found = check_text(STRIDED.format(option), tmp_path, select="TAL501", **{"chip": "a2", **target})
+    assert [each.severity for each in found] == severities
+
+
+@pytest.mark.parametrize(
+    ("test", "size"),
+    [("width >= 512", 511), ("width > 512", 512), ("500 < width", 500), ("columns > 512", 512), ("columns >= 512", 0)],
+)
+def test_sizes_just_below_a_threshold_are_tried(test, size, tmp_path):
+    text = (FIXTURES / "cases" / "rejected" / "ub_threshold_gap_bad.py").read_text(encoding="utf-8")
+    found = check_text(text.replace("cols", "columns").replace("width >= 512", test), tmp_path, select="TAL501")
+    assert [f"at {size}," in each.message for each in found] == [True] * bool(size)
+
+
+def test_an_operand_of_a_product_does_not_wait_in_the_ub(tmp_path):
+    text = """@triton.jit
+def product(x, y, out, n, K: tl.constexpr):
+    rows, ks = tl.arange(0, 32), tl.arange(0, K)
+    left = tl.load(x + rows[:, None] * n + ks[None, :]) * 2.0
+    right = tl.load(y + ks[:, None] * n + rows[None, :]) * 2.0
+    tl.store(out + rows[:, None] * n + rows[None, :], tl.dot(left, right))
+
+
+def run(x, y, out, n):
+    product[(1,)](x.float(), y.float(), out.float(), n, 2048)
+"""
+    assert not check_text(text, tmp_path, select="TAL501", chip="a2")

@@ -77,6 +77,8 @@ NEARBY = 64
 LOOK_BACK = 7
 #: Rewritings that one proof tries. Longer ones were not seen to succeed.
 PROOF_ATTEMPTS = 60
+#: Sizes at the host's thresholds that are tried for an overflow, smallest first.
+THRESHOLDS = 48
 #: Operations that a fix or a certainty is followed through. Past them no fix is offered, and nothing is called sure.
 FAR = 400
 

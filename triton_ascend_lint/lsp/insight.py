@@ -24,7 +24,7 @@ def hover(document: Document, position: lsp.Position, in_markdown: bool) -> lsp.
         span, title, details = name.span, name.name, _details(name)
     elif kernel := next(filter(is_under_cursor, inspection.kernels), None):
         traces = inspection.kernels[kernel]
-        span, title, details = kernel, traces[0].kernel_name, inference.buffer_words(traces, inspection.target.chips)
+        span, title, details = kernel, traces[0].kernel_name, inference.buffer_words(traces, inspection.target)
     else:
         return None
     if in_markdown:

@@ -24,7 +24,7 @@ from triton_ascend_lint.queries.reach import following, leading_to
 from triton_ascend_lint.queries.refusals import refusals
 from triton_ascend_lint.queries.rejections import compiled_ops, rejected_on, shape_origin
 from triton_ascend_lint.queries.strides import wrong_strides
-from triton_ascend_lint.queries.ub.verdict import LiveTile, UbOverflow, ub_overflows
+from triton_ascend_lint.queries.ub.verdict import LiveTile, UbOverflow, matrix_overflows, ub_overflows
 from triton_ascend_lint.target.api import (
     config_parameters,
     has_name,
@@ -58,6 +58,7 @@ __all__ = [
     "lacks_keyword",
     "largest_index",
     "leading_to",
+    "matrix_overflows",
     "mismatch_of",
     "most_lanes",
     "needless_constants",

@@ -13,7 +13,7 @@ from triton_ascend_lint.queries.ub import model as ub
 from triton_ascend_lint.report.plain import relative, visible
 from triton_ascend_lint.report.style import Paint
 from triton_ascend_lint.run.inspection import Inferred, Inspection
-from triton_ascend_lint.target.platforms import Chip
+from triton_ascend_lint.target.platforms import Target
 
 _MAX_ORIGINS = 5
 
@@ -53,9 +53,13 @@ def origin_words(name: Inferred) -> list[str]:
     return list(dict.fromkeys(lines))[:_MAX_ORIGINS]
 
 
-def buffer_words(traces: list[Trace], chips: tuple[Chip, ...]) -> list[str]:
+def buffer_words(traces: list[Trace], target: Target) -> list[str]:
     """The Unified Buffer estimate of a kernel's hungriest launch, on each chip."""
-    return [ub.describe(max(traces, key=lambda trace: ub.estimate(trace, chip).bytes or 0), chip) for chip in chips]
+    releases = target.releases
+    return [
+        ub.describe(max(traces, key=lambda trace: ub.estimate(trace, chip, releases).bytes or 0), chip, releases)
+        for chip in target.chips
+    ]
 
 
 def as_json(inspection: Inspection) -> list[dict[str, Any]]:
@@ -80,9 +84,7 @@ def as_text(inspection: Inspection, paint: Paint) -> Iterator[str]:
         yield paint("strong", visible(kernel))
         start = max((each for each in starts if each < places[0].span), default=None)
         if start and inspection.kernels[start][0].kernel_name == kernel:
-            yield from (
-                f"  {visible(each)}" for each in buffer_words(inspection.kernels[start], inspection.target.chips)
-            )
+            yield from (f"  {visible(each)}" for each in buffer_words(inspection.kernels[start], inspection.target))
         assigned = [each for each in places if each.is_assignment]
         width = max((len(each.name) for each in assigned), default=0)
         for each in assigned:

@@ -23,6 +23,7 @@ def _summary(file: CheckedFile, kernel: Kernel, measures: bool) -> KernelSummary
     kernel.ledger.refill()
     with budget.Ledger(), suppress(budget.ExhaustedError):
         gaps = unchecked(kernel)
-        needs = [greatest_need(each, file.target.chips[0]) for each in kernel.traces] if measures else [None]
+        chip, releases = file.target.chips[0], file.target.releases
+        needs = [greatest_need(each, chip, releases) for each in kernel.traces] if measures else [None]
         need = None if None in needs else max(each or 0 for each in needs)
     return KernelSummary(kernel.name, kernel.site.line, list(helpers), [PAST_BUDGET] if gaps is None else gaps, need)

@@ -78,7 +78,7 @@ _function("exp2", lambda x: 2.0**x, T.EXPONENTIAL, range=NOT_NEGATIVE)
 _function("log fast_logf", _logarithm(math.log), T.MATH, T.RISING, T.DAMPS)
 _function("log2 fast_log2f", _logarithm(math.log2), T.MATH, T.RISING, T.DAMPS)
 _function("sqrt sqrt_rn", math.sqrt, T.MATH, T.RISING, T.KEEPS_ZERO, range=NOT_NEGATIVE)
-_function("rsqrt", lambda x: 1 / math.sqrt(x) if x else math.inf, T.MATH, range=NOT_NEGATIVE)
+_function("rsqrt", lambda x: 1 / math.sqrt(x) if x else math.inf, T.MATH, range=NOT_NEGATIVE, work=Work.QUOTIENT)
 _function(
     "sigmoid",
     lambda x: (1 + math.tanh(x / 2)) / 2,
@@ -90,7 +90,7 @@ _function(
     checked_as="exp",
     checks=LANE_WISE,
 )
-_function("tanh fast_tanhf", math.tanh, T.MATH, T.RISING, T.DAMPS, range=(-1, 1))
+_function("tanh fast_tanhf", math.tanh, T.MATH, T.RISING, T.DAMPS, range=(-1, 1), work=Work.QUOTIENT)
 _function("relu", lambda x: max(x, 0), T.COMPUTES, range=NOT_NEGATIVE)
 _function("abs", abs, T.COMPUTES, T.EXACT, T.KEEPS_ZERO, range=lambda op, of: ranges.magnitude(of(op.operand)))
 _function("round rint nearbyint", round, T.ROUNDS, range=_rounded)

@@ -1,4 +1,4 @@
-"""A lower bound on the Unified Buffer (UB) that a kernel needs.
+"""A lower bound on what a kernel needs of one memory.
 
 The bound holds for one case: a value for each size, an autotune config, and one of the caller's dtypes.
 """
@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.types import is_among
-from triton_ascend_lint.queries.ub.peak import Measure, Peak, Schedule, measured
-from triton_ascend_lint.queries.ub.tiles import Tile, tiles_of
+from triton_ascend_lint.queries.ub.memories import LAID_OUT_UB, UB, Memory, is_laid_out
+from triton_ascend_lint.queries.ub.peak import Measure, Peak, Timeline, measured
 from triton_ascend_lint.signature.coerce import as_tensor
 from triton_ascend_lint.symbolic.conditions import Cond, among
 from triton_ascend_lint.symbolic.examples import leaves
@@ -24,6 +24,7 @@ from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
 from triton_ascend_lint.target import ub_costs
 from triton_ascend_lint.target.dtypes import ALL, BITS
 from triton_ascend_lint.target.platforms import Chip
+from triton_ascend_lint.target.release import Release
 from triton_ascend_lint.words import in_kib, words
 
 
@@ -38,8 +39,8 @@ class Estimate(NamedTuple):
 class Model:
     """One trace, ready to be measured for many cases."""
 
-    def __init__(self, trace: Trace) -> None:
-        self.trace = trace
+    def __init__(self, trace: Trace, memory: Memory = UB) -> None:
+        self.trace, self.memory = trace, memory
         self.tuning = trace.tuning
         #: What holds when the kernel starts.
         self.facts = trace.ops[0].facts if trace.ops else NO_FACTS
@@ -51,8 +52,8 @@ class Model:
         self.choices = (0, 1, 2) if varies else (0,)
         loaded = [op.result.types.by_choice for op in trace.find("load") if op.result.shape]
         self._widest = max(self.choices, key=lambda choice: sum(BITS[d] for each in loaded for d in each[choice]))
-        self._tiles: dict[Hashable, list[Tile]] = {}
-        self._schedules: dict[Hashable, Schedule] = {}
+        self._built: dict[Hashable, Callable[[Chip], Timeline]] = {}
+        self._schedules: dict[Hashable, Timeline] = {}
 
     @property
     def applies(self) -> bool:
@@ -63,27 +64,22 @@ class Model:
         """What holds under each autotune config."""
         return self.facts.for_each_config(len(self.tuning.configs))
 
-    def schedule(self, chip: Chip, choice: int, facts: Facts) -> Schedule:
+    def schedule(self, chip: Chip, choice: int, facts: Facts) -> Timeline:
         """A `constexpr` branch that `facts` do not decide is left out."""
         return self._schedule(chip, choice, frozenset(each for each in self._sides if facts.decide(each)))
 
-    def widest_schedule(self, chip: Chip) -> Schedule:
+    def widest_schedule(self, chip: Chip) -> Timeline:
         """With the widest dtype, and with both sides of every branch."""
         return self._schedule(chip, self._widest, self._sides)
 
-    def every_tile(self) -> list[Tile]:
-        return self._tiles_of(self._widest, self._sides)
-
-    def _tiles_of(self, choice: int, holding: frozenset[Cond]) -> list[Tile]:
-        if (choice, holding) not in self._tiles:
-            decided = self.facts if holding == self._sides else self.facts.assume(*holding)
-            self._tiles[choice, holding] = tiles_of(self.trace, choice, decided, _compiled(self._sides - holding))
-        return self._tiles[choice, holding]
-
-    def _schedule(self, chip: Chip, choice: int, holding: frozenset[Cond]) -> Schedule:
+    def _schedule(self, chip: Chip, choice: int, holding: frozenset[Cond]) -> Timeline:
         key = (choice, holding, chip[1:-1])
         if key not in self._schedules:
-            self._schedules[key] = Schedule(self._tiles_of(choice, holding), chip)
+            if (choice, holding) not in self._built:
+                decided = self.facts if holding == self._sides else self.facts.assume(*holding)
+                is_compiled = _compiled(self._sides - holding)
+                self._built[choice, holding] = self.memory.build(self.trace, choice, decided, is_compiled)
+            self._schedules[key] = self._built[choice, holding](chip)
         return self._schedules[key]
 
     def with_dtypes(self, facts: Facts, choice: int) -> Facts:
@@ -135,9 +131,16 @@ def shortest(facts: Facts) -> Measure:
     return measured(lambda extent: int(max(facts.bounds(extent)[0], 1)))
 
 
-def estimate(trace: Trace, chip: Chip) -> Estimate:
+def _closest(trace: Trace, chip: Chip, releases: tuple[Release, ...]) -> list[Model]:
+    """The bounds that hold for all of the selected releases."""
+    is_alone = bool(releases) and all(each.was_run for each in releases) and is_laid_out(trace, chip)
+    return [Model(trace, each) for each in ((UB, LAID_OUT_UB) if is_alone else (UB,))]
+
+
+def estimate(trace: Trace, chip: Chip, releases: tuple[Release, ...] = ()) -> Estimate:
     """The bound for the smallest config and the narrowest dtype that the kernel may be given."""
-    model = Model(trace)
+    models = _closest(trace, chip, releases)
+    model = models[0]
     if not model.applies:
         return Estimate(None, chip.ub_bytes)
     configs = model.configs()
@@ -146,17 +149,18 @@ def estimate(trace: Trace, chip: Chip) -> Estimate:
     ranges = [facts.bounds(extent) for facts in configs for extent in extents]
     if any(low != high and low <= 1 for low, high in ranges):
         return Estimate(None, chip.ub_bytes)
-    sizes = {model.peak(chip, choice, facts).bytes for facts in configs for choice in model.choices}
+    sizes = {
+        max(each.peak(chip, choice, facts).bytes for each in models) for facts in configs for choice in model.choices
+    }
     return Estimate(min(sizes), chip.ub_bytes, len(sizes) > 1 or any(low != high for low, high in ranges))
 
 
-def greatest_need(trace: Trace, chip: Chip) -> int | None:
+def greatest_need(trace: Trace, chip: Chip, releases: tuple[Release, ...] = ()) -> int | None:
     """The bound for the largest config, dtype and size that a kernel may be given. None when nothing limits a size."""
-    model = Model(trace)
-    needs = []
-    for config, choice in product(model.configs(), model.choices):
+    models, needs = _closest(trace, chip, releases), []
+    for model, config, choice in product(models, models[0].configs(), models[0].choices):
         facts = model.with_dtypes(config, choice)
-        lengths = {each: facts.bounds(each)[1] for tile in model.every_tile() for each in tile.shape}
+        lengths = {each: facts.bounds(each)[1] for tile in model.widest_schedule(chip).tiles for each in tile.shape}
         if not model.applies or math.inf in lengths.values():
             return None
         needs.append(model.schedule(chip, choice, facts).peak(_at(lengths)).bytes)
@@ -167,9 +171,9 @@ def _at(lengths: dict[Expr, float]) -> Measure:
     return measured(lambda extent: int(max(lengths.get(extent, 1), 1)))
 
 
-def describe(trace: Trace, chip: Chip) -> str:
-    """One line: the estimate against the budget, and whether it leaves room for double buffering."""
-    size, budget, varies = estimate(trace, chip)
+def describe(trace: Trace, chip: Chip, releases: tuple[Release, ...] = ()) -> str:
+    """One line: the estimate against the budget. A lower bound can show that there is no room, never that there is."""
+    size, budget, varies = estimate(trace, chip, releases)
     if size is None:
         return words(
             "UB on {chip}: not known, as no launch fixes the size of the tiles ({budget} available)",
@@ -179,7 +183,7 @@ def describe(trace: Trace, chip: Chip) -> str:
     if size > budget:
         verdict = words("overflows")
     elif 2 * size <= budget:
-        verdict = words("leaves room for double buffering")
+        verdict = words("is only a lower bound: `tal compile` tells whether it fits")
     else:
         verdict = words("leaves no room for double buffering")
     need = words("at least {size} of {budget}", size=in_kib(size), budget=in_kib(budget))

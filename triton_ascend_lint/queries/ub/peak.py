@@ -4,27 +4,37 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
 
 from triton_ascend_lint import budget
 from triton_ascend_lint.kernel.ops.reductions import reduced_axes
+from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.ub.tiles import Kind, Tile, Use
 from triton_ascend_lint.symbolic.expr import Expr
 from triton_ascend_lint.target import ub_costs
-from triton_ascend_lint.target.dtypes import BITS, INT64
+from triton_ascend_lint.target.dtypes import BITS, INT64, DType
 from triton_ascend_lint.target.platforms import Chip
 from triton_ascend_lint.target.ub_costs import Work
 
+
+class Sized(Protocol):
+    """A tile, in any model of any memory."""
+
+    op: Op
+    shape: tuple[Expr, ...]
+    dtype: DType | None
+
+
 #: The length of each axis of a tile.
-Measure = Callable[[Tile], tuple[int, ...]]
+Measure = Callable[[Sized], tuple[int, ...]]
 
 
 def measured(length: Callable[[Expr], int]) -> Measure:
     known: dict[tuple[Expr, ...], tuple[int, ...]] = {}
 
-    def measure(tile: Tile) -> tuple[int, ...]:
+    def measure(tile: Sized) -> tuple[int, ...]:
         found = known.get(tile.shape)
         if found is None:
             found = known[tile.shape] = tuple(map(length, tile.shape))
@@ -34,15 +44,28 @@ def measured(length: Callable[[Expr], int]) -> Measure:
 
 
 class Buffer(NamedTuple):
-    tile: Tile
+    tile: Sized
     extents: tuple[int, ...]
     bytes: int
+    #: `lanes` or `rows`, when each of those is padded to a block.
+    padding: str = ""
 
 
 class Peak(NamedTuple):
     bytes: int
     #: On an overflow, the tiles that are alive then, largest first. The rest is an operation's scratch space.
     buffers: tuple[Buffer, ...]
+
+
+class Timeline(Protocol):
+    """The tiles of one memory over time."""
+
+    @property
+    def tiles(self) -> Sequence[Sized]: ...
+
+    def may_exceed(self, room: int, lengths: dict[Expr, int]) -> bool: ...
+
+    def peak(self, measure: Measure) -> Peak: ...
 
 
 class _Step(NamedTuple):
@@ -73,7 +96,9 @@ class Schedule:
         for tile in self.tiles:
             user = runs_in.get(tile, tile)
             for read, use in tile.reads:
-                if read in last and (use is not Use.DIRECT or read.kind is not Kind.LOAD):
+                # An operand leaves for the matrix unit as soon as it is made.
+                has_left = use is Use.DIRECT and (read.kind is Kind.LOAD or tile.kind is Kind.MATRIX)
+                if read in last and not has_left:
                     last[read] = max(last[read], _needed_until(read, user))
         self._steps = self._order(last, runs_in, users)
         self._shapes = {each.shape for each in self.tiles}

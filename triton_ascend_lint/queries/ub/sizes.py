@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from triton_ascend_lint.budget import THRESHOLDS
 from triton_ascend_lint.queries.ub.model import Model
 from triton_ascend_lint.symbolic.examples import leaves
 from triton_ascend_lint.symbolic.expr import Atom, Expr, of_atom
@@ -31,9 +32,28 @@ def sizes_in(extent: Expr) -> tuple[Atom, ...]:
     return tuple(leaves(extent, "dim") or named)
 
 
-def longest(extent: Expr, facts: Facts) -> int:
+def longest(extent: Expr, facts: Facts, tries_sizes: bool = True) -> int:
     low, high = facts.bounds(extent)
-    return int(max(1, high if high < math.inf else _SIZES_TRIED[-1] if sizes_in(extent) else low))
+    is_open = sizes_in(extent)
+    return int(
+        max(
+            1, low if is_open and not tries_sizes else high if high < math.inf else _SIZES_TRIED[-1] if is_open else low
+        )
+    )
+
+
+def _thresholds(extent: Expr) -> Iterator[int]:
+    """The sizes on both sides of each test by which the host picks an extent, as in `if width >= 512`."""
+    pending = [each.args[0] for each in leaves(extent, "select")]
+    for test in pending:
+        if test.kind in ("and", "or"):
+            pending += test.args
+        elif test.kind == "lt" and len(terms := test.args[0].varying.terms) == 1 and sizes_in(test.args[0]):
+            (factor,) = terms.values()
+            # The test is `factor * size + offset < 0`.
+            last_below = (-test.args[0].offset - 1) // factor if factor > 0 else test.args[0].offset // -factor
+            # What is tested may be a size that was rounded up to a power of two.
+            yield from (last_below, last_below + 1, 1 << max(last_below.bit_length() - 1, 0))
 
 
 class Ladder:
@@ -45,12 +65,14 @@ class Ladder:
         self._trials: dict[int, Trial] = {}
 
     def __getitem__(self, step: int) -> Trial:
-        if step not in self._trials:
-            size = _SIZES_TRIED[step]
+        return self._at(_SIZES_TRIED[step])
+
+    def _at(self, size: int) -> Trial:
+        if size not in self._trials:
             values = {each: int(max(low, min(size, high))) for each, (low, high) in self._ranges.items()}
             facts = self._facts.pinned(values)
-            self._trials[step] = Trial(values, facts, self._model.lengths(self._extents, facts))
-        return self._trials[step]
+            self._trials[size] = Trial(values, facts, self._model.lengths(self._extents, facts))
+        return self._trials[size]
 
     @cached_property
     def rungs(self) -> list[int]:
@@ -62,6 +84,11 @@ class Ladder:
             if all(self[step].lengths[each] >= cap for each, cap in caps.items()):
                 break
         return steps
+
+    def edges(self) -> Iterator[Trial]:
+        """Tiles often shrink at a threshold, so they are largest just below it, between two rungs."""
+        sizes = {size for each in self._extents for size in _thresholds(each) if 1 <= size <= _SIZES_TRIED[-1]}
+        return map(self._at, sorted(sizes)[:THRESHOLDS])
 
     def up_to(self, step: int) -> Iterator[Trial]:
         """The trials after the rung below this one."""

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from itertools import islice
 from typing import NamedTuple
 
 from triton_ascend_lint import budget
@@ -18,13 +17,20 @@ from triton_ascend_lint.kernel.ops.memory import mask_of
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.queries.ub.folding import (
+    Extents,
+    accessed,
+    is_anonymous,
+    is_static,
+    may_equal,
+    narrowest,
+    repeats,
+    varying,
+)
 from triton_ascend_lint.symbolic.arithmetic import NEUTRAL
-from triton_ascend_lint.symbolic.expr import ONE, Expr
 from triton_ascend_lint.symbolic.facts import Facts
-from triton_ascend_lint.target.dtypes import BITS, FLOATS, INTEGERS, DType
+from triton_ascend_lint.target.dtypes import INTEGERS, DType
 from triton_ascend_lint.target.ub_costs import Work
-
-Extents = tuple[Expr, ...]
 
 
 class Kind(Enum):
@@ -96,10 +102,6 @@ def tiles_of(trace: Trace, choice: int, facts: Facts, is_compiled: Callable[[Op]
     return builder.tiles
 
 
-def _varying(shape: Extents | None, axes: frozenset[int]) -> Extents:
-    return tuple(each if axis in axes else ONE for axis, each in enumerate(shape or (), -len(shape or ())))
-
-
 def _is_prefix(outer: tuple[Op, ...], inner: tuple[Op, ...]) -> bool:
     return inner[: len(outer)] == outer
 
@@ -118,7 +120,7 @@ class _Builder:
     def add(self, op: Op) -> None:
         if op.loops is not self._open_ops:
             self.leave_loops(op.loops)
-            self._open += [Loop(each, self._repeats(each)) for each in op.loops[len(self._open) :]]
+            self._open += [Loop(each, repeats(each, self._facts)) for each in op.loops[len(self._open) :]]
             self._open_ops, self._loops = op.loops, tuple(each for each in self._open if each.repeats)
         held = None
         if op.name == "load":
@@ -135,15 +137,14 @@ class _Builder:
             self._held[op] = held
 
     def _dtype(self, value: Value) -> DType | None:
-        options = value.types.by_choice[self._choice]
-        return None if value.pointer or not options else min(options, key=lambda each: (BITS[each], each))
+        return None if value.pointer else narrowest(value, self._choice)
 
     def _of(self, value: Value) -> _Held:
         held = self._held.get(value.op) if value.op else None
         if held:
             return held
         meaning = value.expr or value.cond
-        return _Held(None, _varying(value.shape, meaning.axes) if meaning and value.shape else ())
+        return _Held(None, varying(value.shape, meaning.axes) if meaning and value.shape else ())
 
     def _reads(self, values: list[Value], use: Use) -> list[tuple[Tile, Use]]:
         return [(self._held[each.op].tile, use) for each in values if each.op in self._held]  # type: ignore[misc]
@@ -179,16 +180,10 @@ class _Builder:
     def _identity(self, value: Value) -> Hashable:
         if value.op in self._held and not value.pointer:
             return self._held[value.op]
-        return value.pointer, value.expr or value.cond, value.constant, value.op if _is_anonymous(value) else None
-
-    def _accessed(self, op: Op) -> Extents:
-        address = op.args["pointer"]
-        if address.pointer and address.pointer.block:
-            return address.pointer.block.shape
-        return _varying(address.shape, address.expr.axes) if address.expr else address.shape or ()
+        return value.pointer, value.expr or value.cond, value.constant, value.op if is_anonymous(value) else None
 
     def _load(self, op: Op) -> _Held | None:
-        shape, reads = self._accessed(op), self._reads(op.inputs, Use.INDEX)
+        shape, reads = accessed(op), self._reads(op.inputs, Use.INDEX)
         if not (shape or reads) or mask_of(op).constant is False:
             return None
         key = (self._writes, *map(self._identity, op.inputs))
@@ -199,8 +194,7 @@ class _Builder:
         self._writes += 1
         if value is None or mask_of(op).constant is False:
             return
-        held, options = self._of(value), address.types.by_choice[self._choice]
-        dtype = min(options, key=lambda each: (BITS[each], each), default=None)
+        held, dtype = self._of(value), narrowest(address, self._choice)
         reads = self._reads([each for each in op.inputs if each is not value], Use.INDEX)
         if held.tile and held.tile.kind is Kind.MATRIX:
             reads.append((held.tile, Use.DIRECT))
@@ -209,7 +203,7 @@ class _Builder:
             # A scatter converts lane by lane.
             is_scatter = address.op in self._held
             if tile is None or (not is_scatter and (tile.dtype != dtype or held.shape != value.shape)):
-                self._new(op, Kind.ELEMENTWISE, self._accessed(op), [(tile, Use.DATA)] if tile else [])
+                self._new(op, Kind.ELEMENTWISE, accessed(op), [(tile, Use.DATA)] if tile else [])
                 tile = self.tiles[-1]
                 tile.dtype = dtype
             reads.append((tile, Use.DATA))
@@ -228,7 +222,7 @@ class _Builder:
             return None
         if result.constant is not None or (result.expr is not None and result.expr.constant is not None):
             return None
-        if name == "merge" or (name == "where" and _is_static(inputs[0])):
+        if name == "merge" or (name == "where" and is_static(inputs[0])):
             return self._chosen(op)
         first = self._of(inputs[0])
         if op.is_a(Trait.VIEWS):
@@ -279,12 +273,7 @@ class _Builder:
             and any(e.op in value.op.loops[-1:] and not e.repeats for e in self._open)
         ):
             value = value.op.args["initial"]
-        if value.constant is not None:
-            return value.constant == number
-        if not value.constexpr:
-            return False
-        low, high = self._facts.bounds(value.expr) if value.expr is not None else (number, number)
-        return low <= number <= high
+        return may_equal(value, number, self._facts)
 
     def _chosen(self, op: Op) -> _Held | None:
         sides = [op.args["x"], op.args["y"]]
@@ -302,15 +291,6 @@ class _Builder:
         held = self._new(op, Kind.HANDED_ON, first.shape if len(tiles) == 2 and first.shape == second.shape else (), [])
         self.tiles[-1].implies = tiles
         return first if first == second else held
-
-    def _repeats(self, loop: Op) -> bool:
-        if loop.label == "while":
-            return True
-        start, stop, step = (loop.args[name] for name in ("start", "stop", "step"))
-        low, high = self._facts.bounds(stop.as_expr() - start.as_expr() - step.as_expr())
-        if loop.label == "static_range" or high <= 0:
-            return False
-        return low > 0 or not all(map(_is_static, (start, stop, step)))
 
     def _carry(self, op: Op) -> _Held | None:
         initial, loop = op.args["initial"], self._open[-1]
@@ -356,19 +336,3 @@ def _all_integers(*casts: Op) -> bool:
 
 def _runs_before(first: Op, second: Op) -> bool:
     return first.facts is second.facts or first.facts.conditions.keys() <= second.facts.conditions.keys()
-
-
-def _is_anonymous(value: Value) -> bool:
-    """Whether only the operation that made it tells it from another value."""
-    return value.expr is None and value.cond is None and value.constant is None and value.denotes is None
-
-
-def _is_static(value: Value) -> bool:
-    """Whether the compiler may know it: a `constexpr`, also once it has been assigned to a variable."""
-    meaning = value.expr or value.cond
-    if value.constexpr or value.constant is not None or (meaning is not None and not meaning.size):
-        return True
-    if value.op is None or value.shape or not value.types.possible.isdisjoint(FLOATS):
-        return False
-    sources = (value.op, *islice(value.op.upstream(lambda op: op.name != "load"), budget.NEARBY))
-    return all(each.result.constexpr if each.name == "param" else not each.is_a(Trait.RUN_TIME) for each in sources)

@@ -1,4 +1,4 @@
-"""An overflow of the UB, with all that a message needs to say of it."""
+"""An overflow of a chip's memory, with all that a message needs to say of it."""
 
 from __future__ import annotations
 
@@ -6,10 +6,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from triton_ascend_lint.kernel.trace import Op, Trace
-from triton_ascend_lint.queries.ub.overflow import block_of, largest_block, overflows
+from triton_ascend_lint.queries.ub.advice import Adviser, largest_block
+from triton_ascend_lint.queries.ub.blocks import Blocks
+from triton_ascend_lint.queries.ub.memories import L0C, L1, LAID_OUT_UB, UB, is_laid_out
+from triton_ascend_lint.queries.ub.overflow import Overflow, overflows
+from triton_ascend_lint.queries.ub.screen import may_overflow
 from triton_ascend_lint.symbolic.examples import spelled
 from triton_ascend_lint.target.dtypes import DType
 from triton_ascend_lint.target.platforms import Chip
+from triton_ascend_lint.target.release import Release
 
 
 class LiveTile(NamedTuple):
@@ -17,6 +22,8 @@ class LiveTile(NamedTuple):
     dtype: DType
     extents: tuple[int, ...]
     bytes: int
+    #: `lanes` or `rows`, when each of those is padded to 32 bytes.
+    padding: str = ""
 
 
 class UbOverflow(NamedTuple):
@@ -36,24 +43,63 @@ class UbOverflow(NamedTuple):
     #: The names of the unknown sizes, and the value of theirs at which it overflows.
     sizes: str
     size: int
+    #: `UB`, `L1` or `L0C`, and its size.
+    memory: str
+    room: int
+    #: Sizes that should compile: for parameters, or for `block` where it has none.
+    advice: dict[Op, int]
+    #: None when it holds for every release.
+    releases: tuple[Release, ...] | None
 
 
-def ub_overflows(trace: Trace, chips: tuple[Chip, ...]) -> Iterator[UbOverflow]:
-    found = list(overflows(trace, chips))
+def ub_overflows(trace: Trace, chips: tuple[Chip, ...], releases: tuple[Release, ...] = ()) -> Iterator[UbOverflow]:
+    """With the selected `releases`, also what only the layout of the one that was run shows."""
+    found = dict(overflows(trace, may_overflow(trace, chips), UB))
+    if releases and any(each.was_run for each in trace.releases):
+        # Among other releases that can only be a hint, which is not worth a search of unknown sizes.
+        is_alone = all(each.was_run for each in releases)
+        laid_out = tuple(chip for chip in chips if is_laid_out(trace, chip) and (is_alone or not found))
+        laid_out = may_overflow(trace, laid_out, is_padded=True, tries_sizes=is_alone)
+        for chip, closer in overflows(trace, laid_out, LAID_OUT_UB, tries_sizes=is_alone):
+            if chip not in found or closer.when.value <= found[chip].when.value:
+                found[chip] = closer
+    return _described(trace, {chip: found[chip] for chip in chips if chip in found})
+
+
+def matrix_overflows(trace: Trace, chips: tuple[Chip, ...]) -> Iterator[UbOverflow]:
+    """Of the matrix unit's buffers. On each chip, the more certain of the two."""
+    found: dict[Chip, Overflow] = {}
+    for memory in (L0C, L1) if trace.find("dot") else ():
+        for chip, each in overflows(trace, chips, memory):
+            if chip not in found or each.when.value < found[chip].when.value:
+                found[chip] = each
+    return _described(trace, {chip: found[chip] for chip in chips if chip in found})
+
+
+def _described(trace: Trace, found: dict[Chip, Overflow]) -> Iterator[UbOverflow]:
+    if not found:
+        return
     # One place for all chips, so that their reports become one finding.
-    block = block_of(found[0][1]) if found else None
-    for overflow in {id(each): each for _, each in found}.values():
-        assert block
-        own, peak = [chip for chip, each in found if each is overflow], overflow.case.peak
+    blocks, first = Blocks(trace), next(iter(found.values()))
+    block = blocks.blamed(first.case.peak.buffers, first.sizes)
+    # That finding is worded as its first report is, so one advice has to serve them all.
+    advice = Adviser(trace, blocks, next(iter(found))).sizes(first.case.facts, block)
+    for overflow in {id(each): each for each in found.values()}.values():
+        own, peak = [chip for chip, each in found.items() if each is overflow], overflow.case.peak
+        room = overflow.memory.room(own[0])
         yield UbOverflow(
             own,
             overflow.when.name.lower(),
             peak.bytes,
-            [LiveTile(each.tile.op, each.tile.dtype or "", each.extents, each.bytes) for each in peak.buffers],
+            [LiveTile(e.tile.op, e.tile.dtype or "", e.extents, e.bytes, e.padding) for e in peak.buffers],
             block.op,
             block.parameter,
-            largest_block(overflow, block, own[0]),
+            largest_block(overflow.case, blocks, block, room),
             len(overflow.configs),
             spelled(overflow.sizes) if overflow.sizes else "",
             overflow.size,
+            overflow.memory.name,
+            room,
+            advice,
+            tuple(each for each in trace.releases if each.was_run) if overflow.memory is LAID_OUT_UB else None,
         )
