@@ -1,6 +1,8 @@
 """The words for an overflow of on-chip memory."""
 
-from triton_ascend_lint.plugin import Note, Op, Report, Severity, Trace, all_of, fault, in_kib, series, words
+from collections.abc import Callable
+
+from triton_ascend_lint.plugin import Note, Op, Report, Severity, Trace, all_of, in_kib, series, words
 from triton_ascend_lint.plugin.queries import LiveTile, UbOverflow
 
 _SEVERITY = {"always": Severity.ERROR, "uncapped": Severity.HINT, "callers_dtype": Severity.HINT}
@@ -12,7 +14,7 @@ _MEMORIES = {
 }
 
 
-def report(trace: Trace, overflow: UbOverflow) -> Report:
+def report(trace: Trace, overflow: UbOverflow, as_fault: Callable[[str], str]) -> Report:
     largest, name = overflow.largest, _name(overflow.parameter or overflow.block)
     allowed = (
         words("{name} can be at most {largest}", name=name, largest=largest)
@@ -40,7 +42,7 @@ def report(trace: Trace, overflow: UbOverflow) -> Report:
         )
     return Report(
         overflow.block,
-        _message(trace, overflow, need),
+        as_fault(_message(trace, overflow, need)),
         help=_help(overflow),
         notes=notes,
         severity=_SEVERITY.get(overflow.when, Severity.WARNING),
@@ -85,16 +87,16 @@ def _message(trace: Trace, overflow: UbOverflow, need: str) -> str:
     if overflow.sizes:
         case = words("with {sizes} at {size}", sizes=overflow.sizes, size=overflow.size)
         if overflow.when == "cap":
-            return fault("ub-overflow", "{case}, which the cap allows, {need}", case=case, need=need)
-        return fault("ub-overflow", "{case}, which nothing rules out, {need}", case=case, need=need)
+            return words("{case}, which the cap allows, {need}", case=case, need=need)
+        return words("{case}, which nothing rules out, {need}", case=case, need=need)
     if overflow.when == "config":
         case = words("{count} of {total} autotune configs cannot compile", count=overflow.configs, total=configs)
-        return fault("ub-overflow", "{case}: in the largest, {need}", case=case, need=need)
+        return words("{case}: in the largest, {need}", case=case, need=need)
     if overflow.when == "branch":
-        return fault("ub-overflow", "on one side of a `constexpr` branch, {need}", need=need)
+        return words("on one side of a `constexpr` branch, {need}", need=need)
     if overflow.when != "always":
         dtype = overflow.tiles[0].dtype
-        return fault("ub-overflow", "for {dtype} data, {need}", dtype=dtype, need=need)
+        return words("for {dtype} data, {need}", dtype=dtype, need=need)
     if configs > 1:
-        return fault("ub-overflow", "even in the smallest autotune config, {need}", need=need)
-    return fault("ub-overflow", "{need}", need=need)
+        return words("even in the smallest autotune config, {need}", need=need)
+    return need

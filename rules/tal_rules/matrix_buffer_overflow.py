@@ -44,11 +44,15 @@ def run(a, b, c):
 from collections.abc import Iterator
 
 from tal_rules._overflows import report
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, fault, rule
 from triton_ascend_lint.plugin.queries import matrix_overflows
 
 
 @rule("TAL506", "matrix-buffer-overflow", Severity.ERROR, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
     for trace in file.traces:
-        yield from (report(trace, each) for each in matrix_overflows(trace, file.target.chips))
+        yield from (report(trace, each, _fault) for each in matrix_overflows(trace, file.target.chips))
+
+
+def _fault(problem: str) -> str:
+    return fault("matrix-overflow", "{problem}", problem=problem)

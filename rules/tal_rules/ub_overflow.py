@@ -57,11 +57,17 @@ def run(n):
 from collections.abc import Iterator
 
 from tal_rules._overflows import report
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, rule
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, fault, rule
 from triton_ascend_lint.plugin.queries import ub_overflows
 
 
 @rule("TAL501", "ub-overflow", Severity.ERROR, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
     for trace in file.traces:
-        yield from (report(trace, each) for each in ub_overflows(trace, file.target.chips, file.target.releases))
+        yield from (
+            report(trace, each, _fault) for each in ub_overflows(trace, file.target.chips, file.target.releases)
+        )
+
+
+def _fault(problem: str) -> str:
+    return fault("ub-overflow", "{problem}", problem=problem)
