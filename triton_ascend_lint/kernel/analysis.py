@@ -84,6 +84,8 @@ class Analysis:
             is_helper = not launches and (
                 self._usage(kernel).returns_value or kernel.ref in self._helpers or self._around.is_called(kernel.ref)
             )
+        for trace in traces:
+            trace.is_of_helper = is_helper
         return Kernel(kernel, launches, traces, ledger, is_helper)
 
     def of_foreign(self, launch: Launch) -> list[Trace]:

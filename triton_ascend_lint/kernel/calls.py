@@ -74,7 +74,7 @@ def builtin(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Valu
 
         return reduce(pick, arguments.positional)[0]
     if name in ("min", "max") and values and not values[0].types.reason:
-        m.record("bad_call", node, {"helper": literal(name), "detail": literal("y")}, literal(None), "missing")
+        m.suspect("bad_call", node, {"helper": literal(name), "detail": literal("y")}, "missing")
     if name in ("abs", "print"):
         return apply(m, bind(m, "abs" if name == "abs" else "device_print", "", arguments, node))
     if name in ("hasattr", "isinstance"):

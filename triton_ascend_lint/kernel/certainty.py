@@ -10,7 +10,7 @@ import ast
 from functools import lru_cache
 from itertools import islice
 
-from triton_ascend_lint.budget import FAR
+from triton_ascend_lint.budget import FAR, NEARBY
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.memo import remembered
@@ -82,9 +82,27 @@ def run_time_origin(value: Value) -> Op | None:
     """The operation that keeps a value from being a `constexpr`; None when it is one, or may be."""
     if value.constexpr or value.op is None:
         return None
-    feeders = value.op.upstream(lambda op: not op.result.constexpr and op.name != "merge")
-    candidates = (value.op, *islice(feeders, FAR)) if value.op.name != "merge" else ()
-    return next((op for op in candidates if _is_made_at_run_time(op)), None)
+    # The interpreter asks this too, so it is bounded by itself and spends nothing of the rules' budget.
+    queue, seen = [value.op], {value.op}
+    for op in islice(queue, FAR):
+        if _is_made_at_run_time(op):
+            return op
+        if not op.result.constexpr and op.name != "merge":
+            fresh = [each.op for each in op.inputs if each.op and each.op not in seen]
+            seen.update(fresh)
+            queue += fresh
+    return None
+
+
+def unfolded_step(value: Value) -> tuple[Op, str] | None:
+    """The step of a constant that some releases work out at run time, and the word of those releases."""
+    queue = [value.op] if value.op else []
+    for op in islice(queue, NEARBY):
+        if op.result.constexpr and op.name not in ("merge", "loop"):
+            if op.is_a("minimum", "maximum", "cdiv") and op.api != "triton.cdiv":
+                return op, "folded-cdiv" if op.name == "cdiv" else "folded-extremes"
+            queue += (each.op for each in op.inputs if each.op)
+    return None
 
 
 def is_run_time_test(test: Value) -> bool:

@@ -41,7 +41,7 @@ def from_host(value: host.HostValue, is_integer: bool = False) -> Value:
         return literal(value.value)
     if isinstance(value, host.Bool):
         return constexpr_test(value.cond)
-    if isinstance(value, host.Int) and (is_integer or coerce.is_number(value)):
+    if isinstance(value, host.Int) and (is_integer or all(each.kind != "symbol" for each in value.expr.factors())):
         return constexpr_integer(value.expr)
     if isinstance(value, host.Float):
         return Value(types.known(FP32), constexpr=True)

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from typing import Any
 
 from triton_ascend_lint.budget import TUPLE_ITEMS
-from triton_ascend_lint.kernel import attributes, calls, lookup, scoping, types
+from triton_ascend_lint.kernel import attributes, calls, lookup, scoping, types, wrapping
 from triton_ascend_lint.kernel.calls import Arguments
 from triton_ascend_lint.kernel.certainty import is_probed, is_run_time_test
 from triton_ascend_lint.kernel.entry import from_host
@@ -53,7 +53,7 @@ class Expressions:
         if evaluate:
             return evaluate(self, node)
         if type(node) in _UNSUPPORTED:
-            self.m.record("unsupported", node, {}, literal(None), _UNSUPPORTED[type(node)])
+            self.m.suspect("unsupported", node, {}, _UNSUPPORTED[type(node)])
         return unknown_value("an expression that is not modelled")
 
     def condition(self, node: ast.expr, label: str = "") -> tuple[Cond, Op | None]:
@@ -71,7 +71,7 @@ class Expressions:
 
     def use_as_tuple(self, value: Value, node: ast.expr) -> None:
         if value in self.m.named_tuples:
-            self.m.record("unsupported", node, {"value": value}, literal(None), "tuple")
+            self.m.suspect("unsupported", node, {"value": value}, "tuple")
 
     def _name(self, node: ast.Name) -> Value:
         m = self.m
@@ -105,7 +105,7 @@ class Expressions:
             return self._attribute_of(self.value(inner), node)
         holder = self.value(inner.value)
         if not holder.pointer and not holder.constexpr:
-            self.m.record("attribute", node, {"owner": holder}, literal(None), node.attr)
+            self.m.suspect("attribute", node, {"owner": holder}, node.attr)
         self.observe(inner, dtype := self._attribute_of(holder, inner))
         return self._attribute_of(dtype, node)
 
@@ -113,7 +113,7 @@ class Expressions:
         if node.attr == "T" and owner.denotes is None:
             return calls.apply(self.m, calls.bind(self.m, "T", ".T", Arguments([(owner, node.value)], {}), node))
         if attributes.may_lack(owner, node.attr):
-            self.m.record("attribute", node, {"owner": owner}, literal(None), node.attr)
+            self.m.suspect("attribute", node, {"owner": owner}, node.attr)
         value = attributes.attribute_of(self.m, owner, node.attr)
         self._note_api(value, node)
         return value
@@ -173,8 +173,9 @@ class Expressions:
             if name == "mul" and isinstance(count, int) and TUPLE_ITEMS.allows(count):
                 return self._bounded_tuple(list(a.items or b.items or ()) * count)
             if a.is_tensor or b.is_tensor:
-                self.m.record("unsupported", node, {"value": b if a.is_tensor else a}, literal(None), "tuple operand")
+                self.m.suspect("unsupported", node, {"value": b if a.is_tensor else a}, "tuple operand")
             return unknown_value("arithmetic on a tuple")
+        wrapping.note_operator(self.m, node, a, b, sides)
         result = elementwise.binary(name, a, b)
         if (
             result.constexpr
@@ -206,7 +207,7 @@ class Expressions:
         value, name = self.value(node.operand), OPERATOR_NAMES[type(node.op)]
         if name == "pos":
             if value.is_tensor:
-                self.m.record("unsupported", node, {}, literal(None), "+x")
+                self.m.suspect("unsupported", node, {}, "+x")
             return value
         result = elementwise.unary(name, value)
         return result if result.constexpr and value.op is None else self.m.record(name, node, {"x": value}, result)
@@ -298,7 +299,7 @@ class Expressions:
         if isinstance(owner.denotes, TypeRef):
             self.m.note_guess(owner.denotes)
             if name == "to":
-                self.m.record("attribute", node, {"owner": owner}, literal(None), name)
+                self.m.suspect("attribute", node, {"owner": owner}, name)
             return attributes.dtype_method(owner.denotes, name)
         if owner.denotes is not None or (owner.constexpr and owner.op is None and owner.constant is None):
             return self.call(self._attribute_of(owner, node.func), self.arguments(node), node)
@@ -330,7 +331,7 @@ class Expressions:
             return calls.apply(m, calls.bind(m, "cast", "", arguments, node))
         given = tuple_of([*arguments.values(), *(value for value, _ in arguments.keywords.values())])
         if isinstance(target, host.External) and target.name.startswith(_FOREIGN):
-            m.record("foreign_call", node, {"args": given}, literal(None), target.name)
+            m.suspect("foreign_call", node, {"args": given}, target.name)
         return m.record("unknown", node, {"args": given}, unknown_value("a call to a function that is not found"))
 
     def _operation(self, name: str, called_as: str, arguments: Arguments, node: ast.Call) -> Value:

@@ -19,7 +19,7 @@ def bound(m: Machine, helper: JitFunction, arguments: Arguments, node: ast.expr)
     given = bind_arguments(helper.node.args, arguments.positional, arguments.keywords)
     if misfit := _misfit(helper, arguments):
         args = {"helper": literal(helper.name), "detail": literal(misfit[1])}
-        m.record("bad_call", node, args, literal(None), misfit[0])
+        m.suspect("bad_call", node, args, misfit[0])
         return {name: unknown_value("an argument is missing") for name in helper.parameters}
     names = {}
     for name in helper.parameters:

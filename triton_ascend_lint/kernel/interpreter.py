@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 
 from triton_ascend_lint.budget import HELPER_DEPTH
-from triton_ascend_lint.kernel import helper_calls, scoping, types
+from triton_ascend_lint.kernel import helper_calls, scoping, types, wrapping
 from triton_ascend_lint.kernel.calls import Arguments
 from triton_ascend_lint.kernel.expressions import Expressions
 from triton_ascend_lint.kernel.loops import run_loop
@@ -70,7 +70,7 @@ class Interpreter(Expressions):
             if value.items is not None and isinstance(node.targets[0], ast.Name):
                 m.named_tuples.add(value)
             elif isinstance(value.constant, str):
-                m.record("unsupported", node, {}, literal(None), "string")
+                m.suspect("unsupported", node, {}, "string")
             if len(node.targets) > 1:
                 m.record("assign_chain", node, {}, literal(None))
         elif isinstance(node, ast.Expr):
@@ -82,8 +82,10 @@ class Interpreter(Expressions):
         elif isinstance(node, ast.AnnAssign) and node.value:
             value = self.value(node.value)
             is_constexpr = walk.last_name(node.annotation) == "constexpr"
-            if is_constexpr and scoping.is_live(name := walk.last_name(node.target), m.frame.names):
-                m.record("unsupported", node, {"name": literal(name)}, literal(None), "constexpr")
+            if is_constexpr:
+                wrapping.note_annotation(m, name := walk.last_name(node.target), value)
+                if scoping.is_live(name, m.frame.names):
+                    m.suspect("unsupported", node, {"name": literal(name)}, "constexpr")
             self._assign(node.target, value if is_constexpr else self._stored(value, node.value))
         elif isinstance(node, ast.If):
             return self._if(node)
@@ -104,7 +106,7 @@ class Interpreter(Expressions):
             self._jump(node)
             return False
         elif type(node) in _UNSUPPORTED:
-            m.record("unsupported", node, {}, literal(None), _UNSUPPORTED[type(node)])
+            m.suspect("unsupported", node, {}, _UNSUPPORTED[type(node)])
             for name in (name for each in walk.statements([node]) for name in bound_names(each)):
                 scoping.bind(m.frame.names, name, unknown_value("a statement that does not compile"))
         # A `raise` stops the compile, so it marks a branch that is not meant to be taken.
@@ -147,7 +149,7 @@ class Interpreter(Expressions):
         """Up to 3.2.2 the names that are left over stay as they were."""
         is_refused = self.m.trace.uses("unpacks_strictly")
         if is_refused:
-            self.m.record("unsupported", target, {"value": value}, literal(None), "unpack")
+            self.m.suspect("unsupported", target, {"value": value}, "unpack")
         for index, each in enumerate(target.elts):
             if is_refused or index < len(value.parts):
                 self._assign(each, unknown_value("a tuple of another length") if is_refused else value.parts[index])
@@ -269,7 +271,7 @@ class Interpreter(Expressions):
         run_loop(m, node, once)
         scoping.leave_loop(m, node, loop, before, at_end)
         if node.orelse and loop.label != "static_range":
-            m.record("unsupported", node.orelse[0], {}, literal(None), "else")
+            m.suspect("unsupported", node.orelse[0], {}, "else")
 
     def _range(self, node: ast.expr) -> Op:
         """Record a `loop`, whose result is its variable."""
@@ -283,6 +285,8 @@ class Interpreter(Expressions):
             ]
         if kind not in OPERATIONS or Trait.LOOPS not in OPERATIONS[kind].kinds or not 1 <= len(given) <= 3:
             kind, given = "unknown", [(unknown_value("a loop over something that is not a range", ()), node)]
+        for bound, written in given if kind == "static_range" else ():
+            wrapping.note_static_bound(m, bound, written)
         names = ("stop",) if len(given) == 1 else ("start", "stop", "step")
         bounds = {"start": literal(0), "stop": literal(0), "step": literal(1)}
         bounds.update(zip(names, (value for value, _ in given), strict=False))
@@ -341,7 +345,7 @@ class Interpreter(Expressions):
         op.result = self._returned(returns, facts, node)
         if returns_at_run_time:
             args = {"result": op.result, "is_in_branch": literal(m.branches > 0)}
-            m.record("early_return", node, args, literal(None), helper.name)
+            m.suspect("early_return", node, args, helper.name)
         return op.result
 
     def _returned(self, returns: list[tuple[Facts, Value]], entry: Facts, node: ast.expr) -> Value:

@@ -30,7 +30,7 @@ def global_value(m: Machine, node: ast.Name) -> Value:
             "name": literal(node.id),
             "known": tuple_of([literal(each) for each in sorted(known) if each.isidentifier()]),
         }
-        m.record("undefined", node, args, literal(None), why)
+        m.suspect("undefined", node, args, why)
     return m.globals[key]
 
 
@@ -38,7 +38,7 @@ def note_if_ended(m: Machine, node: ast.Name) -> None:
     block = scoping.ended_by(node.id, m.frame.names)
     if block and not _may_be_global(m, node.id):
         args = {"name": literal(node.id), "bound": m.frame.names[node.id]}
-        m.record("undefined", node, args, literal(None), block.name)
+        m.suspect("undefined", node, args, block.name)
 
 
 def _fault(m: Machine, name: str, found: host.HostValue | None) -> str:

@@ -12,7 +12,6 @@ from itertools import count
 
 from triton_ascend_lint.budget import LOOP_PASSES
 from triton_ascend_lint.kernel import scoping, types
-from triton_ascend_lint.kernel.certainty import differing_types
 from triton_ascend_lint.kernel.geometry import Pointer
 from triton_ascend_lint.kernel.machine import Machine
 from triton_ascend_lint.kernel.trace import Value
@@ -39,8 +38,7 @@ def run_loop(m: Machine, node: ast.For | ast.While, run_body: Callable[[], objec
         drifted = {name for name in covers if name not in irregular and _drifts(heads[name], updates[name])}
         widened = {name: wider for name in covers if (wider := _widened(covers[name], updates[name]))}
         # The compiler widens nothing, and another pass would hide what it refuses.
-        retyped = (op for op in trace.ops[marks[0][1] :] if op.name == "retype")
-        if widened and any(differing_types(op.args["before"], op.args["after"]) for op in retyped):
+        if widened and any(op.name == "retype" for op in trace.ops[marks[0][1] :]):
             break
         if not (drifted or widened) or not LOOP_PASSES.allows(passes + 1):
             break

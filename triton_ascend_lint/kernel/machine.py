@@ -12,7 +12,7 @@ from triton_ascend_lint.kernel.merge import joined
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.trace import Named, Op, Trace, Value
 from triton_ascend_lint.kernel.types import TypeRef
-from triton_ascend_lint.kernel.values import tuple_of
+from triton_ascend_lint.kernel.values import literal, tuple_of
 from triton_ascend_lint.signature.globals import Globals, JitFunction
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.facts import Facts
@@ -39,6 +39,8 @@ class Activation:
         self.open_tests = 0
         self.first_returned: Value | None = None
         self.returns_at_run_time = False
+        #: The names that are annotated as `constexpr` and hold a run-time value, at least in the releases of a word.
+        self.boxed: dict[str, tuple[Value, str]] = {}
 
 
 class Machine:
@@ -106,6 +108,11 @@ class Machine:
 
     def record(self, name: str, node: Node, args: Names, result: Value, label: str = "") -> Value:
         return self.finish(self.begin(name, node, args, label), result)
+
+    def suspect(self, name: str, node: Node, args: Names, label: str = "") -> None:
+        """Record what the compiler may refuse. It does no work, so only the checks see it."""
+        with self.unreached():
+            self.record(name, node, args, literal(None), label)
 
     def merge(self, node: Node, test: Cond, a: Value, b: Value, name: str = "") -> Value:
         """`a` where `test` holds and `b` elsewhere."""

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ast
 
+from triton_ascend_lint.kernel.certainty import differing_types
 from triton_ascend_lint.kernel.machine import Machine, Names, under
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.values import literal
@@ -85,7 +86,11 @@ def keep_type(m: Machine, block: ast.stmt | ast.expr, name: str, before: Value, 
             if any(each.id == name for target in walk.targets(statement) for each in walk.target_names(target))
         )
         *_, last = block, *assignments
-        m.record("retype", last, {"before": before, "after": after, "variable": literal(name)}, literal(None), kind)
+        args = {"before": before, "after": after, "variable": literal(name)}
+        if name and not before.constexpr and not after.constexpr and differing_types(before, after):
+            m.record("retype", last, args, literal(None), kind)
+        else:
+            m.suspect("retype", last, args, kind)
 
 
 def _outline(value: Value) -> tuple[object, ...]:

@@ -332,6 +332,8 @@ class Trace:
         self.kernel_name = kernel.name
         self.launch = launch
         self.tuning = tuning
+        #: Whether it stands for callers that are kernels, and so may pass tensors and constants alike.
+        self.is_of_helper = False
         #: It is made for the first, and `uses` drops those that would have made it differently.
         self.releases = releases
         #: What the rules may still spend on this kernel, and every cut in its analysis.

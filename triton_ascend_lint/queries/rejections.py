@@ -40,7 +40,7 @@ def rejections(trace: Trace) -> list[Rejected]:
             refusing = frozenset(each for each in trace.releases if {why.only, op.only} <= {"", *each.refuses.split()})
             causes = [("line", op.function, op.node.lineno), *[("cause", why.cause)] * (why.cause is not None)]
             if fresh := refusing.difference(before, *(spoilt.get(each, none) for each in causes)):
-                first = found.setdefault((why.message, why.help, fresh), Rejected(op, why, fresh, []))
+                first = found.setdefault((why.message, why.help, fresh, why.notes), Rejected(op, why, fresh, []))
                 if first.op is not op:
                     first.repeats.append(op)
             spoilt.update({each: refusing | spoilt.get(each, none) for each in causes})

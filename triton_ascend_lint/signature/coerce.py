@@ -187,7 +187,7 @@ def as_extents(value: HostValue) -> tuple[Expr, ...] | None:
 
 
 def is_number(value: HostValue | None) -> bool:
-    """An integer that is made of unknown values may be anything that has `+`."""
+    """What is computed from unknown values, or compares them, may be a tensor."""
     if isinstance(value, Int):
-        return all(each.kind != "symbol" for each in value.expr.factors())
-    return isinstance(value, (Bool, Float)) or (isinstance(value, Const) and value != NONE)
+        return all(each.kind not in ("symbol", "data", "apply") for each in value.expr.atoms())
+    return isinstance(value, Float) or (isinstance(value, Const) and value != NONE)

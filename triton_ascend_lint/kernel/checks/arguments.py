@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from triton_ascend_lint.kernel.certainty import is_launched_as_one, run_time_origin
+from triton_ascend_lint.kernel.certainty import is_launched_as_one, run_time_origin, unfolded_step
 from triton_ascend_lint.kernel.checks import sureness as sure
 from triton_ascend_lint.kernel.checks.operands import operands_of, refused
 from triton_ascend_lint.kernel.checks.rejection import Check, Ground, Rejection, spelled
@@ -79,9 +79,17 @@ def constants(*names: str) -> Check:
                 if not each.constexpr and sure.is_run_time(each):
                     advice = words("annotate it with `: tl.constexpr`, and compute it from `constexpr` values alone")
                     return refused(op, each, words("a `constexpr`"), advice, name)
-                if each.op and each.op.is_a("minimum", "maximum") and not each.op.api:
-                    advice = words("`min` and `max` give a run-time scalar: use a conditional expression")
-                    return refused(op, each, words("a `constexpr`"), advice, name)._replace(only="folded-extremes")
+                if step := unfolded_step(each):
+                    unfolded, only = step
+                    problem = fault(
+                        "wrong-operand",
+                        "`{argument}` of {name} must be a `constexpr`, which {step} does not give",
+                        argument=name,
+                        name=spelled(op),
+                        step=spelled(unfolded) if unfolded.api else f"`{unfolded.name[:3]}`",
+                    )
+                    advice = words("work it out with operators and conditional expressions, or on the host")
+                    return Rejection(Ground.TYPE, problem, advice, only=only, cause=unfolded)
         return None
 
     return check

@@ -38,7 +38,7 @@ def chosen_pointer(op: Op) -> Rejection | None:
         is_chosen = sure.is_run_time(op.operand)
     else:
         is_chosen = op.result.gate is not None and op.result.gate[0] in run_time_tests(op.trace)
-    if not is_chosen or not (sure.is_pointer(x) or sure.is_pointer(y) or op.trace.launch is None):
+    if not is_chosen:
         return None
     problem = fault("chosen-pointer", "a pointer that is chosen at run time crashes the compiler")
     rejection = _refused(

@@ -134,6 +134,17 @@ def unsupported(op: Op) -> Rejection | None:
         return Rejection(Ground.CONSTRUCT, problem, words("use a new name, and define it outside a `static_range`"))
     if op.label == "tuple operand":
         return of_tuple(op, op.operand)
+    if op.label == "bare number":
+        problem = fault("bare-number", "the left operand is a plain Python number, which cannot meet a `constexpr`")
+        advice = words("assign it to a name with `: tl.constexpr` first, or swap the operands")
+        return Rejection(Ground.CONSTRUCT, problem, advice) if sure.is_constant(op.operand) else None
+    if op.label == "bare bound":
+        problem = fault("bare-number", "this is a plain Python number, and `tl.static_range` takes only a `constexpr`")
+        return Rejection(Ground.CONSTRUCT, problem, words("assign it to a name with `: tl.constexpr` first"))
+    if op.label == "boxed value":
+        problem = fault("boxed-value", "a run-time value in a `constexpr` name cannot meet a constant")
+        advice = words("remove the name's `: tl.constexpr`, or compute it from constants with operators alone")
+        return Rejection(Ground.CONSTRUCT, problem, advice) if sure.is_constant(op.operand) else None
     if op.label == "string":
         problem = fault("unsupported-syntax", "a string cannot be assigned to a plain name")
         return Rejection(Ground.CONSTRUCT, problem, words("annotate the name with `: tl.constexpr`"))

@@ -82,7 +82,6 @@ def _kind(value: Value) -> int:
 @remembered
 def _by_op(trace: Trace) -> dict[Op, _Sure]:
     found: dict[Op, _Sure] = {}
-    is_kernel = bool(trace.launch or trace.tuning.configs or any(not op.calls for op in trace.find("program_id")))
 
     def of(value: Value) -> _Sure:
         sure = found.get(value.op, _Sure()) if value.op else _of_literal(value)
@@ -90,7 +89,7 @@ def _by_op(trace: Trace) -> dict[Op, _Sure]:
 
     for op in trace.compiled:
         if op.name == "param":
-            found[op] = _of_parameter(op, is_kernel)
+            found[op] = _of_parameter(op, not trace.is_of_helper)
         else:
             # What a loop carries has its first type throughout, or else is refused for that.
             named = [(name, each) for name, value in op.args.items() if name != "update" for each in value.parts]
@@ -101,7 +100,6 @@ def _by_op(trace: Trace) -> dict[Op, _Sure]:
 
 
 def _of_parameter(op: Op, is_kernel: bool) -> _Sure:
-    """What is never launched may be another file's helper, which takes tensors and constants alike."""
     launch, value = op.trace.launch, op.result
     passed = launch.arguments[op.label].value if launch and op.label in launch.arguments else None
     is_number = coerce.is_number(passed)

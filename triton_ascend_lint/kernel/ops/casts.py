@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from triton_ascend_lint.kernel.checks import arguments, operands
+from triton_ascend_lint.kernel.checks import operands
 from triton_ascend_lint.kernel.geometry import Pointer
 from triton_ascend_lint.kernel.ops.registry import Padding, operation
 from triton_ascend_lint.kernel.trace import Op, Value
@@ -38,8 +38,6 @@ def converted(value: float, cast: Value) -> float | None:
         operands.numbers("input"),
         operands.a_dtype("dtype"),
         operands.conversion,
-        arguments.one_of("fp_downcast_rounding", "rtne", "rtz"),
-        arguments.one_of("overflow_mode", "trunc", "saturate"),
     ),
 )
 def _cast(op: Op) -> Value:
