@@ -1,13 +1,26 @@
-"""A math function gets a dtype that it does not take.
+"""An operation gets a dtype or a kind of value that it does not take.
 
 ## Why it matters
 
-`tl.exp`, `tl.log`, `tl.sqrt` and their kin check their argument, and convert nothing. No release takes an integer or a
-mask. Up to 3.5 they take fp16 and bf16. Release 3.6 takes only fp32, and fp16 too in `tl.exp` and `tl.sigmoid`, so a
-kernel that applies one to loaded 16-bit data stops compiling there.
+Triton converts less than torch does, and the compiler stops at the first operand that it cannot take:
 
-It is a warning where the caller picks the dtype and an ordinary one fails. For 16-bit floats that is only
-reported once a release is selected or pinned.
+| Slip | Example |
+|---|---|
+| An integer or a mask in a math function | `tl.sqrt(n)` |
+| A float where integers are needed | `x & 1`, `x // 2`, `ptr + i / 2`, `range(n / 2)` |
+| A pointer as a number, or a number as a pointer | `ptr * 2`, `tl.load(offsets)` |
+| A mask that is not boolean | `mask=tl.load(flags + at)` |
+| A run-time value where a `constexpr` is needed | `tl.zeros((n,), tl.float32)` |
+| A `constexpr` or None as a tensor | `BLOCK.to(tl.float32)`, `bias + at` where a launch passes None |
+| Signed and unsigned operands of `/`, `//` or `%`; a literal that does not fit | `int8_values + 300`, from 3.5 on |
+| An option with a wrong value; an argument too few or too many | `sem="loose"`, `tl.argmax(x)` |
+
+Up to 3.5 the math functions take fp16 and bf16. Release 3.6 takes only fp32, and fp16 too in `tl.exp` and `tl.sigmoid`,
+so a kernel that applies one to loaded 16-bit data stops compiling there. `min(A, B)` of two constants is a run-time
+scalar up to 3.5, and `tl.cdiv(A, B)` is one in 3.2.2 and 3.6.
+
+An error never rests on a dtype that tal guessed. A math function gets a warning where the caller picks the dtype and an
+ordinary one fails. For 16-bit floats that is only reported once a release is selected or pinned.
 
 ## Example
 
@@ -31,7 +44,8 @@ def roots(x_ptr, B: tl.constexpr):
 
 For 16-bit floats the fix computes in fp32 and casts the result back, so that no other value changes its dtype. That is
 safe outside a helper, once a release is selected. Where the dtype cannot be named, the result stays fp32, which is safe
-as far as TAL101's fix is. An integer is cast to fp32, which is unsafe, since it is exact only up to 2**24.
+as far as TAL101's fix is. An integer is cast to fp32, which is unsafe, since it is exact only up to 2**24. So are
+the casts of a float to int32 and of an integer to a mask.
 """
 
 from collections.abc import Iterator

@@ -7,7 +7,7 @@ A kernel sees less than a Python function does:
 | Name | Write instead |
 |---|---|
 | One that nothing defines | The right spelling, or an import |
-| One that is first bound in a loop, or on one side of a run-time branch: it ends with that block | A first value before the block |
+| One that is first bound in a loop, or on one side of a run-time branch | A first value before that block |
 | A global number that is no `constexpr` | `NAME = tl.constexpr(...)` |
 | A global that is only annotated, as in `NAME: tl.constexpr = 4`; accepted up to 3.2.2 | The same |
 | A function without `@triton.jit`, one of torch, or one of `math` on a run-time value | A `tl` function, or a helper |

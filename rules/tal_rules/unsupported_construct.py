@@ -21,10 +21,30 @@ device:
 | A dtype that is called, as in `tl.float32(0)` | `tl.cast` or `tl.full` |
 | `a = b = 0`; `a in (b, c)` | Two assignments; `==` |
 | Methods such as `x.sum(0)` and `x.max(0)`; accepted from 3.5 on | `tl.sum(x, 0)` |
+| `if` on a tensor; `while` on an integer; `a @ b` | `tl.where`; a comparison; `tl.dot` |
+| `try`, `import`, `lambda`, a dict, or a `for` over a tuple | The same on the host; `tl.static_range` |
+| Two sides of a run-time `a if c else b`, or two `return`s, of different types | A cast, or `tl.full` |
+| A `constexpr` name that is defined twice, or that holds a run-time value | Another name, or no annotation |
+| Up to 3.2.2, a name that is assigned a tuple; from 3.5 on, more names than values | One name for each value |
+| Up to 3.2.2, a plain Python number before a constant, as in `float("inf") * -1` | A name with `: tl.constexpr` |
+| Up to 3.2.1, `tl.cdiv(A, B) + 1` or `tl.static_range(tl.cdiv(A, B))` of constants | The same |
 | In SIMT-only mode, from 3.2.1 on, a `tl.arange` whose length is no power of two | The next power of two, and a mask |
 
-The rule is quiet in a branch that `constexpr` values rule out, on tuples and shapes, and on a type change that depends
-on what a caller picks.
+These pass the front end, and fail or crash in a later stage. They were seen with 3.2.0, and are reported for it alone:
+
+| Construct | Write instead |
+|---|---|
+| A pointer that `if`, a conditional expression or `tl.where` chooses at run time | A choice of the offset |
+| `tl.reduce` of several tensors, other than as an argmin or argmax | One reduction for each |
+| A combiner of `tl.reduce` that ends in `where`, `-`, `/`, `log` or `sqrt` | `tl.sum`, `tl.max` and `tl.min` |
+| A helper that returns under a run-time test, unless it just picks a scalar, outside any block | One `return` |
+| An atomic add of a `tl.dot` that another `tl.dot` feeds | A store to a buffer of its own |
+| The result of a scalar atomic in an address | An atomic on a tensor of one lane |
+| An access that starts at a constant negative offset, even under a mask | Clamped offsets |
+
+What follows `if FLAG: return` is compiled, and so are both sides of a run-time branch. Up to 3.2.2 a constant does not
+cut `and` or `or` short. The rule is quiet in a branch that `constexpr` values rule out, on tuples and shapes, and on a
+type change that depends on what a caller picks.
 
 ## Example
 

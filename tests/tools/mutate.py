@@ -2,6 +2,7 @@
 
 python -m tests.tools.mutate --release 3.2.0 --seed 1 --count 1000    in the tuning half of the corpus
 python -m tests.tools.mutate --release 3.6 --held-out ...             in the other half
+python -m tests.tools.mutate --release 3.6 --in-place ...             without the dtypes and sizes written out
 python -m tests.tools.mutate --release 3.6 --record                   in our own kernels, for the tests
 python -m tests.tools.mutate --release 3.6 --probes                   the one-line probes, for the tests too
 
@@ -52,9 +53,13 @@ def refusals_of(subject, release):
     """tal's errors that say that it does not compile."""
     text = source_of(subject.functions, subject.attempt, release)
     path = str(Path(FIXTURES.anchor, "mutant", "kernel.py"))
-    result = check(path, sources={path: text}, select=REFUSALS, release=release, chip="a2", isolated=True)
-    assert not result.faults, (result.faults, text)
-    return [each for each in result.findings if each.severity == "error" and each.is_compile_failure]
+    return [each for each in _failures(path, {path: text}, release) if each.severity == "error"]
+
+
+def _failures(path, sources, release):
+    result = check(path, sources=sources, select=REFUSALS, release=release, chip="a2", isolated=True)
+    assert not result.faults, result.faults
+    return [each for each in result.findings if each.is_compile_failure]
 
 
 class Judge:
@@ -99,8 +104,9 @@ def compare(drawn, judge, release):
         if place not in unsound:
             flagged[place] = refusals_of(subject, release)
             unsound[place] = _is_false_alarm(subject, flagged[place], judge, "unchanged")
-        mutant, text = subject.with_slip(index, slip), subject.functions[index]["text"]
-        label = f"{subject.functions[index]['path']}:{subject.functions[index]['line'] + slip.line(text) - 1} {slip.kind} `{slip.text[:70]}`"
+        mutant, function = subject.with_slip(index, slip), subject.functions[index]
+        line = function["line"] + slip.line(function["text"]) - 1
+        label = f"{function['path']}:{line} {slip.kind} `{slip.text[:70]}`"
         if flagged[place]:
             counts["left out, as tal has an error without the slip"] += 1
         elif message := judge.refusal(mutant):
@@ -124,6 +130,28 @@ def _is_false_alarm(subject, found, judge, label):
         print("false", label, subject.path, subject.functions[0]["name"], "|", found[0].message, flush=True)
         return True
     return False
+
+
+def compare_in_place(drawn, judge, release):
+    """The slip goes into the library's own file, so tal knows only what that library's launches show."""
+    counts = Counter()
+    for subject, index, slip in drawn:
+        if not judge.refusal(subject.with_slip(index, slip)):
+            continue
+        function = subject.functions[index]
+        lines = Path(function["path"]).read_text(encoding="utf-8").split("\n")
+        # The lifted `def` has a header of its own, on as many lines as the real one.
+        kept = ast.parse(function["text"]).body[0].body[0].lineno - 1
+        start, end = function["line"] - 1 + kept, function["line"] + function["text"].count("\n")
+        lines[start:end] = slip.planted(function["text"]).split("\n")[kept:]
+        before, after = (
+            Counter(each.severity.value for each in _failures(subject.path, sources, release))
+            for sources in ({}, {function["path"]: "\n".join(lines)})
+        )
+        counts.update(
+            ["rejected", next((each for each in ("error", "warning") if after[each] > before[each]), "missed")]
+        )
+    print(*(f"{count:>6}  {what}" for what, count in counts.items()), sep="\n")
 
 
 def record(drawn, judge, release):
@@ -176,6 +204,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=400)
     parser.add_argument("--held-out", action="store_true")
+    parser.add_argument("--in-place", action="store_true")
     parser.add_argument("--record", action="store_true")
     parser.add_argument("--probes", action="store_true")
     options = parser.parse_args()
@@ -189,7 +218,9 @@ def main():
             return probe(judge, options.release)
         subjects = list(subjects_of([OWN_KERNELS])) if options.record else _corpus_half(options.held_out)
         endless = mutants(subjects, judge, random.Random(options.seed))
-        (record if options.record else compare)((next(endless) for _ in range(options.count)), judge, options.release)
+        (record if options.record else compare_in_place if options.in_place else compare)(
+            (next(endless) for _ in range(options.count)), judge, options.release
+        )
 
 
 if __name__ == "__main__":

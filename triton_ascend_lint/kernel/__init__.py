@@ -9,5 +9,6 @@ flag undoes the merge. A variable that a loop changes is a *carry*, which covers
 is that of a pointer which no launch fixes; it is followed as three *choices* at once (`types`).
 
 The traps: one piece of text gives many operations. A `carry` makes two values, one inside its loop and one after it.
-And the caller's dtype is a guess, so nothing that says "does not compile" may rest on it (`certainty`).
+And the caller's dtype is a guess, so nothing that says "does not compile" may rest on it (`certainty`, and
+`checks/sureness`). Code that is compiled but never runs is *unreached*: only the checks see its operations.
 """

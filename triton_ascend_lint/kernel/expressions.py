@@ -71,7 +71,7 @@ class Expressions:
 
     def use_as_tuple(self, value: Value, node: ast.expr) -> None:
         if value in self.m.named_tuples:
-            self.m.suspect("unsupported", node, {"value": value}, "tuple")
+            self.m.suspect("named_tuple", node, {"value": value})
 
     def _name(self, node: ast.Name) -> Value:
         m = self.m
@@ -173,7 +173,7 @@ class Expressions:
             if name == "mul" and isinstance(count, int) and TUPLE_ITEMS.allows(count):
                 return self._bounded_tuple(list(a.items or b.items or ()) * count)
             if a.is_tensor or b.is_tensor:
-                self.m.suspect("unsupported", node, {"value": b if a.is_tensor else a}, "tuple operand")
+                self.m.suspect("tuple_operand", node, {"value": b if a.is_tensor else a})
             return unknown_value("arithmetic on a tuple")
         wrapping.note_operator(self.m, node, a, b, sides)
         result = elementwise.binary(name, a, b)

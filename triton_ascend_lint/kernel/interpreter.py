@@ -70,7 +70,7 @@ class Interpreter(Expressions):
             if value.items is not None and isinstance(node.targets[0], ast.Name):
                 m.named_tuples.add(value)
             elif isinstance(value.constant, str):
-                m.suspect("unsupported", node, {}, "string")
+                m.suspect("assigned_string", node, {})
             if len(node.targets) > 1:
                 m.record("assign_chain", node, {}, literal(None))
         elif isinstance(node, ast.Expr):
@@ -85,7 +85,7 @@ class Interpreter(Expressions):
             if is_constexpr:
                 wrapping.note_annotation(m, name := walk.last_name(node.target), value)
                 if scoping.is_live(name, m.frame.names):
-                    m.suspect("unsupported", node, {"name": literal(name)}, "constexpr")
+                    m.suspect("redefinition", node, {}, name)
             self._assign(node.target, value if is_constexpr else self._stored(value, node.value))
         elif isinstance(node, ast.If):
             return self._if(node)
@@ -149,7 +149,7 @@ class Interpreter(Expressions):
         """Up to 3.2.2 the names that are left over stay as they were."""
         is_refused = self.m.trace.uses("unpacks_strictly")
         if is_refused:
-            self.m.suspect("unsupported", target, {"value": value}, "unpack")
+            self.m.suspect("short_tuple", target, {"value": value})
         for index, each in enumerate(target.elts):
             if is_refused or index < len(value.parts):
                 self._assign(each, unknown_value("a tuple of another length") if is_refused else value.parts[index])

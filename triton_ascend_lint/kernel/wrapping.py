@@ -24,21 +24,21 @@ def note_annotation(m: Machine, name: str, value: Value) -> None:
 
 def note_operator(m: Machine, node: Node, a: Value, b: Value, sides: tuple[ast.expr, ast.expr]) -> None:
     if a.constexpr and b.constexpr and (only := _bare(m, a, sides[0])) and not _bare(m, b, sides[1]):
-        _suspect(m, node, b, "bare number", only)
+        _suspect(m, node, b, "bare_number", only)
     for value, other, side in ((a, b, sides[0]), (b, a, sides[1])) if m.frame.boxed else ():
         boxed = m.frame.boxed.get(side.id) if isinstance(side, ast.Name) else None
         if boxed and boxed[0] is value and other.constexpr:
-            _suspect(m, node, other, "boxed value", boxed[1])
+            _suspect(m, node, other, "boxed_value", boxed[1])
 
 
 def note_static_bound(m: Machine, bound: Value, node: ast.expr) -> None:
     if bound.constexpr and (only := _bare(m, bound, node)):
-        _suspect(m, node, bound, "bare bound", only)
+        _suspect(m, node, bound, "bare_bound", only)
 
 
-def _suspect(m: Machine, node: Node, value: Value, label: str, only: str) -> None:
+def _suspect(m: Machine, node: Node, value: Value, name: str, only: str) -> None:
     with m.unreached(only):
-        m.suspect("unsupported", node, {"value": value}, label)
+        m.suspect(name, node, {"value": value})
 
 
 def _bare(m: Machine, value: Value, node: ast.expr) -> str:

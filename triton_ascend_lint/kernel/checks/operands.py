@@ -62,7 +62,7 @@ def numbers(*names: str) -> Check:
                 advice = words("test it with `is not None` or a `constexpr` flag first, or give it a value")
                 return refused(op, value, words("a number or a tensor"), advice)._replace(rests_on_launch=True)
             if value.items is not None and not op.api.endswith(("reduce", "associative_scan")):
-                return of_tuple(op, value)
+                return _of_tuple(value)
             if is_object(value) and (op.api or value.as_dtype or any(map(sure.is_run_time, op.inputs))):
                 return refused(op, value, words("a number or a tensor"), words("pass a value here"))
         return None
@@ -70,7 +70,7 @@ def numbers(*names: str) -> Check:
     return check
 
 
-def of_tuple(op: Op, value: Value) -> Rejection:
+def _of_tuple(value: Value) -> Rejection:
     """Up to 3.2.2 a name that is assigned a tuple holds its first item, which may well do."""
     problem = fault("wrong-operand", "a tuple is used where a number or a tensor is needed")
     return Rejection(Ground.TYPE, problem, words("unpack it first"), (value,), only="whole-tuples")

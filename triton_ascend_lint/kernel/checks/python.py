@@ -1,66 +1,15 @@
-"""What the code generator refuses of Python itself: names, attributes, calls of helpers, and control flow."""
+"""What the code generator refuses of Python's own expressions and statements."""
 
 from __future__ import annotations
 
 import ast
-from difflib import get_close_matches
 
-from triton_ascend_lint.kernel.certainty import differing_types
 from triton_ascend_lint.kernel.checks import sureness as sure
 from triton_ascend_lint.kernel.checks.arguments import missing, no_attribute, too_many
-from triton_ascend_lint.kernel.checks.extents import clash
-from triton_ascend_lint.kernel.checks.operands import of_tuple, refused
-from triton_ascend_lint.kernel.checks.rejection import Ground, Mend, Rejection, shape_text, type_text
-from triton_ascend_lint.kernel.trace import Op, Value
-from triton_ascend_lint.target import api
-from triton_ascend_lint.target.dtypes import UNSUPPORTED
-from triton_ascend_lint.words import either, fault, words
-
-
-def undefined(op: Op) -> Rejection | None:
-    name, why = str(op.args["name"].constant), op.label
-    if why in ("loop", "branch"):
-        place = words("a loop") if why == "loop" else words("one side of a run-time branch")
-        problem = fault("expired-name", "`{name}` is bound only in {place}, and ends with it", name=name, place=place)
-        advice = words("give `{name}` a value of the same dtype and shape before that", name=name)
-        return Rejection(Ground.NAME, problem, advice, (op.args["bound"],), cause=name, rests_on_launch=True)
-    if why in ("plain", "annotated"):
-        problem = fault("plain-global", "a kernel cannot read the global `{name}`, which is no `constexpr`", name=name)
-        advice = words("write `{name} = tl.constexpr(...)`, or pass it as an argument", name=name)
-        return Rejection(Ground.NAME, problem, advice, only="annotated-globals" * (why == "annotated"), cause=name)
-    if why in ("function", "builtin"):
-        return _python_call(name)._replace(only="hasattr" * (name == "hasattr"))
-    problem = fault("undefined-name", "`{name}` is not defined", name=name)
-    if why == "unbound":
-        advice = words("no assignment to `{name}` comes before this, for these `constexpr` values", name=name)
-        return Rejection(Ground.NAME, problem, advice, cause=name, rests_on_launch=True)
-    known = [str(each.constant) for each in op.args["known"].parts]
-    near = [each for each in known if each.lower() == name.lower()] or get_close_matches(name, known, 2, 0.75)
-    if _is_in_language(name):
-        near = [f"{op.trace.kernel.spellings.get(api.LANGUAGE, 'tl')}.{name}"]
-    advice = words("did you mean {names}?", names=either(f"`{each}`" for each in near))
-    advice = advice if near else words("define or import it, or pass it as an argument")
-    return Rejection(Ground.NAME, problem, advice, cause=name, mend=Mend(name=near[0]) if len(near) == 1 else None)
-
-
-def _is_in_language(name: str) -> bool:
-    return any(modules[api.LANGUAGE].get(name) is not None for modules in api.tables().values())
-
-
-def _python_call(name: str) -> Rejection:
-    problem = fault("python-call", "a kernel cannot call `{name}`, which is plain Python", name=name)
-    last = name.rpartition(".")[2]
-    advice = words("use a function of `tl` or a `@triton.jit` helper, or call it on the host")
-    return Rejection(
-        Ground.NAME, problem, words("use `tl.{name}`", name=last) if _is_in_language(last) else advice, cause=name
-    )
-
-
-def foreign_call(op: Op) -> Rejection | None:
-    """torch is of no use in a kernel. `math` and numpy work on constants."""
-    if op.label.startswith("torch.") or any(map(sure.is_run_time, op.inputs)):
-        return None if op.label in ("torch.finfo", "torch.iinfo") else _python_call(op.label)
-    return None
+from triton_ascend_lint.kernel.checks.operands import refused
+from triton_ascend_lint.kernel.checks.rejection import Ground, Rejection, type_text
+from triton_ascend_lint.kernel.trace import Op
+from triton_ascend_lint.words import fault, words
 
 
 def attribute(op: Op) -> Rejection | None:
@@ -126,106 +75,46 @@ def loop_source(op: Op) -> Rejection | None:
 
 
 def unsupported(op: Op) -> Rejection | None:
-    if op.label == "constexpr":
-        name = op.operand.constant
-        problem = fault(
-            "redefined-constexpr", "`{name}` is already defined, so it cannot be made a `constexpr`", name=name
-        )
-        return Rejection(Ground.CONSTRUCT, problem, words("use a new name, and define it outside a `static_range`"))
-    if op.label == "tuple operand":
-        return of_tuple(op, op.operand)
-    if op.label == "bare number":
-        problem = fault("bare-number", "the left operand is a plain Python number, which cannot meet a `constexpr`")
-        advice = words("assign it to a name with `: tl.constexpr` first, or swap the operands")
-        return Rejection(Ground.CONSTRUCT, problem, advice) if sure.is_constant(op.operand) else None
-    if op.label == "bare bound":
-        problem = fault("bare-number", "this is a plain Python number, and `tl.static_range` takes only a `constexpr`")
-        return Rejection(Ground.CONSTRUCT, problem, words("assign it to a name with `: tl.constexpr` first"))
-    if op.label == "boxed value":
-        problem = fault("boxed-value", "a run-time value in a `constexpr` name cannot meet a constant")
-        advice = words("remove the name's `: tl.constexpr`, or compute it from constants with operators alone")
-        return Rejection(Ground.CONSTRUCT, problem, advice) if sure.is_constant(op.operand) else None
-    if op.label == "string":
-        problem = fault("unsupported-syntax", "a string cannot be assigned to a plain name")
-        return Rejection(Ground.CONSTRUCT, problem, words("annotate the name with `: tl.constexpr`"))
-    if op.label == "unpack":
-        problem = fault("short-tuple", "there are fewer values than names to assign them to")
-        return Rejection(Ground.CONSTRUCT, problem, words("write one name for each value"))
-    if op.label == "tuple":
-        problem = fault("named-tuple", "a name that is assigned a tuple holds only its first item")
-        advice = words("unpack it where it is made, or annotate the name with `: tl.constexpr`")
-        return Rejection(Ground.CONSTRUCT, problem, advice, only="tuple-values", cause=op.operand)
-    problem = fault("unsupported-syntax", "`{syntax}` does not compile in a kernel", syntax=op.label)
-    only = "tuple-values" if isinstance(op.node, ast.ListComp) else ""
-    return Rejection(
-        Ground.CONSTRUCT, problem, words("move it to the host, or write it with `tl` functions"), only=only
-    )
+    problem = fault("unsupported-syntax", "`{syntax}` does not compile in a kernel", syntax=op.label or "@")
+    advice = words("move it to the host, or write it with `tl` functions") if op.label else words("use `tl.dot`")
+    return Rejection(Ground.CONSTRUCT, problem, advice, only="tuple-values" * isinstance(op.node, ast.ListComp))
 
 
-def matrix_operator(op: Op) -> Rejection | None:
-    problem = fault("unsupported-syntax", "`{syntax}` does not compile in a kernel", syntax="@")
-    return Rejection(Ground.CONSTRUCT, problem, words("use `tl.{name}`", name="dot"))
-
-
-def same_type(op: Op) -> Rejection | None:
-    """Both ways through a run-time branch, each turn of a loop, and each `return` must give one type."""
-    before, after, name = op.args["before"], op.args["after"], op.args["variable"].constant
-    change = _change(op, before, after)
-    # fp64 and wide unsigned integers are faults wherever they are.
-    if change is None or after.types.stated & UNSUPPORTED:
-        return None
-    old, new = change
-    if not name:
-        what = words("the two `return` statements") if op.label == "return" else words("the two sides")
-        what = words("the combiner's operands and its result") if op.label == "combiner" else what
-        problem = fault(
-            "retyped", "{what} differ in type, which does not compile: {old} and {new}", what=what, old=old, new=new
-        )
-        return Rejection(Ground.CONSTRUCT, problem, words("give both one dtype and one shape"), (before, after))
+def redefinition(op: Op) -> Rejection | None:
     problem = fault(
-        "retyped",
-        "`{name}` changes from {old} to {new} in {place}, which does not compile",
-        name=name,
-        old=old,
-        new=new,
-        place=words("a loop") if op.label == "loop" else words("a run-time branch"),
+        "redefined-constexpr", "`{name}` is already defined, so it cannot be made a `constexpr`", name=op.label
     )
-    advice = words(
-        "make `{name}` {new} from the start, convert the new value, or give it another name", name=name, new=new
-    )
-    # From 3.5 on a name that is None before a branch simply stays so.
-    only = "none-in-branches" if before.is_none and op.label == "branch" else ""
-    return Rejection(
-        Ground.CONSTRUCT, problem, advice, (before,), only, rests_on_launch=before.is_none or after.is_none
-    )
+    return Rejection(Ground.CONSTRUCT, problem, words("use a new name, and define it outside a `static_range`"))
 
 
-def _change(op: Op, a: Value, b: Value) -> tuple[str, str] | None:
-    if a.constexpr or b.constexpr or a.pointer != b.pointer:
-        kinds = [_kind_of(a, b), _kind_of(b, a)]
-        if all(kinds) and kinds[0] != kinds[1]:
-            return kinds[0], kinds[1]
-        if a.constexpr or b.constexpr or bool(a.pointer) != bool(b.pointer):
-            return None
-    shapes = [each.pointer.block.shape if each.pointer and each.pointer.block else each.shape for each in (a, b)]
-    first, second = shapes
-    if first is not None and second is not None and first != second:
-        if not sure.has_shape(a, b):
-            return None
-        found = clash(op, zip(first, second, strict=True)) if len(first) == len(second) else None
-        if found and found.is_certain:
-            old, new = (words("of shape {shape}", shape=shape_text(each, found.facts)) for each in (first, second))
-            return old, new
-    return differing_types(a, b)
+def assigned_string(op: Op) -> Rejection | None:
+    problem = fault("unsupported-syntax", "a string cannot be assigned to a plain name")
+    return Rejection(Ground.CONSTRUCT, problem, words("annotate the name with `: tl.constexpr`"))
 
 
-def _kind_of(value: Value, other: Value) -> str:
-    if value.is_none:
-        return "`None`"
-    if value.items is not None or value.denotes is not None:
-        return ""
-    if value.constexpr:
-        return words("a `constexpr`") if sure.is_constant(value) and not value.types.reason else ""
-    if other.constexpr:
-        return "" if value.types.reason or not value.is_given else words("a run-time value")
-    return words("a pointer") if sure.is_pointer(value) else words("a number") if sure.is_no_pointer(value) else ""
+def short_tuple(op: Op) -> Rejection | None:
+    problem = fault("short-tuple", "there are fewer values than names to assign them to")
+    return Rejection(Ground.CONSTRUCT, problem, words("write one name for each value"))
+
+
+def named_tuple(op: Op) -> Rejection | None:
+    problem = fault("named-tuple", "a name that is assigned a tuple holds only its first item")
+    advice = words("unpack it where it is made, or annotate the name with `: tl.constexpr`")
+    return Rejection(Ground.CONSTRUCT, problem, advice, only="tuple-values", cause=op.operand)
+
+
+def bare_number(op: Op) -> Rejection | None:
+    problem = fault("bare-number", "the left operand is a plain Python number, which cannot meet a `constexpr`")
+    advice = words("assign it to a name with `: tl.constexpr` first, or swap the operands")
+    return Rejection(Ground.CONSTRUCT, problem, advice) if sure.is_constant(op.operand) else None
+
+
+def bare_bound(op: Op) -> Rejection | None:
+    problem = fault("bare-number", "this is a plain Python number, and `tl.static_range` takes only a `constexpr`")
+    return Rejection(Ground.CONSTRUCT, problem, words("assign it to a name with `: tl.constexpr` first"))
+
+
+def boxed_value(op: Op) -> Rejection | None:
+    problem = fault("boxed-value", "a run-time value in a `constexpr` name cannot meet a constant")
+    advice = words("remove the name's `: tl.constexpr`, or compute it from constants with operators alone")
+    return Rejection(Ground.CONSTRUCT, problem, advice) if sure.is_constant(op.operand) else None

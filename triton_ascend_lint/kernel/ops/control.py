@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from triton_ascend_lint.kernel import types
-from triton_ascend_lint.kernel.checks import arguments, later, operands, python, shapes
+from triton_ascend_lint.kernel.checks import arguments, later, names, operands, python, retyping, shapes
 from triton_ascend_lint.kernel.merge import joined
 from triton_ascend_lint.kernel.ops.registry import Padding, describe, operation
 from triton_ascend_lint.kernel.trace import Op, Value
@@ -24,13 +24,25 @@ def nothing(op: Op) -> Value:
 _record = partial(describe, is_function=False)
 _record("param call bool_chain", None, "", T.RECORDS)
 _record("static_test", None, "", T.RECORDS, checks=(python.compared_with_none,))
-_record("retype", None, "", T.RECORDS, checks=(python.same_type,))
-_record("undefined", None, "", T.RECORDS, checks=(python.undefined,))
-_record("attribute", None, "", T.RECORDS, checks=(python.attribute,))
-_record("bad_call", None, "", T.RECORDS, checks=(python.helper_arguments,))
-_record("foreign_call", None, "", T.RECORDS, checks=(python.foreign_call,))
-_record("unsupported", None, "", T.RECORDS, checks=(python.unsupported,))
-_record("early_return", None, "", T.RECORDS, checks=(later.early_return,))
+_record("retype", None, "", T.RECORDS, checks=(retyping.same_type,))
+# What `Machine.suspect` records.
+for _name, _check in {
+    "undefined": names.undefined,
+    "foreign_call": names.foreign_call,
+    "attribute": python.attribute,
+    "bad_call": python.helper_arguments,
+    "unsupported": python.unsupported,
+    "redefinition": python.redefinition,
+    "assigned_string": python.assigned_string,
+    "short_tuple": python.short_tuple,
+    "named_tuple": python.named_tuple,
+    "tuple_operand": operands.numbers(),
+    "bare_number": python.bare_number,
+    "bare_bound": python.bare_bound,
+    "boxed_value": python.boxed_value,
+    "early_return": later.early_return,
+}.items():
+    _record(_name, None, "", T.RECORDS, checks=(_check,))
 _record("branch", None, checks=(python.condition,))
 describe("jump compare_chain assign_chain assign_item called_dtype subscript", None, is_function=False)
 describe("unknown", None, "", T.OPAQUE, is_function=False)

@@ -229,7 +229,7 @@ _operators(
 _operators("xor", T.FOLDS, T.BITWISE, T.LOGIC, rule=promotion.bitwise, checks=_ON_BITS)
 _operators("shl", T.FOLDS, T.BITWISE, T.COMPUTES, T.IN_ADDRESS, rule=promotion.bitwise, checks=_ON_BITS)
 _operators("shr", T.FOLDS, T.BITWISE, T.COMPUTES, rule=promotion.bitwise, checks=_ON_BITS)
-_operators("matmul", T.FOLDS, checks=(python.matrix_operator,))
+_operators("matmul", T.FOLDS, checks=(python.unsupported,))
 _operators(
     "pow",
     T.ONE_DTYPE,
