@@ -42,12 +42,13 @@ def run(x, out):
 
 ## Fix safety
 
-The fix casts to fp32 at the load. Where the loaded value must stay narrow, it casts at the first arithmetic instead.
-tal follows the wider dtype through every launch, and the fix is unsafe when it:
+The fix casts to fp32 at the load, if the loaded value only feeds sums. Otherwise it casts at the first arithmetic that
+feeds nothing else, so that other uses keep their rounding. tal follows the wider result through every launch, and the
+fix is unsafe when it:
 
 - reaches `tl.dot`, a loop-carried variable, one side of a run-time branch, or a value whose `.dtype` is read;
-- lies in a helper, or changes what a helper returns, since other files may call it;
-- widens a tile known to fill much of the Unified Buffer.
+- reaches compensated arithmetic such as `(w + y) - w`, a test for equality, or a test for overflow;
+- fails the trial that every fix gets, as in a helper or a nearly full Unified Buffer.
 
 There is no fix when the value reaches a bitcast, or when another launch passes a dtype that fp32 cannot hold.
 """

@@ -18,8 +18,8 @@ from triton_ascend_lint.target.platforms import CHIPS
 PYTHON = os.environ.get("TAL_COMPILER_PYTHON") or sys.executable
 
 
-def started():
-    return Compiler(PYTHON, seconds=300)
+def started(seconds=300):
+    return Compiler(PYTHON, seconds)
 
 
 def analysed(path):

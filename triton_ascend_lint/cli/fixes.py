@@ -18,13 +18,17 @@ from triton_ascend_lint.syntax.source import encoding_of, read_bytes
 def _in_memory(invocation: Invocation, triage: Triage, result: CheckResult) -> tuple[dict[str, Fixed], list[str]]:
     """Findings that a baseline accepts, or that are hidden, are not fixed."""
     unsafe, originals, faults = invocation.flags.unsafe_fixes, {}, []
-    for path in dict.fromkeys(each.path for each in triage(result).shown if is_fixable(each, unsafe)):
+    shown = dict.fromkeys(triage(result).shown)
+    for path in dict.fromkeys(each.path for each in shown if is_fixable(each, unsafe)):
         try:
             originals[path] = invocation.stdin.get(path) or read_bytes(path)
         except OSError as error:
             faults.append(f"cannot read {path}: {error.strerror}")
     changed, failures = fix_files(
-        originals, invocation.check, lambda found: [each for each in triage(found).shown if is_fixable(each, unsafe)]
+        originals,
+        invocation.check,
+        lambda found: [each for each in triage(found).shown if is_fixable(each, unsafe)],
+        shown.__contains__,
     )
     return changed, faults + failures
 
@@ -65,7 +69,8 @@ def print_diff(invocation: Invocation, triage: Triage, result: CheckResult) -> i
     sys.stdout.flush()
     shown = triage(result).shown
     status = status_of(result.faults + faults, bool(changed) or any(map(triage.fails, shown)))
-    left = sum(not is_fixable(each, invocation.flags.unsafe_fixes) for each in shown)
+    after = invocation.check({path: each.after for path, each in changed.items()}) if changed else result
+    left = len(triage(after).shown)
     rest = f" {counted(left, 'finding')} would be left; run without `--diff` to see them." if left else ""
     terminal.tell((f"Would fix {_amount(changed)}." if changed else "Nothing to fix.") + rest)
     return status

@@ -1,17 +1,15 @@
-"""Apply fixes to a file's bytes, leaving every byte outside the edits as it is."""
+"""Fix a set of files, and write them."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
-from triton_ascend_lint.lint.findings import CheckResult, Edit, Finding
+from triton_ascend_lint.fixes.rounds import Rounds
+from triton_ascend_lint.lint.findings import CheckResult, Finding
 from triton_ascend_lint.project.storage import write_atomically
-from triton_ascend_lint.syntax.source import Source, UnreadableError, decode, encoding_of, read_bytes
-
-_LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n|\Z)")
-_MAX_ROUNDS = 10
+from triton_ascend_lint.syntax.source import read_bytes
 
 
 class Fixed(NamedTuple):
@@ -25,22 +23,6 @@ def is_fixable(finding: Finding, unsafe: bool) -> bool:
     return finding.fix is not None and (finding.fix.safe or unsafe)
 
 
-def compatible_edits(findings: Iterable[Finding]) -> tuple[list[Edit], int]:
-    """The edits of as many fixes as do not touch each other, and how many fixes that is. The rest wait a round."""
-    taken: set[Edit] = set()
-    by_line: dict[int, list[Edit]] = {}
-    count = 0
-    for finding in findings:
-        new = [edit for edit in (finding.fix.edits if finding.fix else ()) if edit not in taken]
-        lines = [(edit, line) for edit in new for line in range(edit.span.line, edit.span.end_line + 1)]
-        if not any(_touch(edit, other) for edit, line in lines for other in by_line.get(line, ())):
-            taken.update(new)
-            count += 1
-            for edit, line in lines:
-                by_line.setdefault(line, []).append(edit)
-    return sorted(taken), count
-
-
 def save(path: str, fixed: Fixed) -> str | None:
     """Write a fixed file. Returns why that was not done."""
     try:
@@ -52,72 +34,30 @@ def save(path: str, fixed: Fixed) -> str | None:
     return None
 
 
-def _touch(a: Edit, b: Edit) -> bool:
-    return a.span[:2] <= b.span[2:] and b.span[:2] <= a.span[2:]
-
-
-def apply_edits(data: bytes, edits: list[Edit]) -> bytes:
-    """`edits` must be sorted and must not overlap."""
-    encoding, lines = encoding_of(data), _LINE.findall(data)
-    starts = [0]
-    for line in lines:
-        starts.append(starts[-1] + len(line))
-    line_end = re.search(rb"\r\n|\r|\n", data)
-
-    def offset(line: int, column: int) -> int:
-        text = lines[line - 1].decode(encoding)
-        has_mark = line == 1 and text.startswith("\ufeff")
-        return starts[line - 1] + len(text[: column - 1 + has_mark].encode(encoding))
-
-    pieces: list[bytes] = []
-    copied = 0
-    for span, text in edits:
-        pieces += (
-            data[copied : offset(*span[:2])],
-            text.encode(encoding).replace(b"\n", line_end[0] if line_end else b"\n"),
-        )
-        copied = offset(*span[2:])
-    return b"".join([*pieces, data[copied:]])
-
-
-def _parses(path: str, data: bytes) -> bool:
-    from triton_ascend_lint.syntax.parse import parse_module
-
-    try:
-        parse_module(Source(path, decode(data)))
-    except UnreadableError:
-        return False
-    return True
-
-
 def fix_files(
     originals: dict[str, bytes],
     recheck: Callable[[dict[str, bytes], list[str]], CheckResult],
     wanted: Callable[[CheckResult], list[Finding]],
+    is_shown: Callable[[Finding], bool] = lambda _: True,
 ) -> tuple[dict[str, Fixed], list[str]]:
     """Fix in memory until nothing is left to fix. Returns the files that changed, and a message for each failure.
 
-    `recheck` checks some paths with the given contents, and `wanted` picks the findings to fix.
+    `recheck` checks some paths with the given contents, `wanted` picks the findings to fix, and `is_shown` those
+    that count as fixed when they are gone. The files go in step, so that one check serves a round of them all.
     """
-    current, counts, faults = dict(originals), dict.fromkeys(originals, 0), []
-    active = sorted(originals)
-    for remaining in reversed(range(_MAX_ROUNDS)):
-        by_path: dict[str, list[Finding]] = {}
-        for finding in wanted(recheck(current, active)) if active else ():
-            by_path.setdefault(finding.path, []).append(finding)
-        active = []
-        for path, findings in by_path.items():
-            edits, count = compatible_edits(findings)
-            try:
-                changed = apply_edits(current[path], edits)
-            except (UnicodeError, IndexError):
-                changed = None
-            if changed is None or not remaining or not _parses(path, changed):
-                problem = "would not parse" if remaining else "do not settle"
-                faults.append(f"{path} was left alone: the fixes of {findings[0].code} {problem}")
-                current[path] = originals[path]
-            else:
-                current[path], counts[path] = changed, counts[path] + count
-                active.append(path)
-    changed_paths = (path for path in originals if current[path] != originals[path])
-    return {path: Fixed(originals[path], current[path], counts[path]) for path in changed_paths}, faults
+    files = {path: Rounds(path, data, is_shown) for path, data in originals.items()}
+    running = {path: each.run() for path, each in files.items()}
+    asked = {path: next(each) for path, each in running.items()}
+    while asked:
+        result = recheck({**{path: each.text for path, each in files.items()}, **asked}, sorted(asked))
+        found = {path: (list[Finding](), list[Finding]()) for path in asked}
+        for index, findings in enumerate((result.findings, wanted(result))):
+            for each in findings:
+                found[each.path][index].append(each)
+        asked = {}
+        for path, answer in found.items():
+            with suppress(StopIteration):
+                asked[path] = running[path].send(answer)
+    changed = {path: each for path, each in files.items() if each.text != originals[path]}
+    fixed = {path: Fixed(originals[path], each.text, each.mended) for path, each in changed.items()}
+    return fixed, [fault for each in files.values() for fault in each.faults]

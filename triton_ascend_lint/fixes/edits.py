@@ -34,7 +34,7 @@ def wrap(site: Site, before: str, after: str) -> Step:
         return None
     span = site.span
     edits = (Edit(Span(*span[:2], *span[:2]), before), Edit(Span(*span[2:], *span[2:]), after))
-    return [Change(site.source, edit) for edit in edits if edit.text]
+    return [Change(site.source, edit, span) for edit in edits if edit.text]
 
 
 def spell(op: Op, name: str) -> str | None:

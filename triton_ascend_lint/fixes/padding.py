@@ -6,6 +6,7 @@ from triton_ascend_lint.fixes import edits
 from triton_ascend_lint.fixes.edits import Step
 from triton_ascend_lint.kernel.ops.memory import mask_of
 from triton_ascend_lint.kernel.trace import Held, Op, Value
+from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.lint.report import Remedy
 from triton_ascend_lint.padding.fills import IDENTITIES, is_identity
 from triton_ascend_lint.padding.harm import harmful_uses
@@ -38,6 +39,10 @@ def fill_with(load: Op, fill: float) -> Step:
     pointer = load.args["pointer"].pointer
     if pointer and pointer.block:
         return edits.set_argument(load, "padding_option", '"zero"') if fill == 0 else None
+    if (mask := load.given("mask")) and not mask.is_given:
+        # `other=` does not compile where the mask is None. Without `care_padding=False`, the padding is zero.
+        is_zeroed = fill == 0 and all(each.zero_padding for each in load.trace.releases) and "other" not in load.args
+        return edits.remove_keyword(load, "care_padding") if is_zeroed else None
     text = literal_for(fill, load.result)
     return None if text is None else edits.set_argument(load, "other", text)
 
@@ -91,12 +96,24 @@ def define_padding(load: Op, uses: list[Use]) -> Remedy | None:
     outcomes = [(fill, new_harm(replayed), replayed) for fill, replayed in trials.items() if replayed is not None]
     if not outcomes or any(use.role is Role.COMBINED and not use.combiner for use in uses):
         return None
-    fill, harm, _ = min(outcomes, key=lambda each: (len(each[1]), -sum(is_mended(use, each[2]) for use in uses)))
+    fill, harm, replayed = min(
+        outcomes, key=lambda each: (len(each[1]), -sum(is_mended(use, each[2]) for use in uses), _misfires(each[2]))
+    )
     steps = [select_identity(use) for use in {use.op: use for use in harm}.values()]
     if skips_padding(load):
         bare = {use.op: use for use in uses if use.role is not Role.COMBINED and not use.pad.screened}
         steps += [copy_mask(op, load, use.pad.mask) for op, use in bare.items()]
-    return edits.remedy(fill_with(load, fill), *steps, safe=not steps)
+    # Beside another load's undefined lanes, an infinity is sure to spoil what garbage might have left alone.
+    spoils = math.isinf(fill) and not all(is_mended(use, replayed) for use in uses)
+    return edits.remedy(fill_with(load, fill), *steps, safe=not steps and not spoils)
+
+
+def _misfires(replayed: dict[Op, Op]) -> int:
+    """How often the padding divides by zero or is infinite, which lanes that are still undefined would hide."""
+    divisors = (op.args["y"] for op in replayed.values() if op.is_a(Trait.DIVIDES) and "y" in op.args)
+    held = (pad.fill for op in replayed.values() for each in op.inputs for pad in each.padding)
+    is_infinite = any(not isinstance(each, Held) and not math.isfinite(each) for each in held)
+    return sum(pad.fill == 0 for each in divisors for pad in each.padding) + is_infinite
 
 
 def refill(use: Use) -> Step:

@@ -5,12 +5,17 @@ The trial knows no promotion of its own: it gives each operation the widened ope
 
 from __future__ import annotations
 
+import ast
 import copy
 from collections import Counter
 from collections.abc import Hashable, Iterable
+from itertools import islice
 
 from triton_ascend_lint.budget import FAR, LOOK_BACK
 from triton_ascend_lint.fixes import edits
+from triton_ascend_lint.fixes.branches import folded
+from triton_ascend_lint.fixes.intent import counts_on_rounding, counts_on_wrapping, is_compensated
+from triton_ascend_lint.kernel.ops.reductions import combined_operands
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
@@ -20,32 +25,46 @@ from triton_ascend_lint.lint.checked_file import CheckedFile
 from triton_ascend_lint.lint.report import Change, Remedy
 from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.queries.origins import carriers
-from triton_ascend_lint.symbolic.arithmetic import product
+from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.target.dtypes import BITS, FP8, FP32, HALVES, INT32, INTEGERS, TL_NAME, DType
 
 #: What each wide dtype holds exactly.
 NARROWER = {FP32: HALVES | FP8, INT32: frozenset(each for each in INTEGERS if BITS[each] < 32)}
 # Once this many fixes in a file have reached too far, the rest get a short reach, which keeps a long kernel cheap.
 _PATIENCE = 24
-# A widened tile, what is computed from it and the narrow original must share the Unified Buffer.
-_BYTES_PER_WIDENED_LANE = 12
 
 
 def widen_operand(file: CheckedFile, op: Op, operand: Value, wide: DType) -> Remedy | None:
-    """Make the operand of a reduction wide, from the first operation on that can overflow or round."""
-    narrow = NARROWER[wide]
-    cone = _survey_of(file).cone(operand, narrow)
-    if cone is None:
+    """Make the operand of a reduction wide, from the first operation on that can overflow or round.
+
+    A value that other code uses too stays as it is, and is cast where it enters what feeds only the reduction.
+    """
+    narrow, survey = NARROWER[wide], _survey_of(file)
+    whole = survey.cone(operand, narrow)
+    if whole is None:
         return widen_argument(file, op, "input", wide)
-    sources = [each for each in cone if not carriers(each, narrow)]
-    if wide == FP32 and all(each.name == "load" for each in sources) and (fix := _widen_loads(file, sources)):
+    sources = [each for each in whole if not carriers(each, narrow)]
+    only_loads = wide == FP32 and all(each.name == "load" for each in sources)
+    if only_loads and survey.only_feed_sums(sources) and (fix := _widen_loads(file, sources)):
         return fix
+    cone = _feeding_only(op, whole)
     trial = _Trial(file, wide, cone)
     for each in (*cone, op):
         inexact = not each.is_a(Trait.EXACT, Trait.BITWISE) and each.result.cond is None
         if inexact and each not in sources and each not in trial.changed:
             trial.widen_an_argument(each)
     return trial.remedy()
+
+
+def _feeding_only(reduction: Op, cone: list[Op]) -> list[Op]:
+    """The part of a cone that nothing else takes a value from."""
+    inside = {*cone, reduction}
+    leaking = [op for op in cone if not all(each in inside or each.is_a(Trait.RECORDS) for each in op.users)]
+    for op in leaking:
+        if op in inside:
+            inside.remove(op)
+            leaking += (each.op for each in op.inputs if each.op and each.op is not reduction)
+    return [op for op in cone if op in inside]
 
 
 def widen_argument(file: CheckedFile, op: Op, name: str, wide: DType) -> Remedy | None:
@@ -141,6 +160,23 @@ class _Survey:
         self.overruns += bool(pending)
         return None if pending or not found else sorted(found, key=lambda op: op.index)
 
+    def only_feed_sums(self, loads: list[Op]) -> bool:
+        """Whether all that is computed from these loads ends in sums, with no branch left out that may use them."""
+        for load in (twin for each in loads for twin in self.places[each.node, each.name]):
+            if folded(load.trace):
+                return False
+            reached = list(islice(load.downstream(lambda op: not _is_sum(op)), self.reach + 1))
+            others = (op for op in reached if not _is_sum(op))
+            if len(reached) > self.reach or any(
+                op.is_a(Trait.WRITES, Trait.STATES_DTYPE) or not op.users for op in others
+            ):
+                return False
+        return True
+
+
+def _is_sum(op: Op) -> bool:
+    return op.is_a(Trait.REDUCES, Trait.SCANS) and all(each in ("add", "mul") for _, each in combined_operands(op))
+
 
 _survey_of = remembered(_Survey)
 
@@ -155,7 +191,6 @@ class _Trial:
         self._wide, self._narrow, self._cone = wide, NARROWER[wide], set(cone)
         self._survey = _survey_of(file)
         self._places = self._survey.places
-        self._max_lanes = min(chip.ub_bytes for chip in file.target.chips) // _BYTES_PER_WIDENED_LANE
         self._followed: Counter[Trace] = Counter()
         self._steps: dict[Hashable, list[Change] | None] = {}
         self._joins: list[Op] = []
@@ -187,7 +222,7 @@ class _Trial:
         else:
             step = edits.cast(op, self._wide)
         for twin in self._edited(op, "", step):
-            if self._is_widened(twin, twin.result):
+            if self._is_widened(twin.result):
                 self._spread(twin)
 
     def widen_an_argument(self, op: Op) -> None:
@@ -206,7 +241,7 @@ class _Trial:
         site = op.site_of(name)
         is_plain = site and op.args[name].items is None and not site.text.startswith("*") and not _is_assigned(op, name)
         for twin in self._edited(op, name, edits.cast(op, self._wide, site) if is_plain else None):
-            if name in twin.args and self._is_widened(twin, twin.args[name]) and self._passes_on(twin, name):
+            if name in twin.args and self._is_widened(twin.args[name]) and self._passes_on(twin, name):
                 self._spread(twin)
 
     def _edited(self, op: Op, name: str, step: list[Change] | None) -> list[Op]:
@@ -219,13 +254,10 @@ class _Trial:
         self._safe &= not op.calls
         return self._places[op.node, op.name]
 
-    def _is_widened(self, op: Op, value: Value) -> bool:
+    def _is_widened(self, value: Value) -> bool:
         """Whether a cast changes this value's dtype. It must not be one that the wide dtype cannot hold."""
         self._possible &= value.types.within(self._narrow | {self._wide}) and not value.constexpr
-        if _is_wide(value, self._wide):
-            return False
-        self._safe &= op.facts.bounds(product(value.shape or ()))[0] <= self._max_lanes
-        return True
+        return not _is_wide(value, self._wide)
 
     def _spread(self, start: Op) -> None:
         pending = [start]
@@ -241,6 +273,7 @@ class _Trial:
             self.changed.add(op)
             # A result that nothing takes is returned to a caller that is not in view.
             self._safe &= op not in op.trace.dtype_reads and (bool(op.users) or op.name == "merge")
+            self._safe &= not (self._safe and self._wide == FP32 and is_compensated(op))
             for user in op.users:
                 taken = [n for n, each in user.args.items() if any(v.op is op for v in each.items or (each,))]
                 pending += [user for name in taken if self._passes_on(user, name)]
@@ -260,6 +293,8 @@ class _Trial:
             self._narrow_again(op, name)
         elif op.is_a(Trait.BITWISE) or op.given("fp_downcast_rounding") or op.given("overflow_mode"):
             self._safe = False
+        counts_on = counts_on_rounding if self._wide == FP32 else counts_on_wrapping
+        self._safe &= not counts_on(op, op.args[name], self._narrow)
         if op.is_a(Trait.ONE_DTYPE) and (op.name != "merge" or op in self._cone or not self._is_static(op)):
             self._joins.append(op)
             self._safe &= op.name != "carry"
@@ -287,12 +322,20 @@ class _Trial:
         dtypes = {each.args[name].types.only for each in twins if name in each.args}
         address = op.operand.pointer
         pointers = address.bases if address else op.args[name].types.varies_with
-        spelling = None
-        if len(dtypes) == 1 and (dtype := dtypes.pop()):
-            spelling = edits.spell(op, TL_NAME[dtype])
-        elif pointers and not op.calls and op.trace.parameters[min(pointers)].result.pointer:
+        spelling, only = None, dtypes.pop() if len(dtypes) == 1 else None
+        # A dtype that is written out would be wrong for any caller that tal does not see, and so in any helper.
+        if pointers and not op.calls and _stays_a_pointer(op.trace, min(pointers)) and (address or not only):
             spelling = f"{min(pointers)}.dtype.element_ty"
+        elif only and not op.calls:
+            spelling = edits.spell(op, TL_NAME[only])
         self._steps[op.node, name, "back"] = edits.cast_as(site, spelling) if site and spelling else None
+
+
+def _stays_a_pointer(trace: Trace, parameter: str) -> bool:
+    """Whether a parameter is a plain pointer all through its kernel. It may be advanced."""
+    rebound = (each for each in walk.statements(trace.kernel.body) if not isinstance(each, ast.AugAssign))
+    names = (name.id for each in rebound for target in walk.targets(each) for name in walk.target_names(target))
+    return bool(trace.parameters[parameter].result.pointer) and parameter not in names
 
 
 def _is_wide(value: Value, wide: DType) -> bool:

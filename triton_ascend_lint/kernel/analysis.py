@@ -94,6 +94,12 @@ class Analysis:
         with budget.Ledger(passes_on=set()):
             return self._traces(self._around.function(launch.kernel), launch, {}, budget.Ledger())
 
+    def again(self, kernel: Kernel, launch: Launch | None, declared: Declared) -> list[Trace]:
+        """More traces of a kernel, for the trial of a fix. Their cuts are not reported."""
+        self._steps = 0
+        with budget.Ledger(passes_on=set()):
+            return self._traces(kernel.function, launch, declared, kernel.ledger)
+
     def _traces(
         self, kernel: JitFunction, launch: Launch | None, declared: Declared, ledger: budget.Ledger
     ) -> list[Trace]:

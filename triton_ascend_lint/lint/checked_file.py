@@ -46,6 +46,8 @@ class CheckedFile:
         self.cuda_uses: Callable[[], list[Site]] = list
         #: Gives the traces of a launch whose kernel is in another file.
         self.interpret_foreign: Callable[[Launch], list[Trace]] = lambda _: []
+        #: Gives new traces of one of its kernels, with the value of every name, for a launch that may be made up.
+        self.interpret_again: Callable[[Kernel, Launch | None], list[Trace]] = lambda _, __: []
         #: Why the file or one of its kernels could not be analysed.
         self.unreadable: list[Problem] = []
         #: The classes of the selected rules that visit syntax.

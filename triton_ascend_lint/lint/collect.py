@@ -10,7 +10,7 @@ from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.lint.checked_file import CheckedFile
 from triton_ascend_lint.lint.findings import Finding, Fix, Related, Severity
 from triton_ascend_lint.lint.identity import identity_of
-from triton_ascend_lint.lint.report import Note, Report
+from triton_ascend_lint.lint.report import Note, Report, joined_edits
 from triton_ascend_lint.lint.rule import Rule
 from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.syntax.source import Span
@@ -62,7 +62,7 @@ def _place(rule: Rule, file: CheckedFile, report: Report) -> _Placed | None:
         return None
     fix = None
     if report.fix and report.fix.changes and all(each.source.path == file.path for each in report.fix.changes):
-        fix = Fix(report.fix.safe, tuple(sorted(each.edit for each in report.fix.changes)))
+        fix = Fix(report.fix.safe, joined_edits(report.fix.changes))
     kernel = calls[-1].label if calls else op.trace.kernel_name if op else report.kernel
     related = tuple(dict.fromkeys(map(_related, notes)))
     finding = Finding(

@@ -17,6 +17,8 @@ from triton_ascend_lint.target.release import Release
 class Change(NamedTuple):
     source: Source
     edit: Edit
+    #: For text that is put on one side of an expression, that expression.
+    around: Span | None = None
 
 
 class Remedy(NamedTuple):
@@ -24,6 +26,22 @@ class Remedy(NamedTuple):
 
     changes: tuple[Change, ...]
     safe: bool
+
+
+def joined_edits(changes: Iterable[Change]) -> tuple[Edit, ...]:
+    """In order. Insertions at one place become one, nested as the expressions that they are put around."""
+
+    def order(change: Change) -> tuple[Span, int, int, int]:
+        span, around = change.edit.span, change.around
+        if around is None:
+            return span, 1, 0, 0
+        closes = span[:2] == around[2:]
+        return (span, 0, -around.line, -around.column) if closes else (span, 2, -around.end_line, -around.end_column)
+
+    texts: dict[Span, str] = {}
+    for _, (span, text), _ in sorted(changes, key=order):
+        texts[span] = texts.get(span, "") + text
+    return tuple(Edit(*each) for each in texts.items())
 
 
 class Note(NamedTuple):

@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 import sys
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from triton_ascend_lint import budget
 from triton_ascend_lint.config.settings import Settings
+from triton_ascend_lint.fixes.combining import is_judged
+from triton_ascend_lint.fixes.trial import as_unsafe, tried
 from triton_ascend_lint.host.view import HostView
 from triton_ascend_lint.kernel.analysis import Analysis
 from triton_ascend_lint.lint import registry
@@ -56,12 +58,14 @@ def rules_for(settings: Settings, path: str) -> list[tuple[Rule, Severity | None
     return [(rule, levels.get(rule.code)) for rule in known.selected(settings.selections) if rule.code not in off]
 
 
-def analyse(job: Job, project: Project, record: str = "") -> tuple[CheckedFile, Consulted]:
-    """A file, and what was asked of the project for it. `record` is as for `Analysis`."""
+def analyse(
+    job: Job, project: Project, record: str = "", only: Collection[int] | None = None
+) -> tuple[CheckedFile, Consulted]:
+    """A file, and what was asked of the project for it. `record` is as for `Analysis`. `only` numbers some kernels."""
     file = CheckedFile(job.path, job.settings.target)
     try:
         with _deep_recursion(), budget.Ledger():
-            return file, _fill(file, load_module(job.path, job.data), job.settings, project, record)
+            return file, _fill(file, load_module(job.path, job.data), job.settings, project, record, only)
     except UnreadableError as error:
         problem = Problem(error.span, error.reason)
     except RecursionError:
@@ -71,7 +75,9 @@ def analyse(job: Job, project: Project, record: str = "") -> tuple[CheckedFile, 
     return file, {}
 
 
-def _fill(file: CheckedFile, module: Module, settings: Settings, project: Project, record: str) -> Consulted:
+def _fill(
+    file: CheckedFile, module: Module, settings: Settings, project: Project, record: str, only: Collection[int] | None
+) -> Consulted:
     host = HostView(project, module, {each.name: each for each in settings.sizes})
     file.module, file.patched = module, host.patched_names()
     file.directives = directives = Directives(module, [each.node for each in host.kernels], registry.load().codes)
@@ -80,15 +86,22 @@ def _fill(file: CheckedFile, module: Module, settings: Settings, project: Projec
             **{name: each.dtypes for name, each in directives.declarations.get(kernel.node, {}).items()},
             **{name: frozenset({dtype}) for name, dtype in settings.dtypes if name in kernel.parameters},
         }
-        for kernel in host.kernels
+        for number, kernel in enumerate(host.kernels)
+        if only is None or number in only
     }
     analysis = Analysis(host, settings.target.releases, follow_padding, record)
     for each in analysis.run(declared):
         file.add(each)
+    recording = Analysis(host, settings.target.releases, follow_padding, "names")
+    file.interpret_again = lambda kernel, launch: recording.again(kernel, launch, declared[kernel.function])
+    file.around = host
+    if only is not None:
+        file.launches = [each for kernel in file.kernels for each in kernel.launches if each.site.path == file.path]
+        return host.consulted
     file.config_calls, file.interpret_foreign = host.config_calls(), analysis.of_foreign
     launches = host.launches_here()
     file.launches = [each for each in launches if each.kernel.path == file.path or settings.covers(each.kernel.path)]
-    file.contradictions, file.cuda_uses, file.around = host.contradictions(), host.cuda_uses, host
+    file.contradictions, file.cuda_uses = host.contradictions(), host.cuda_uses
     return host.consulted
 
 
@@ -102,26 +115,58 @@ def check_file(job: Job, project: Project) -> FileResult:
     file.visitors = visitors
     findings: list[Finding] = []
     faults = []
-    for rule, level in sorted(rules, key=lambda each: _LAST_RULES.get(each[0].code, 0)):
+    for rule in _in_order(rules):
         try:
             with _deep_recursion():
-                found = list(collect(rule, file, _reports(rule, file)))
+                findings += list(collect(rule, file, _reports(rule, file)))
         except (Exception, SystemExit) as error:
             faults.append(_fault(f"the rule {rule.code} ({rule.name})", job.path, error))
-            continue
-        findings += (each._replace(severity=level or each.severity) for each in found)
-    findings.sort(key=lambda each: each.order)
     completed = () if file.unreadable else tuple(rule.code for rule, _ in rules)
-    result = FileResult(tuple(findings), len(file.kernels), tuple(faults), (), completed)
+    result = FileResult((), len(file.kernels), tuple(faults), (), completed)
     try:
         with _deep_recursion():
             result = _with_task(result, file, job.settings)
+            if job.settings.task == "check" and any(each.fix and each.fix.safe for each in findings):
+                findings = tried(file, job.data, findings, _Reanalyser(job, project, rules, consulted))
     except Exception as error:
+        findings = list(map(as_unsafe, findings))
         result = result._replace(faults=(*faults, _fault("the check", job.path, error)))
+    levels = {rule.code: level for rule, level in rules}
+    findings = [each._replace(severity=levels[each.code] or each.severity) for each in findings]
+    result = result._replace(findings=tuple(sorted(findings, key=lambda each: each.order)))
     # Leaving this to the garbage collector takes a third of a large run's time, and twice the memory.
     for trace in file.traces:
         trace.discard()
     return result._replace(consulted=tuple(consulted.items()))
+
+
+def _in_order(rules: list[tuple[Rule, Severity | None]]) -> list[Rule]:
+    return sorted((rule for rule, _ in rules), key=lambda each: _LAST_RULES.get(each.code, 0))
+
+
+class _Reanalyser:
+    """Implements `Analyser`. A fix must not add what a rule would report, even one that this run leaves out."""
+
+    def __init__(
+        self, job: Job, project: Project, rules: list[tuple[Rule, Severity | None]], consulted: Consulted
+    ) -> None:
+        self._job, self._project, self._consulted = job, project, consulted
+        selected = _in_order(rules)
+        others = [each for each in registry.load().rules if each.default and each.code not in _LAST_RULES]
+        self._rules = [each for each in dict.fromkeys(selected + others) if is_judged(each.code) and not each.visitor]
+
+    def file(self, data: bytes, only: Collection[int] | None) -> CheckedFile | None:
+        file, consulted = analyse(self._job._replace(data=data), self._project, only=only)
+        self._consulted.update(consulted)
+        return file if file.module else None
+
+    def findings(self, file: CheckedFile, codes: Collection[str] | None = None) -> list[Finding]:
+        found: list[Finding] = []
+        for rule in (each for each in self._rules if codes is None or each.code in codes):
+            # A rule that fails has been reported for that, or was not asked for. It must not stop every fix.
+            with suppress(Exception, SystemExit):
+                found += list(collect(rule, file, _reports(rule, file)))
+        return found
 
 
 def _with_task(result: FileResult, file: CheckedFile, settings: Settings) -> FileResult:
