@@ -28,6 +28,7 @@ device:
 | Up to 3.2.2, a name that is assigned a tuple; from 3.5 on, more names than values | One name for each value |
 | Up to 3.2.2, a plain Python number before a constant, as in `float("inf") * -1` | A name with `: tl.constexpr` |
 | Up to 3.2.1, `tl.cdiv(A, B) + 1` or `tl.static_range(tl.cdiv(A, B))` of constants | The same |
+| In 3.2.0, a tensor descriptor that the host makes | `tl.make_block_ptr` |
 | In SIMT-only mode, from 3.2.1 on, a `tl.arange` whose length is no power of two | The next power of two, and a mask |
 
 These pass the front end, and fail or crash in a later stage. They were seen with 3.2.0, and are reported for it alone:

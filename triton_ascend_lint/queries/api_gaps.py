@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 from difflib import get_close_matches
+from itertools import islice
 from typing import NamedTuple
 
 from triton_ascend_lint.kernel.certainty import is_probed
@@ -32,7 +33,7 @@ class Gap(NamedTuple):
     def what(self) -> str:
         if self.keyword:
             return words("`{keyword}=` in `{name}`", keyword=self.keyword, name=short(self.name))
-        if self.op:
+        if self.name[0] == ".":
             return words("the tensor method `{name}`", name=self.name)
         name = short(self.name) if self.trace else self.name
         return words("a working `{name}`", name=name) if api.is_stub(self.name, self.releases[0]) else f"`{name}`"
@@ -47,7 +48,7 @@ class Gap(NamedTuple):
             close = get_close_matches(self.keyword, api.keywords_of(self.name, release) or (), 1)
             close = ["axis"] if self.keyword == "dim" and not api.lacks_keyword(self.name, "axis", release) else close
             return words("write `{keyword}=`", keyword=close[0]) if close else words("remove it")
-        if self.op:
+        if self.name[0] == ".":
             return words("a tensor in a kernel is not a torch tensor: use a `tl` function, or `.to(dtype)` to convert")
         if homes := api.homes(self.name, release):
             return words(
@@ -108,6 +109,8 @@ def gaps_in(
             releases = tuple(release for release in selected if _is_lacking(use, release, failed))
             if releases and patched.isdisjoint(use.name.split(".")[2:]):
                 gaps.setdefault(use.site, Gap(use.site, use.name, releases, trace))
+        for gap in _in_other_files(trace, selected, patched):
+            gaps.setdefault((gap.site, trace.kernel), gap)
         for gap in _in_calls(trace, selected):
             if gap.op and not is_probed(gap.op.facts):
                 gaps.setdefault((gap.site, gap.keyword), gap)
@@ -120,6 +123,15 @@ def _is_lacking(use: ApiUse, release: Release, failed_imports: set[tuple[str, Re
         return api.is_stub(use.name, release)
     # A use that spells out the missing part needs mending even after the import is mended.
     return (part, release) not in failed_imports or part.rpartition(".")[2] in use.site.text.split(".")[1:]
+
+
+def _in_other_files(trace: Trace, selected: tuple[Release, ...], patched: frozenset[str]) -> Iterator[Gap]:
+    """A function that another file's helper calls, which is reported at the call of that helper."""
+    for use in (each for each in trace.api_uses if not each.guarded and each.site.path != trace.kernel.ref.path):
+        releases = tuple(release for release in selected if _is_lacking(use, release, set()))
+        if releases and patched.isdisjoint(use.name.split(".")[2:]):
+            calls = (op for op in trace.ops if op.api == use.name and op.site.contains(use.site))
+            yield from (Gap(use.site, use.name, releases, trace, op) for op in islice(calls, 1))
 
 
 def _in_calls(trace: Trace, selected: tuple[Release, ...]) -> Iterator[Gap]:

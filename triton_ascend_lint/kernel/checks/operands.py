@@ -211,6 +211,14 @@ def literal_fits(op: Op) -> Rejection | None:
     return None
 
 
+def tensor_first(op: Op) -> Rejection | None:
+    a, b = op.inputs[:2]
+    if op.label != "keyword" and a.constexpr and not b.constexpr and sure.is_constant(a) and sure.is_run_time(b):
+        problem = fault("wrong-operand", "{name} takes a constant only as its right operand", name=spelled(op))
+        return Rejection(Ground.TYPE, problem, words("swap the operands"), only="constant-first-bits")
+    return None
+
+
 def no_masks(only: str = "") -> Check:
     def check(op: Op) -> Rejection | None:
         if op.result.types.only != BOOL or op.result.constexpr:

@@ -80,6 +80,17 @@ def unsupported(op: Op) -> Rejection | None:
     return Rejection(Ground.CONSTRUCT, problem, advice, only="tuple-values" * isinstance(op.node, ast.ListComp))
 
 
+def gpu_descriptor(op: Op) -> Rejection | None:
+    """The descriptors that a host makes for NVIDIA's copy engine."""
+    is_raw = op.api.startswith("triton.language._experimental_descriptor_")
+    origin = op.operand.op if op.name != "unknown" and op.args and not op.api else None
+    if is_raw or (origin and origin.name == "param" and not op.trace.is_of_helper):
+        problem = fault("gpu-descriptor", "a tensor descriptor that the host makes does not compile")
+        advice = words("pass the tensor, and use `tl.make_block_ptr`")
+        return Rejection(Ground.CONSTRUCT, problem, advice, only="host-descriptors", cause="host descriptor")
+    return None
+
+
 def redefinition(op: Op) -> Rejection | None:
     problem = fault(
         "redefined-constexpr", "`{name}` is already defined, so it cannot be made a `constexpr`", name=op.label

@@ -45,7 +45,7 @@ for _name, _check in {
     _record(_name, None, "", T.RECORDS, checks=(_check,))
 _record("branch", None, checks=(python.condition,))
 describe("jump compare_chain assign_chain assign_item called_dtype subscript", None, is_function=False)
-describe("unknown", None, "", T.OPAQUE, is_function=False)
+describe("unknown", None, "", T.OPAQUE, is_function=False, checks=(python.gpu_descriptor,))
 describe("range static_range parallel", None, "", T.LOOPS, is_function=False)
 describe(
     "loop",

@@ -224,9 +224,13 @@ _operators(
     T.LOGIC,
     T.IN_ADDRESS,
     rule=promotion.bitwise,
-    checks=(*_BROADCAST, *(_unless_keyword(each) for each in _ON_BITS if each not in _BROADCAST)),
+    checks=(
+        *_BROADCAST,
+        *(_unless_keyword(each) for each in _ON_BITS if each not in _BROADCAST),
+        operands.tensor_first,
+    ),
 )
-_operators("xor", T.FOLDS, T.BITWISE, T.LOGIC, rule=promotion.bitwise, checks=_ON_BITS)
+_operators("xor", T.FOLDS, T.BITWISE, T.LOGIC, rule=promotion.bitwise, checks=(*_ON_BITS, operands.tensor_first))
 _operators("shl", T.FOLDS, T.BITWISE, T.COMPUTES, T.IN_ADDRESS, rule=promotion.bitwise, checks=_ON_BITS)
 _operators("shr", T.FOLDS, T.BITWISE, T.COMPUTES, rule=promotion.bitwise, checks=_ON_BITS)
 _operators("matmul", T.FOLDS, checks=(python.unsupported,))

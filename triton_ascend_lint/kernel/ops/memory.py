@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from triton_ascend_lint.kernel import types
-from triton_ascend_lint.kernel.checks import arguments, later, memory, operands
+from triton_ascend_lint.kernel.checks import arguments, later, memory, operands, python
 from triton_ascend_lint.kernel.geometry import Block, Pointer, Shape, broadcast
 from triton_ascend_lint.kernel.ops.control import nothing
 from triton_ascend_lint.kernel.ops.registry import Padding, describe, operation
@@ -143,7 +143,7 @@ def _advance(op: Op) -> Value:
     return result
 
 
-@operation("load_tensor_descriptor", "desc")
+@operation("load_tensor_descriptor", "desc", checks=(python.gpu_descriptor,))
 def _load_descriptor(op: Op) -> Value:
     descriptor = op.operand
     return Value(
@@ -158,5 +158,5 @@ def _gather_from_memory(op: Op) -> Value:
     return Value(_element(op.operand), index.shape if index else None)
 
 
-describe("store_tensor_descriptor", nothing, "", T.OPAQUE)
+describe("store_tensor_descriptor", nothing, "", T.OPAQUE, checks=(python.gpu_descriptor,))
 describe("index_put scatter_ub_to_out", nothing)
