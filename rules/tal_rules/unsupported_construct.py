@@ -40,7 +40,7 @@ These pass the front end, and fail or crash in a later stage. They were seen wit
 | A combiner of `tl.reduce` that ends in `where`, `-`, `/`, `log` or `sqrt` | `tl.sum`, `tl.max` and `tl.min` |
 | A helper that returns under a run-time test, unless it just picks a scalar, outside any block | One `return` |
 | An atomic add of a `tl.dot` that another `tl.dot` feeds | A store to a buffer of its own |
-| The result of a scalar atomic in an address | An atomic on a tensor of one lane |
+| The result of a scalar atomic, used only in an address | An atomic on a tensor of one lane |
 | An access that starts at a constant negative offset, even under a mask | Clamped offsets |
 
 What follows `if FLAG: return` is compiled, and so are both sides of a run-time branch. Up to 3.2.2 a constant does not

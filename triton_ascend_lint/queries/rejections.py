@@ -32,6 +32,8 @@ def rejections(trace: Trace) -> list[Rejected]:
     none = frozenset[Release]()
     for op in trace.compiled:
         before = none.union(*(spoilt.get(each.op, none) for each in op.inputs)) if spoilt else none
+        if op.api and not _is_known(op.api):
+            before = frozenset(trace.releases)
         for why in _checked(op) if len(before) < len(trace.releases) else ():
             if _is_doubtful(op, why):
                 continue
@@ -60,8 +62,6 @@ def _is_doubtful(op: Op, why: Rejection) -> bool:
 
 
 def _checked(op: Op) -> Iterator[Rejection]:
-    if op.api and not _is_known(op.api):
-        return
     if op.api and op.name != "loop" and (why := well_called(op) or _malformed(op)):
         yield why
     for check in OPERATIONS[op.name].checks:

@@ -25,9 +25,9 @@ def _refused(op: Op, problem: str, advice: str, *operands: Value) -> Rejection |
 
 def _is_kept(op: Op) -> bool:
     """What no store depends on is removed before those stages."""
-    return op.is_a(T.WRITES, "early_return") or any(
-        each.is_a(T.WRITES) for each in islice(op.downstream(lambda _: True), FAR)
-    )
+    # A pointer that is only handed to the next turn of a loop is made an offset, and compiles.
+    users = op.downstream(lambda each: each.name != "carry" or not op.result.pointer)
+    return op.is_a(T.WRITES, "early_return") or any(each.is_a(T.WRITES) for each in islice(users, FAR))
 
 
 def chosen_pointer(op: Op) -> Rejection | None:
@@ -90,11 +90,14 @@ def atomic_of_chained_dots(op: Op) -> Rejection | None:
 
 
 def atomic_as_address(op: Op) -> Rejection | None:
-    if op.result.shape == () and op.name != "atomic_cas" and sure.has_shape(op.operand):
-        for user in islice(op.downstream(lambda each: each.is_a(T.ARITHMETIC, T.VIEWS, "cast")), FAR):
-            if user.name == "addptr" and _is_kept(user):
-                problem = fault("atomic-address", "the result of a scalar atomic cannot be used in an address")
-                return _refused(op, problem, words("make the atomic a tensor of one lane, with `+ tl.arange(0, 1)`"))
+    """It compiles once the result is also stored or tested."""
+    if op.result.shape != () or op.name == "atomic_cas" or not sure.has_shape(op.operand):
+        return None
+    steps = (T.ARITHMETIC, T.VIEWS, "cast")
+    uses = [each for each in islice(op.downstream(lambda each: each.is_a(*steps)), FAR) if not each.is_a(*steps)]
+    if uses and all(each.name == "addptr" for each in uses) and any(map(_is_kept, uses)):
+        problem = fault("atomic-address", "the result of a scalar atomic cannot be used only in an address")
+        return _refused(op, problem, words("make the atomic a tensor of one lane, with `+ tl.arange(0, 1)`"))
     return None
 
 
