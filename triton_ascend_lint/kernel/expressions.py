@@ -305,8 +305,7 @@ class Expressions:
             return self.call(self._attribute_of(owner, node.func), self.arguments(node), node)
         arguments = self.arguments(node)
         arguments.positional.insert(0, (owner, node.func.value))
-        # A tensor descriptor has a `load`, and a `store` that takes a list of offsets.
-        if name == "load" or (name == "store" and any(each.items is not None for each in arguments.values()[1:2])):
+        if _is_of_descriptor(name, arguments.values()):
             return self._operation(f"{name}_tensor_descriptor", "", arguments, node)
         return self._operation(name, f".{name}", arguments, node)
 
@@ -349,6 +348,12 @@ class Expressions:
         for given, made in zip(scalars, result.parts, strict=False):
             scoping.keep_type(self.m, node, "", given, made, "combiner")
         return ",".join(each.op.name if each.op else "" for each in result.items or (result,))
+
+
+def _is_of_descriptor(method: str, given: list[Value]) -> bool:
+    """A tensor descriptor shares the names of its methods with tensors. Those that write take a list of offsets."""
+    takes_offsets = len(given) > 1 and given[1].items is not None and method.startswith(("store", "atomic_"))
+    return method == "load" or takes_offsets or (method == "gather" and given[0].shape == ())
 
 
 def _is_static(value: Value) -> bool:

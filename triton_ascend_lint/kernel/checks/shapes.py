@@ -301,7 +301,7 @@ def matrices(op: Op) -> Rejection | None:
         is_turned = len(a.shape) == len(b.shape) == 2 and a.shape[-1] == b.shape[-1]
         advice = words("it takes `[M, K]` and `[K, N]`")
         advice = words("transpose the second with `tl.trans`") if is_turned else advice
-        return mismatch(found, problem, advice, a, b)._replace(is_telling=is_turned)
+        return mismatch(found, problem, advice, a, b)._replace(is_telling=is_turned and a.shape != b.shape)
     if accumulator is None or accumulator.shape is None or not (made := op.result.shape):
         return None
     found = clash(op, zip(accumulator.shape, made, strict=True)) if len(made) == len(accumulator.shape) else None
