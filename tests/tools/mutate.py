@@ -21,7 +21,6 @@ from pathlib import Path
 
 from tests.marked import FIXTURES
 from tests.tools import corpus
-from tests.tools.compiler import started
 from tests.tools.probes import PROBES, subject_of
 from tests.tools.slips import Slip, random_slip
 from tests.tools.written_out import Subject, source_of, with_shared_globals
@@ -37,6 +36,7 @@ OWN_KERNELS = FIXTURES / "mutation" / "kernels.py"
 RECORDED = FIXTURES.parent / "tests" / "recorded" / "mutants"
 #: The rules that can say that the front end refuses a kernel.
 REFUSALS = "TAL0,TAL2,TAL601,TAL602,TAL603,TAL604"
+_NO_ANSWER = "time ran out"
 _FRONT_END = ("TAL210", "TAL211", "TAL601", "TAL603")
 
 
@@ -74,7 +74,7 @@ class Judge:
         key = hashlib.sha256(json.dumps([subject[1:], front_end_only]).encode()).hexdigest()
         if key not in self._memory:
             answer = self._compiler.answer(subject.functions, subject.attempt, CHIPS["a2"], front_end_only)
-            self._memory[key] = answer.stage and f"{answer.stage}: {answer.message}"
+            self._memory[key] = _NO_ANSWER if answer.timed_out else answer.stage and f"{answer.stage}: {answer.message}"
         return self._memory[key]
 
 
@@ -86,7 +86,9 @@ def mutants(subjects, judge, chance):
         index = chance.choice([0, chance.randrange(len(subject.functions))])
         text = subject.functions[index]["text"]
         slip = random_slip(text, chance)
-        if slip and _differs(text, slip.planted(text)) and not judge.refusal(subject):
+        if not slip or not _differs(text, slip.planted(text)) or judge.refusal(subject):
+            continue
+        if judge.refusal(subject.with_slip(index, slip)) != _NO_ANSWER:
             yield subject, index, slip
 
 

@@ -157,8 +157,8 @@ def new_axes(op: Op) -> Rejection | None:
         return mismatch(None, problem, words("a number broadcasts as it is: remove the index"), value)
     # A `:` is skipped over, so one too many shows only when a new axis comes after it.
     rank = len(value.shape)
-    for position, entry in enumerate(op.label.split(",")):
-        if entry == "None" and 0 < rank < position:
+    for position, entry in enumerate(op.label.split(",")) if rank else ():
+        if entry == "None" and rank < position:
             return bad_axis(op, value, position - 1)
         rank += entry == "None"
     return None
