@@ -21,10 +21,12 @@ from pathlib import Path
 
 from tests.marked import FIXTURES
 from tests.tools import corpus
+from tests.tools.compiler import PYTHON
 from tests.tools.probes import PROBES, subject_of
 from tests.tools.slips import Slip, random_slip
 from tests.tools.written_out import Subject, source_of, with_shared_globals
 from triton_ascend_lint import check
+from triton_ascend_lint.compile.compiler import Compiler
 from triton_ascend_lint.compile.planning import plans_of
 from triton_ascend_lint.config.reading import Configs, Overrides
 from triton_ascend_lint.project.prefilter import shows_kernels
@@ -212,7 +214,7 @@ def main():
     options = parser.parse_args()
     corpus.DEFAULT_ROOT.mkdir(exist_ok=True)
     with (
-        started() as compiler,
+        Compiler(PYTHON, seconds=30) as compiler,
         shelve.open(str(corpus.DEFAULT_ROOT / f"answers-{options.release}{'-probes' * options.probes}")) as memory,
     ):
         judge = Judge(compiler, memory)
