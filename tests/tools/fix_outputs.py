@@ -17,6 +17,8 @@ from tests.tools.fix_kernels import RESIDUE, TORCH, WRITTEN, generated
 _RIGHT = {"fp16": 4e-3, "bf16": 3e-2, "fp32": 4e-3}
 #: A weight and its residue together hold about twice as many bits.
 _RIGHT_WITH_RESIDUE = 2e-5
+#: The interpreter takes a maximum lane by lane in Python, so a kernel with one is run on this block size.
+_SHORT = 64
 
 
 def outputs(function, kernel, seed, scale, go, flag, is_ideal=False):
@@ -69,6 +71,8 @@ def main():
     warnings.simplefilter("ignore")
     for seed, *paths in json.load(sys.stdin):
         kernel, outcomes, third = generated(seed), [], Path(paths[0]).with_suffix(".ideal")
+        if "tl.dot" not in kernel.source and ("tl.max" in kernel.source or "tl.min" in kernel.source):
+            kernel = kernel._replace(block=_SHORT, n=kernel.n - kernel.block + _SHORT)
         third.write_text(kernel.ideal_source, encoding="utf-8")
         old, new, right = (runpy.run_path(str(each))["k"] for each in (*paths, third))
         for scale, go, flag in itertools.product((0.5, 30), (0, 1), (False, True)):
