@@ -121,6 +121,24 @@ def test_wrap_around_that_may_be_meant(tmp_path, use, is_safe):
     assert safety(tmp_path, kernel(SUM + use, "x.char(), out.int(), 100, 0, False, 128"), "TAL103") == [is_safe]
 
 
+def test_a_shared_term_that_still_wraps(tmp_path):
+    body = "x = tl.load(x_ptr + at); t = x * x; tl.store(o_ptr, tl.sum(t, 0)); tl.store(x_ptr + at, t)"
+    assert safety(tmp_path, kernel(body, "x.char(), out.int(), 100, 0, False, 128"), "TAL103") == [False]
+
+
+@pytest.mark.parametrize(("term", "is_safe"), [("x", True), ("0 - x", False)])
+def test_an_extreme_integer_fill_that_would_wrap(tmp_path, term, is_safe):
+    body = f"x = tl.load(x_ptr + at, at < n, care_padding=False); tl.store(o_ptr, tl.min({term}, 0))"
+    assert safety(tmp_path, kernel(body, "x.char(), out.int(), 100, 0, False, 128"), "TAL301") == [is_safe]
+
+
+def test_an_infinite_fill_beside_lanes_that_stay_undefined(tal, project):
+    loads = "".join(f"{each} = tl.load(x_ptr + at + {n}, at < n, care_padding=False); " for n, each in enumerate("xy"))
+    body = loads + "tl.store(o_ptr, tl.sum(x * y + 1.0, 0)); tl.store(o_ptr + 1, tl.max(x, 0))"
+    path = project("k.py", HEADER + kernel(body, "x.float(), out, 100, 0, False, 128"))
+    assert tal(*FIX).status == 1 and "inf" not in path.read_text()
+
+
 def test_a_value_that_is_shared_keeps_its_dtype(tal, project):
     body = "x = tl.load(x_ptr + at); y = x * 0.1; tl.store(o_ptr, tl.sum(y, 0)); tl.store(x_ptr + at, x + y)"
     path = project("k.py", HEADER + kernel(body))

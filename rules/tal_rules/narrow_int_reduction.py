@@ -37,8 +37,8 @@ def run(x, out):
 
 The fix casts to int32 at the first arithmetic that can wrap, or else at the sum. It is unsafe where the wrap-around may
 be meant, as in a checksum: when the result is compared, cast or stored in a narrow dtype, or reaches `%` or bit
-operations. So it is in the cases that TAL101 lists. There is no fix when another launch passes a dtype that int32
-cannot hold.
+operations. So it is where other code uses a term that can wrap, which then stays narrow, and in the cases that TAL101
+lists. There is no fix when another launch passes a dtype that int32 cannot hold.
 """
 
 from collections.abc import Iterator

@@ -36,8 +36,8 @@ def total(x_ptr, out_ptr, n, B: tl.constexpr):
 
 The fix adds the `other=` that arrives at every reduction as its identity: 0 for a sum, minus infinity for a maximum or
 a softmax. That is safe, since it only defines lanes that were undefined. When no one value suits every use, the fix
-also adds a `tl.where` or a mask, and is unsafe. Where the mask may be None, `other=` would not compile, so the fix
-removes `care_padding=False` if zeros will do.
+also adds a `tl.where` or a mask, and is unsafe. So is an integer's extreme value that passes through arithmetic. Where
+the mask may be None, `other=` would not compile, so the fix removes `care_padding=False` if zeros will do.
 """
 
 from collections.abc import Iterator

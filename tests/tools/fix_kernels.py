@@ -1,7 +1,7 @@
 """Seeded kernels that have fixable faults, beside the code that a fix could harm.
 
-Each output says what it is held to. `IDEAL`: the same kernel on wide data with no padding. `WRITTEN`: what the kernel
-gives as it is, since it means the rounding or the wrap-around. `RESIDUE`: added to the output before it, the ideal.
+Each output says what it is held to. `IDEAL`: the same kernel on wide data with no padding. `WRITTEN`: the same on its
+own data, since it means the rounding or the wrap-around. `RESIDUE`: added to the output before it, the ideal.
 """
 
 import random

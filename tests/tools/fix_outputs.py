@@ -21,7 +21,7 @@ _RIGHT_WITH_RESIDUE = 2e-5
 _SHORT = 64
 
 
-def outputs(function, kernel, seed, scale, go, flag, is_ideal=False):
+def outputs(function, kernel, seed, scale, go, flag, is_padded=True, is_wide=False):
     """In float64. None if the kernel does not run."""
     import torch
 
@@ -30,14 +30,14 @@ def outputs(function, kernel, seed, scale, go, flag, is_ideal=False):
     def tensor(dtype, scale):
         values = torch.randn(kernel.block, generator=chance) * scale
         values = (values if dtype[0] != "i" else (values * 4).round().clamp(-127, 127)).to(getattr(torch, TORCH[dtype]))
-        return values.to(torch.int32 if dtype[0] == "i" else torch.float32) if is_ideal else values
+        return values.to(torch.int32 if dtype[0] == "i" else torch.float32) if is_wide else values
 
     inputs = [tensor(kernel.dtype, scale) for _ in "xy"]
     made = [tensor(each.dtype, each.is_state) for each in kernel.outputs]
     # A flag that drops the mask is only for whole blocks.
     n = kernel.block if flag and "None if FLAG" in kernel.source else kernel.n
     try:
-        function[(1,)](*inputs, *made, n, go, flag, n if is_ideal else kernel.block)
+        function[(1,)](*inputs, *made, n, go, flag, kernel.block if is_padded else n)
     except Exception:
         return None
     return [each[:n].double() for each in made]
@@ -49,14 +49,13 @@ def error(found, expected):
     return float(((found - expected).abs() / scale).nan_to_num(float("inf")).masked_fill(same, 0).max())
 
 
-def compared(kernel, before, after, ideal):
+def compared(kernel, before, after, ideal, written):
     """For each output: `kept`, `mended`, `wrong` in both versions, or `worse`."""
     for number, (dtype, held_to, _) in enumerate(kernel.outputs):
-        if held_to != WRITTEN and ideal is None:
+        if (right := written if held_to == WRITTEN else ideal) is None:
             continue
         old, new, expected = (
-            each[number] + each[number - 1] if held_to == RESIDUE else each[number]
-            for each in (before, after, before if held_to == WRITTEN else ideal)
+            each[number] + each[number - 1] if held_to == RESIDUE else each[number] for each in (before, after, right)
         )
         limit = _RIGHT_WITH_RESIDUE if held_to == RESIDUE else 0 if held_to == WRITTEN else _RIGHT.get(dtype, 0)
         old, new = error(old, expected), error(new, expected)
@@ -79,8 +78,10 @@ def main():
             if (before := outputs(old, kernel, seed, scale, go, flag)) is None:
                 continue
             after = outputs(new, kernel, seed, scale, go, flag)
-            ideal = outputs(right, kernel, seed, scale, go, flag, is_ideal=True)
-            found = compared(kernel, before, after, ideal) if after else [("all", "worse")]
+            ideal = outputs(right, kernel, seed, scale, go, flag, is_padded=False, is_wide=True)
+            is_meant = any(each.held_to == WRITTEN for each in kernel.outputs)
+            written = outputs(right, kernel, seed, scale, go, flag, is_padded=False) if is_meant else None
+            found = compared(kernel, before, after, ideal, written) if after else [("all", "worse")]
             outcomes += ([outcome, f"output {n} at {scale=}, {go=}, FLAG={flag}"] for n, outcome in found)
         print(json.dumps([Path(paths[0]).name, outcomes]), flush=True)
 

@@ -105,7 +105,17 @@ def define_padding(load: Op, uses: list[Use]) -> Remedy | None:
         steps += [copy_mask(op, load, use.pad.mask) for op, use in bare.items()]
     # Beside another load's undefined lanes, an infinity is sure to spoil what garbage might have left alone.
     spoils = math.isinf(fill) and not all(is_mended(use, replayed) for use in uses)
-    return edits.remedy(fill_with(load, fill), *steps, safe=not steps and not spoils)
+    # The replay takes an integer's extreme for an infinity, but arithmetic wraps it round.
+    wraps = (
+        math.isinf(fill) and load.result.types.within(INTEGERS) and any(map(_computes_with_extreme, replayed.values()))
+    )
+    return edits.remedy(fill_with(load, fill), *steps, safe=not (steps or spoils or wraps))
+
+
+def _computes_with_extreme(op: Op) -> bool:
+    fills = (pad.fill for each in op.inputs if each.types.within(INTEGERS) for pad in each.padding)
+    is_extreme = any(not isinstance(each, Held) and math.isinf(each) for each in fills)
+    return is_extreme and not op.is_a(Trait.SELECTS, Trait.COMBINES, Trait.COMPARES, Trait.ACCESSES, "cast")
 
 
 def _misfires(replayed: dict[Op, Op]) -> int:

@@ -49,11 +49,18 @@ def widen_operand(file: CheckedFile, op: Op, operand: Value, wide: DType) -> Rem
         return fix
     cone = _feeding_only(op, whole)
     trial = _Trial(file, wide, cone)
-    for each in (*cone, op):
-        inexact = not each.is_a(Trait.EXACT, Trait.BITWISE) and each.result.cond is None
-        if inexact and each not in sources and each not in trial.changed:
+    inexact = [each for each in (*whole, op) if _may_lose(each) and each not in sources]
+    for each in inexact:
+        if (each is op or each in cone) and each not in trial.changed:
             trial.widen_an_argument(each)
-    return trial.remedy()
+    # Terms that still wrap cancel out only in a sum that wraps too.
+    is_partial = wide != FP32 and not {*cone, op}.issuperset(inexact)
+    fix = trial.remedy()
+    return fix and fix._replace(safe=fix.safe and not is_partial)
+
+
+def _may_lose(op: Op) -> bool:
+    return not op.is_a(Trait.EXACT, Trait.BITWISE) and op.result.cond is None
 
 
 def _feeding_only(reduction: Op, cone: list[Op]) -> list[Op]:
