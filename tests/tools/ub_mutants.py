@@ -1,6 +1,6 @@
 """Plant one slip of size or layout at a time, ask the compiler, and compare TAL501 and TAL506 with its answers.
 
-python -m tests.tools.ub_mutants tuning|held-out|own [--seed N] [--count N] [--chip C] [--cache DIR] [--misses]
+python -m tests.tools.ub_mutants tuning|held-out|own      real kernels, split by file; or our own
 python -m tests.tools.ub_mutants --record      our own kernels, which `tests/test_ub_mutants.py` replays
 
 One block size of a kernel is doubled until it overflows. That size, and 2 and 4 times it, are the slips of size. The
@@ -16,8 +16,10 @@ import json
 import random
 import re
 import tempfile
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -120,6 +122,21 @@ def mutants_of(guesses: list[Subject], oracle: Oracle, seed: int) -> Iterator[Mu
             yield Mutant(slip.__name__, changed, oracle.ask(changed))
 
 
+def first_errors(guesses: list[Subject], oracle: Oracle, seed: int) -> Iterator[Mutant]:
+    """Where a false error is likeliest: the least size that gets one, with a slip of layout or without."""
+    rng = random.Random(f"{seed} {guesses[0].name}")
+    slip, block = rng.choice((None, None, *_LAYOUTS)), rng.choice(guesses[0].blocks)
+    subject = (slip and slip(guesses[0], rng)) or guesses[0]
+
+    def is_error(size: int) -> bool:
+        return bool(verdict_on(source_of(subject.resized(**{block: size})), oracle.chip).errors)
+
+    sizes = sorted(factor << power for power in range(3, 17) for factor in (2, 3))
+    if (at := bisect_left(sizes, True, key=is_error)) < len(sizes):
+        grown = subject.resized(**{block: sizes[at]})
+        yield Mutant("first error", grown, oracle.ask(grown))
+
+
 def verdict_on(source: str, chip: str) -> Verdict:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "kernel.py")
@@ -168,7 +185,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("share", nargs="?", choices=("tuning", "held-out", "own"), default="own")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--count", type=int, default=72, help="how many kernels")
+    parser.add_argument("--count", type=int, help="how many kernels")
+    parser.add_argument("--gpu", action="store_true", help="take the libraries' kernels for other hardware")
+    parser.add_argument("--first-errors", action="store_true", help="compile only the least size that gets an error")
     parser.add_argument("--chip", choices=CHIPS, default="a2")
     parser.add_argument("--cache", type=Path, help="a folder for the compiler's answers")
     parser.add_argument("--misses", action="store_true")
@@ -177,13 +196,13 @@ def main() -> None:
     if options.record:
         options.share, options.seed, options.count, options.chip = "own", 0, RECORDED_KERNELS, "a2"
     if options.share == "own":
-        kernels = list(ub_subjects.own(options.seed, options.count))
+        kernels = ub_subjects.own(options.seed, options.count or RECORDED_KERNELS)
     else:
-        kernels = list(ub_subjects.real(options.share))
-        random.Random(options.seed).shuffle(kernels)
+        kernels = ub_subjects.real(options.share, options.seed, options.gpu)
     with tempfile.TemporaryDirectory() as folder, Compiler(PYTHON, _SECONDS) as compiler:
         oracle = Oracle(compiler, options.chip, options.cache or Path(folder))
-        mutants = [each for guesses in kernels[: options.count] for each in mutants_of(guesses, oracle, options.seed)]
+        plant = first_errors if options.first_errors else mutants_of
+        mutants = [each for guesses in islice(kernels, options.count) for each in plant(guesses, oracle, options.seed)]
         print_figures(mutants, oracle, options.misses)
     if options.record:
         lines = (f'"{key}": {json.dumps(said)}' for key, said in oracle.heard.items())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import random
 import re
 import tempfile
 from collections.abc import Iterator
@@ -49,11 +50,12 @@ def share_of(path: str) -> str:
     return "held-out" if hashlib.sha256(path.encode()).digest()[0] % 5 < 2 else "tuning"
 
 
-def real(share: str, whole: bool = False) -> Iterator[list[Subject]]:
-    """For each kernel of the corpus, its first launch under each of `tal compile`'s guesses."""
+def real(share: str, seed: int, for_gpus: bool = False) -> Iterator[list[Subject]]:
+    """For each kernel of the corpus, or of the rest of its libraries, its first launch under each guess."""
     run, root = Run(Configs(Overrides(isolated=True, release="3.2.0")), {}), corpus.DEFAULT_ROOT
     ascend = corpus.ascend_files(root)
-    for path in sorted({*corpus.all_files(root)} - {*ascend}) if whole else ascend:
+    paths = sorted({*corpus.all_files(root)} - {*ascend}) if for_gpus else ascend
+    for path in random.Random(seed).sample(paths, len(paths)):
         name = path.relative_to(root).as_posix()
         if share_of(name) == share and shows_kernels(str(path), path.read_bytes()):
             job = run.job(str(path))

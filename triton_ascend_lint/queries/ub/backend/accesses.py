@@ -9,7 +9,7 @@ from triton_ascend_lint.queries.ub.backend.arithmetic import Arithmetic
 from triton_ascend_lint.queries.ub.backend.program import Held, Mark, Role, Slot, reading, whole
 from triton_ascend_lint.queries.ub.folding import accessed
 from triton_ascend_lint.queries.ub.tiles import Use
-from triton_ascend_lint.symbolic.expr import ONE, number
+from triton_ascend_lint.symbolic.expr import ONE, Expr, number
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.target.dtypes import INT64, DType
 
@@ -73,11 +73,11 @@ class Accesses:
             if step.size is None:
                 continue
             low, high = self._facts.bounds(step.size)
-            # Two axes with a step of 1 would overlap.
-            is_long = low > 1 or (high > 1 and any(each.size == ONE for each in steps.values() if each is not step))
-            if any(each > axis and each in steps for each in masked) or (is_long and (step.is_run_time or axis == -1)):
-                marks.append(Mark(axis, 0 if low != high or step.is_run_time or axis != -1 else int(low)))
-            elif step.is_run_time:
+            # Whatever their values, the compiler cannot join rows whose distance or length is left to run time.
+            is_apart = step.is_run_time or any(each > axis and each in steps for each in masked)
+            if (is_apart or axis == -1) and (low > 1 or (high > 1 and _is_transposed(op, steps, step.size))):
+                marks.append(Mark(axis))
+            elif is_apart:
                 marks.append(Mark(axis, 1))
             elif low == high > 0:
                 marks.append(Mark(axis, int(low)))
@@ -142,6 +142,14 @@ def _is_never_made(access: Op) -> bool:
     """Whether constants alone may make its mask false. The compiler knows no range for a program's id."""
     false = (each for each in mask_of(access).conjuncts if access.facts.decide(each) is False)
     return mask_of(access).constant is False or any(all(a.kind != "pid" for a in each.atoms()) for each in false)
+
+
+def _is_transposed(access: Op, steps: dict[int, Step], size: Expr) -> bool:
+    """Whether an unknown step spans another axis, whose step is 1. That of a sliding window may itself be 1."""
+    inner = {axis for axis, each in steps.items() if each.size == ONE}
+    limits = {atom for each in mask_of(access).conjuncts if each.axes & inner for atom in each.atoms()}
+    is_extent = any(atom.kind == "dim" or atom in limits for atom in size.factors())
+    return bool(inner) and (is_extent or access.name == "store")
 
 
 def _is_uneven(steps: dict[int, Step]) -> bool:

@@ -95,7 +95,10 @@ class Addresses:
         if not op.is_a(Trait.COMPARES):
             return False
         left, right = map(self.steps, op.inputs)
-        if right or (left and op.name in ("gt", "ne")):
+        if right:
+            # A constant is moved to the right, where it may be a bound.
+            return bool(left) or (left == {} and is_run_time(op.inputs[0]))
+        if left and op.name in ("gt", "ne"):
             return True
         return bool(left) and [each.size for each in (left or {}).values()] != [ONE] and _is_sure(left or {})
 

@@ -61,7 +61,7 @@ class Arithmetic:
         if dtype != INT64 and not any(each.slot and each.slot.dtype == INT64 for each in operands):
             link(slot, operands)
             if len(shape) > 1 and any(each.is_tile and _rank(each.shape, shape) != shape for each in operands):
-                slot.marks = (Mark(-2),) * (shape[-1] != ONE)
+                slot.marks = (Mark(-2, 1),)
         return whole(self.program.shared((key, dtype, operands), slot))
 
     def cast(self, op: Op, held: Held, dtype: DType | None) -> Held:
@@ -210,7 +210,7 @@ class Arithmetic:
             slot.reduces = own.get(axes[0]) if len(axes) == 1 else None
             if axes[-1] != -1 and -1 in own:
                 slot.links.append((-1, held.slot, own[-1]))
-                held.slot.marks += (Mark(own[-2]),) if -2 in own and axes == (-2,) else ()
+                held.slot.marks += (Mark(own[-2], 1),) if -2 in own and axes == (-2,) else ()
         elif working in INTEGERS:
             slot.role = Role.UNKNOWN
         return self.cast(op, whole(self.program.shared(key, slot)), self.dtype(result))
@@ -222,8 +222,8 @@ class Arithmetic:
             return Held(source, op.result.shape or ())
         slot = Slot(op, Role.TRANSPOSE, op.result.shape or (), source.dtype, reading([held]))
         if source.dtype != INT64 and (order.get(-1), order.get(-2)) == (-2, -1):
-            slot.turns, slot.marks, own = True, (Mark(-2),), dict(held.axes)
-            source.marks += (Mark(own[-2]),) if -2 in own else ()
+            slot.turns, slot.marks, own = True, (Mark(-2, 1),), dict(held.axes)
+            source.marks += (Mark(own[-2], 1),) if -2 in own else ()
         shared = self.program.shared(("transpose", held, tuple(order.items())), slot)
         return whole(shared)._replace(in_matrix_unit=held.in_matrix_unit)
 

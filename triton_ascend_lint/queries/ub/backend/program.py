@@ -35,10 +35,10 @@ class Role(Enum):
 
 
 class Mark(NamedTuple):
-    """Each step along an axis starts on a block of 32 bytes, unless the lanes are as far apart in memory."""
+    """Each step along an axis starts on a block of 32 bytes, unless the steps lie end to end in memory."""
 
     axis: int
-    #: That distance, where the compiler may know it; else 0.
+    #: The number of lanes in a step for which they do. None does for 0.
     step: int = 0
 
 
