@@ -34,12 +34,9 @@ def sizes_in(extent: Expr) -> tuple[Atom, ...]:
 
 def longest(extent: Expr, facts: Facts, tries_sizes: bool = True) -> int:
     low, high = facts.bounds(extent)
-    is_open = sizes_in(extent)
-    return int(
-        max(
-            1, low if is_open and not tries_sizes else high if high < math.inf else _SIZES_TRIED[-1] if is_open else low
-        )
-    )
+    if sizes_in(extent) and not tries_sizes:
+        return int(max(1, low))
+    return int(max(1, high if high < math.inf else _SIZES_TRIED[-1] if sizes_in(extent) else low))
 
 
 def _thresholds(extent: Expr) -> Iterator[int]:

@@ -102,7 +102,7 @@ class _Builder:
         if op.name == "carry":
             self._loops[-1].carries.append(op)
             return None if self._loops[-1].region else op.args["initial"]
-        if op.name == "cast" and (op.given("bitcast") or dtype(inputs[0]) == dtype(op.result)):
+        if op.name == "cast" and dtype(inputs[0]) == dtype(op.result):
             return inputs[0]
         if op.name in NEUTRAL and len(inputs) == 2:
             for kept, other in (inputs, inputs[::-1]) if op.name in ("add", "mul", "or", "xor") else (inputs,):
@@ -144,6 +144,10 @@ class _Builder:
         elif op.is_a(Trait.COMBINES, Trait.REARRANGES, "subscript") and inputs:
             is_whole = self._of(inputs[0]).shape == inputs[0].shape and name != "broadcast"
             return values.unknown(op, (result.parts[0].shape or ()) if is_whole else ())
+        elif name == "cast" and op.option("bitcast", False) is not False:
+            held = self._of(inputs[0])
+            slot = Slot(op, Role.ALIAS, held.shape, values.dtype(result), reading([held]))
+            return whole(self.program.shared((name, held, slot.dtype), slot))
         elif name == "cast":
             return values.cast(op, self._of(inputs[0]), values.dtype(result))
         elif name == "add" and self._accumulates(inputs):
@@ -187,10 +191,8 @@ class _Builder:
     def _accumulates(self, terms: list[Value]) -> bool:
         """Whether the matrix unit may add them itself: to a product, another one or a row of biases."""
         held = [self._of(each) for each in terms]
-        is_row = [each.is_tile and all(extent == ONE for extent in each.shape[:-1]) for each in held]
-        return any(e.in_matrix_unit for e in held) and all(
-            e.in_matrix_unit or r for e, r in zip(held, is_row, strict=True)
-        )
+        others = [each for each in held if not each.in_matrix_unit]
+        return len(others) < len(held) and all(each.is_tile and {*each.shape[:-1]} <= {ONE} for each in others)
 
     def _merge(self, op: Op) -> Held:
         values, shape, dtype = self._values, op.result.shape or (), self._values.dtype(op.result)
@@ -252,7 +254,7 @@ class _Builder:
         variable = head.slot.reads[0][0]
         if slot is None or slot is head.slot or region not in slot.regions or update.shape != head.shape:
             # It may not change, or be a tile that is only repeated.
-            variable.role, head.slot.shape = Role.ALIAS if slot is head.slot else Role.ELSEWHERE, head.shape
+            variable.role = Role.ALIAS if slot is head.slot else Role.ELSEWHERE
             return whole(variable) if slot is head.slot else update
         if slot.role is not Role.ALIAS and slot.into is None:
             slot.into = head.slot
@@ -291,19 +293,15 @@ def _holds(test: Cond, facts: Facts | None) -> bool:
 
 def _stays_in_matrix_unit(carry: Op) -> bool:
     """Whether a loop does nothing to a variable but add products to it."""
-
-    def passes(op: Op) -> bool:
-        return op.is_a("add", "merge", "carry", "cast")
-
     found, pending, seen = False, [carry.args.get("update")], {carry}
     while pending:
         op = value.op if (value := pending.pop()) else None
         if op and op not in seen:
             seen.add(op)
-            found |= op.is_a(Trait.MULTIPLIES_MATRICES)
             if op.is_a(Trait.MULTIPLIES_MATRICES):
+                found = True
                 pending.append(op.given("acc"))
-            elif passes(op):
+            elif op.is_a("add", "merge", "carry", "cast"):
                 pending += op.inputs
             else:
                 return False
