@@ -10,7 +10,7 @@ from triton_ascend_lint.queries.ub.advice import Adviser, largest_block
 from triton_ascend_lint.queries.ub.blocks import Blocks
 from triton_ascend_lint.queries.ub.memories import L0C, L1, LAID_OUT_UB, UB, is_laid_out
 from triton_ascend_lint.queries.ub.overflow import Overflow, overflows
-from triton_ascend_lint.queries.ub.screen import may_overflow
+from triton_ascend_lint.queries.ub.screen import may_overflow, may_overflow_matrix_unit
 from triton_ascend_lint.symbolic.examples import spelled
 from triton_ascend_lint.target.dtypes import DType
 from triton_ascend_lint.target.platforms import Chip
@@ -69,8 +69,8 @@ def ub_overflows(trace: Trace, chips: tuple[Chip, ...], releases: tuple[Release,
 def matrix_overflows(trace: Trace, chips: tuple[Chip, ...]) -> Iterator[UbOverflow]:
     """Of the matrix unit's buffers. On each chip, the more certain of the two."""
     found: dict[Chip, Overflow] = {}
-    for memory in (L0C, L1) if trace.find("dot") else ():
-        for chip, each in overflows(trace, chips, memory):
+    for memory in (L0C, L1):
+        for chip, each in overflows(trace, may_overflow_matrix_unit(trace, chips, memory), memory):
             if chip not in found or each.when.value < found[chip].when.value:
                 found[chip] = each
     return _described(trace, {chip: found[chip] for chip in chips if chip in found})

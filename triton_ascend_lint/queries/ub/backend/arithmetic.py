@@ -143,7 +143,7 @@ class Arithmetic:
             side = op.name in ("gt", "le")
             reference = self.spread(op, values[side], operands[side], shape, working)
             return self.emit(op, key, BOOL, self.emit(op, "maximum", working, *operands), reference)
-        if working == INT32 and any(each.constant is not None for each in values):
+        if working in INTEGERS and not op.is_a(Trait.ORDERS) and any(each.constant is not None for each in values):
             return self.emit(op, key, BOOL, *operands, role=Role.UNKNOWN)
         operands = [self.spread(op, *each, shape, working) for each in zip(values, operands, strict=True)]
         if working == INT64:

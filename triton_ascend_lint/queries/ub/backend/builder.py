@@ -135,7 +135,12 @@ class _Builder:
         elif name == "arange":
             slot = Slot(op, Role.APART, result.shape or (), values.dtype(result), [])
             return whole(self.program.shared((name, result.expr, result.shape), slot))
-        elif op.is_a(Trait.VIEWS, "broadcast_to", "extract_slice"):
+        elif name == "extract_slice":
+            held, *places = map(self._of, inputs)
+            shape = (result.shape or ()) if held.shape == inputs[0].shape else ()
+            slot = Slot(op, Role.ALIAS, shape, values.dtype(result), reading([held]) + reading(places, Use.INDEX))
+            return whole(self.program.shared((name, *map(values.identity, inputs)), slot))
+        elif op.is_a(Trait.VIEWS, "broadcast_to"):
             return self._view(op)
         elif name in ("join", "interleave"):
             return values.interleaved(op)
@@ -220,7 +225,9 @@ class _Builder:
         initial, dtype = op.args["initial"], values.dtype(op.result)
         if _stays_in_matrix_unit(op):
             return values.from_matrix_unit(op, (), dtype, [self._of(initial)])._replace(shape=shape)
-        first = self._filled(op, initial)
+        # A constant that the loop may overwrite slice by slice is never filled in.
+        last = op.args.get("update", initial).op
+        first = self._of(initial) if last and last.is_a(Trait.PICKS) else self._filled(op, initial)
         if loop.op.label == "static_range":
             # It is unrolled, so this is just what the step before has made.
             kept = shape if first.shape == shape else ()
