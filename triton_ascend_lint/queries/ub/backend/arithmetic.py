@@ -141,7 +141,9 @@ class Arithmetic:
         if working == INT32 and op.is_a(Trait.ORDERS):
             # `a < b` is `max(a, b) != a`.
             side = op.name in ("gt", "le")
-            reference = self.spread(op, values[side], operands[side], shape, working)
+            reference = operands[side]
+            if values[side].constant is None:
+                reference = self.spread(op, values[side], reference, shape, working)
             return self.emit(op, key, BOOL, self.emit(op, "maximum", working, *operands), reference)
         if working in INTEGERS and not op.is_a(Trait.ORDERS) and any(each.constant is not None for each in values):
             return self.emit(op, key, BOOL, *operands, role=Role.UNKNOWN)

@@ -223,7 +223,7 @@ class _Builder:
     def _carry(self, op: Op) -> Held:
         values, shape, loop = self._values, op.result.shape or (), self._loops[-1]
         initial, dtype = op.args["initial"], values.dtype(op.result)
-        if _stays_in_matrix_unit(op):
+        if _stays_in_matrix_unit(op) or _starts_as_a_product(op):
             return values.from_matrix_unit(op, (), dtype, [self._of(initial)])._replace(shape=shape)
         # A constant that the loop may overwrite slice by slice is never filled in.
         last = op.args.get("update", initial).op
@@ -296,6 +296,13 @@ def _steps(loop: Op) -> Expr:
 
 def _holds(test: Cond, facts: Facts | None) -> bool:
     return facts is not None and all(each in facts.conditions for each in test.conjuncts)
+
+
+def _starts_as_a_product(carry: Op) -> bool:
+    """Such a variable may be kept in global memory between iterations."""
+    first = carry.args["initial"].op
+    made = (first, *first.upstream(lambda op: op.is_a("add", Trait.PASSES_ON, "cast"))) if first else ()
+    return any(op.is_a(Trait.MULTIPLIES_MATRICES) and op.result.shape == carry.result.shape for op in made)
 
 
 def _stays_in_matrix_unit(carry: Op) -> bool:
