@@ -14,6 +14,7 @@ Triton converts less than torch does, and the compiler stops at the first operan
 | A `constexpr` or None as a tensor | `BLOCK.to(tl.float32)`, `bias + at` where a launch passes None |
 | Signed and unsigned operands of `/`, `//` or `%`; a literal that does not fit | `int8_values + 300`, from 3.5 on |
 | In 3.2.0, a constant on the left of `&`, `^` or a bitwise or | `1 & at` |
+| In 3.2.0, the maximum or minimum of masks | `tl.max(x > 0, 0)` |
 | An option with a wrong value; an argument too few or too many | `sem="loose"`, `tl.argmax(x)` |
 
 Up to 3.5 the math functions take fp16 and bf16. Release 3.6 takes only fp32, and fp16 too in `tl.exp` and `tl.sigmoid`,

@@ -6,6 +6,7 @@ from triton_ascend_lint.kernel.certainty import differing_types
 from triton_ascend_lint.kernel.checks import sureness as sure
 from triton_ascend_lint.kernel.checks.rejection import Check, Ground, Mend, Rejection, spelled, type_text
 from triton_ascend_lint.kernel.trace import Op, Value
+from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.kernel.types import TypeRef
 from triton_ascend_lint.signature import values as host
 from triton_ascend_lint.target.dtypes import (
@@ -221,9 +222,10 @@ def tensor_first(op: Op) -> Rejection | None:
 
 def no_masks(only: str = "") -> Check:
     def check(op: Op) -> Rejection | None:
-        if op.result.types.only != BOOL or op.result.constexpr:
+        compared = op.operand if op.is_a(Trait.REDUCES) else op.result
+        if compared.types.only != BOOL or compared.constexpr or compared.pointer:
             return None
-        advice = words("join masks with `|` or `&`, or cast them with `.to(tl.int32)`")
+        advice = words("cast masks with `.to(tl.int32)` first, or join them with `|` or `&`")
         return refused(op, op.inputs[0], words("numbers"), advice)._replace(only=only)
 
     return check

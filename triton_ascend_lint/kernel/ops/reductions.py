@@ -121,11 +121,16 @@ _OF_TENSOR = (
     operands.a_dtype("dtype"),
 )
 _REDUCING, _SCANNING = (*_OF_TENSOR, shapes.an_axis("axis")), (*_OF_TENSOR, shapes.an_axis("axis", 0))
-_WITH_AXIS, _COMBINER = (arguments.needs("axis"), *_REDUCING), arguments.needs("axis", "combine_fn")
+_COMPARING = (*_REDUCING, operands.no_masks("extremes-of-masks"))
+_WITH_AXIS, _COMBINER = (arguments.needs("axis"), *_COMPARING), arguments.needs("axis", "combine_fn")
 _reduction = partial(describe, padding=Padding.REDUCED, checks=_REDUCING)
 _running = partial(describe, padding=Padding.SCANNED, checks=_SCANNING)
 _adding = {"operators": ("add",), "range": _range_of_sum}
-_extreme = {"range": lambda op, of: of(op.operand), "work": Work.REDUCED_EXTREME}
+_extreme = {
+    "range": lambda op, of: of(op.operand),
+    "work": Work.REDUCED_EXTREME,
+    "checks": _COMPARING,
+}
 _reduction("sum", partial(_reduce, _of_sum), "input", T.REDUCES, T.ADDS, work=Work.SUM, **_adding)
 _reduction(
     "max", partial(_reduce, of_extreme), "input", T.REDUCES, T.EXACT, T.DAMPS, operators=("maximum",), **_extreme
