@@ -42,6 +42,9 @@ def is_for(finding, outcome):
         return answer.is_too_large and finding.code in _MEMORY and is_inside
     if not finding.is_compile_failure:
         return False
+    # The compiler meets fp64 only where it is converted again.
+    if finding.code == "TAL201" and "fp64" in answer.message:
+        return is_inside
     if finding.code == "TAL602" and re.search("this release has no|has no attribute", answer.message):
         return is_inside or finding.kernel is None
     return not lines.isdisjoint(answer.places) if answer.stage == "frontend" and answer.places else is_inside
@@ -50,6 +53,7 @@ def is_for(finding, outcome):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--files", type=int, default=200)
+    parser.add_argument("--skip", type=int, default=0, help="files that an earlier run has shown")
     parser.add_argument("--held-out", action="store_true")
     options = parser.parse_args()
     corpus.download()
@@ -58,7 +62,7 @@ def main():
     random.Random(0).shuffle(paths)
     counts, memory = Counter(), corpus.DEFAULT_ROOT / f"failures-{options.held_out}"
     with Compiler(PYTHON, seconds=8) as compiler, shelve.open(str(memory)) as known:
-        for path in paths[: options.files]:
+        for path in paths[options.skip : options.skip + options.files]:
             if str(path) not in known:
                 known[str(path)] = failures_in(path, Session(compiler, {}, fit=False))
             kernels, failed = known[str(path)]
