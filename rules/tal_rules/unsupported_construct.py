@@ -25,7 +25,7 @@ device:
 | `try`, `import`, `lambda`, a dict, or a `for` over a tuple | The same on the host; `tl.static_range` |
 | Two sides of a run-time `a if c else b`, or two `return`s, of different types | A cast, or `tl.full` |
 | A `constexpr` name that is defined twice, or that holds a run-time value | Another name, or no annotation |
-| Up to 3.2.2, a name that is assigned a tuple; from 3.5 on, more names than values | One name for each value |
+| Up to 3.2.2, an item of a tuple that has a name; from 3.5 on, more names than values | One name for each value |
 | Up to 3.2.2, a plain Python number before a constant, as in `float("inf") * -1` | A name with `: tl.constexpr` |
 | Up to 3.2.1, `tl.cdiv(A, B) + 1` or `tl.static_range(tl.cdiv(A, B))` of constants | The same |
 | In 3.2.0, a tensor descriptor that the host makes | `tl.make_block_ptr` |

@@ -122,6 +122,7 @@ class Expressions:
         value = self.value(node.value)
         if value.items is not None:
             self.use_as_tuple(value, node)
+            wrapping.note_index(self.m, value, node)
             return self._item(value.items, node.slice)
         parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
         indices = [None if isinstance(each, ast.Slice) else self.value(each) for each in parts]

@@ -31,6 +31,12 @@ def note_operator(m: Machine, node: Node, a: Value, b: Value, sides: tuple[ast.e
             _suspect(m, node, other, "boxed_value", boxed[1])
 
 
+def note_index(m: Machine, value: Value, node: ast.Subscript) -> None:
+    """A tuple that has a name is inside a `constexpr`, unless it is a global that is only annotated."""
+    if isinstance(node.value, ast.Name) and value not in m.named_tuples and not _bare(m, value, node.value):
+        _suspect(m, node, value, "wrapped_tuple", "tuple-values")
+
+
 def note_static_bound(m: Machine, bound: Value, node: ast.expr) -> None:
     if bound.constexpr and (only := _bare(m, bound, node)):
         _suspect(m, node, bound, "bare_bound", only)

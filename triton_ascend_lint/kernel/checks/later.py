@@ -77,6 +77,10 @@ def early_return(op: Op) -> Rejection | None:
 
 def atomic_of_chained_dots(op: Op) -> Rejection | None:
     dot = op.args["val"].op
+    # What a loop adds to an accumulator becomes the `acc` of that product.
+    if dot and dot.name == "carry" and (update := dot.args.get("update")) and update.op:
+        terms = [each.op for each in update.op.inputs if each.op is not dot] if update.op.name == "add" else []
+        dot = terms[0] if len(terms) == 1 else update.op
     if dot is None or dot.name != "dot":
         return None
     for first in (each.op for each in (dot.args["input"], dot.args["other"]) if each.op):

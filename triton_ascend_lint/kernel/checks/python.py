@@ -114,6 +114,11 @@ def named_tuple(op: Op) -> Rejection | None:
     return Rejection(Ground.CONSTRUCT, problem, advice, only="tuple-values", cause=op.operand)
 
 
+def wrapped_tuple(op: Op) -> Rejection | None:
+    problem = fault("named-tuple", "a tuple that is a `constexpr` cannot be indexed")
+    return Rejection(Ground.CONSTRUCT, problem, words("give each item a name of its own"), cause=op.operand)
+
+
 def bare_number(op: Op) -> Rejection | None:
     problem = fault("bare-number", "the left operand is a plain Python number, which cannot meet a `constexpr`")
     advice = words("assign it to a name with `: tl.constexpr` first, or swap the operands")

@@ -36,6 +36,7 @@ for _name, _check in {
     "assigned_string": python.assigned_string,
     "short_tuple": python.short_tuple,
     "named_tuple": python.named_tuple,
+    "wrapped_tuple": python.wrapped_tuple,
     "tuple_operand": operands.numbers(),
     "bare_number": python.bare_number,
     "bare_bound": python.bare_bound,
