@@ -49,23 +49,27 @@ def _is_shown(op: Op, a: Expr, b: Expr, always: bool) -> bool:
     return always if first and second else (first or second)[0].kind == "dim"
 
 
-def values_of(op: Op, extent: Expr) -> Iterator[int]:
-    """Those that its launch and its autotune configs give an extent."""
-    cases = (op.facts.value(extent),) if extent.constant is not None else _of_configs(op, extent)
-    return (each for each in cases if each is not None)
+def value_below(op: Op, extent: Expr, least: int) -> int | None:
+    """A value that its launch or an autotune config gives an extent, and that is less than `least`."""
+    if op.facts.bounds(extent)[0] >= least:
+        return None
+    cases = _configs(op, extent) if leaves(extent, "tuned") else [(op.facts, NO_FACTS)]
+    values = (facts.value(extent) for facts, _ in cases)
+    return next((each for each in values if each is not None and each < least), None)
 
 
-def _of_configs(op: Op, extent: Expr) -> Iterator[int | None]:
-    return (facts.value(extent) for facts, is_example in _cases(op, extent, extent) if not is_example)
+def _configs(op: Op, *extents: Expr) -> Iterator[tuple[Facts, Facts]]:
+    """What holds under each config that can reach an operation, and that config by itself."""
+    count = len(op.trace.tuning.configs) if any(leaves(each, "tuned") for each in extents) else 0
+    for facts, alone in zip(op.facts.for_each_config(count), NO_FACTS.for_each_config(count), strict=True):
+        op.trace.ledger.spend()
+        if not count or _allows(op, alone):
+            yield facts, alone
 
 
 def _cases(op: Op, a: Expr, b: Expr) -> Iterator[tuple[Facts, bool]]:
-    count = len(op.trace.tuning.configs) if leaves(a, "tuned") or leaves(b, "tuned") else 0
     free = list(dict.fromkeys([*leaves(a, "dim", "symbol"), *leaves(b, "dim", "symbol")]))
-    for facts, alone in zip(op.facts.for_each_config(count), NO_FACTS.for_each_config(count), strict=True):
-        op.trace.ledger.spend()
-        if not _allows(op, alone):
-            continue
+    for facts, alone in _configs(op, a, b):
         if facts.value(a) is not None and facts.value(b) is not None:
             yield facts, False
             continue

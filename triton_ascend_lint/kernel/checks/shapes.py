@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import combinations, pairwise
 
 from triton_ascend_lint.kernel.checks import sureness as sure
-from triton_ascend_lint.kernel.checks.extents import Clash, clash, values_of
+from triton_ascend_lint.kernel.checks.extents import Clash, clash, value_below
 from triton_ascend_lint.kernel.checks.operands import operands_of
 from triton_ascend_lint.kernel.checks.rejection import Check, Ground, Mend, Rejection, shape_text, spelled, type_text
 from triton_ascend_lint.kernel.trace import Op, Value
@@ -172,10 +172,10 @@ def lane_range(op: Op) -> Rejection | None:
     start, end = op.args["start"], op.args["end"]
     if not start.constexpr or not end.constexpr:
         return None
-    if (least := min(values_of(op, start.as_expr()), default=0)) < 0:
+    if (least := value_below(op, start.as_expr(), 0)) is not None:
         problem = fault("bad-size", "`tl.arange` cannot start at {start}", start=least)
         return bad_size(start, words("start at 0, and subtract from the result"), problem)
-    if (lanes := min(values_of(op, end.as_expr() - start.as_expr()), default=1)) < 1:
+    if (lanes := value_below(op, end.as_expr() - start.as_expr(), 1)) is not None:
         problem = fault("bad-size", "`tl.arange` cannot make {count} lanes", count=lanes)
         return bad_size(end, words("its end must be greater than its start"), problem)
     return None
@@ -195,11 +195,15 @@ def within_most_lanes(op: Op) -> Rejection | None:
         return None
     if any(each.shape == shape for each in op.inputs):
         return None
-    lanes = min(values_of(op, product(shape)), default=0)
+    # The autotuner skips a config that is too large, so it takes the least of them.
+    lanes = op.facts.bounds(product(shape))[0]
     if lanes <= _MOST_LANES or not sure.has_shape(op.result):
         return None
     problem = fault(
-        "bad-size", "a tensor of {lanes} lanes is past the limit of {most}", lanes=f"{lanes:,}", most=f"{_MOST_LANES:,}"
+        "bad-size",
+        "a tensor of {lanes} lanes is past the limit of {most}",
+        lanes=f"{int(lanes):,}",
+        most=f"{_MOST_LANES:,}",
     )
     return bad_size(op.result, words("work on smaller tiles, in a loop"), problem)._replace(cause="most lanes")
 
