@@ -42,6 +42,9 @@ def _fix(op: Op, why: Rejection) -> Remedy | None:
     site = mend and (op.site_of(mend.argument) if mend.argument else op.site)
     if mend is None or site is None:
         return None
+    if mend.constant:
+        wrapper = edits.spell(op, "constexpr")
+        return edits.remedy(edits.wrap(mend.constant, f"{wrapper}(", ")") if wrapper else None, safe=False)
     if mend.name:
         return edits.remedy(edits.replace(site, mend.name), safe=False)
     # The left side of `x += y` is also where the result goes.

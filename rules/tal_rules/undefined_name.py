@@ -41,7 +41,8 @@ def last_row(x_ptr, out_ptr, rows, B: tl.constexpr):
 
 ## Fix safety
 
-Where one name is close to the unknown one, the fix writes it. It is unsafe, since that is a guess.
+Where one name is close to the unknown one, the fix writes it. It is unsafe, since that is a guess. Wrapping
+the value of a global in `tl.constexpr(...)` is unsafe too, since host code may need the plain number.
 """
 
 from collections.abc import Iterator

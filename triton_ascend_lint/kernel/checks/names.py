@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from triton_ascend_lint.kernel.checks import sureness as sure
 from triton_ascend_lint.kernel.checks.rejection import Ground, Mend, Rejection
 from triton_ascend_lint.kernel.trace import Op
+from triton_ascend_lint.syntax.site import site_of
 from triton_ascend_lint.target import api
 from triton_ascend_lint.words import either, fault, words
 
@@ -21,7 +22,8 @@ def undefined(op: Op) -> Rejection | None:
     if why in ("plain", "annotated"):
         problem = fault("plain-global", "a kernel cannot read the global `{name}`, which is no `constexpr`", name=name)
         advice = words("write `{name} = tl.constexpr(...)`, or pass it as an argument", name=name)
-        return Rejection(Ground.NAME, problem, advice, only="annotated-globals" * (why == "annotated"), cause=name)
+        only = "annotated-globals" * (why == "annotated")
+        return Rejection(Ground.NAME, problem, advice, only=only, cause=name, mend=_wrapping(op, name))
     if why in ("function", "builtin"):
         return _python_call(name)._replace(only="hasattr" * (name == "hasattr"))
     problem = fault("undefined-name", "`{name}` is not defined", name=name)
@@ -35,6 +37,12 @@ def undefined(op: Op) -> Rejection | None:
     advice = words("did you mean {names}?", names=either(f"`{each}`" for each in near))
     advice = advice if near else words("define or import it, or pass it as an argument")
     return Rejection(Ground.NAME, problem, advice, cause=name, mend=Mend(name=near[0]) if len(near) == 1 else None)
+
+
+def _wrapping(op: Op, name: str) -> Mend | None:
+    module = op.function.module
+    values = [getattr(each.statement, "value", None) for each in module.bindings(module.tree).get(name, ())]
+    return Mend(constant=site_of(op.source, values[0])) if len(values) == 1 and values[0] else None
 
 
 def _is_in_language(name: str) -> bool:

@@ -10,6 +10,7 @@ from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.symbolic.arithmetic import OPERATOR_SIGNS
 from triton_ascend_lint.symbolic.expr import Expr
 from triton_ascend_lint.symbolic.facts import Facts
+from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.target.dtypes import NUMBER
 from triton_ascend_lint.words import words
 
@@ -24,12 +25,14 @@ class Ground(Enum):
 
 
 class Mend(NamedTuple):
-    """The one change that makes an operation compile: an index or a cast after an argument, or another name."""
+    """The one change that makes it compile: an index or a cast after an argument, another name, or a wrapper."""
 
     argument: str = ""
     suffix: str = ""
     dtype: str = ""
     name: str = ""
+    #: The value of a global, which is to be made a `constexpr`.
+    constant: Site | None = None
 
 
 class Rejection(NamedTuple):
