@@ -45,7 +45,8 @@ def sums_of(file: CheckedFile, dtypes: frozenset[str]) -> Iterator[Sum]:
 
 
 def widening_help(found: Sum) -> str:
-    if all(op.name == "load" for op in origins(found.operand, frozenset({"fp16"}))):
+    # Widening a load that has other uses would change them too.
+    if all(op.name == "load" and len(op.users) == 1 for op in origins(found.operand, frozenset({"fp16"}))):
         advice = words("widen where it is loaded: `tl.load(...).to(tl.float32)`")
     else:
         advice = words(

@@ -98,7 +98,10 @@ class Analysis:
         """More traces of a kernel, for the trial of a fix. Their cuts are not reported."""
         self._steps = 0
         with budget.Ledger(passes_on=set()):
-            return self._traces(kernel.function, launch, declared, kernel.ledger)
+            traces = self._traces(kernel.function, launch, declared, kernel.ledger)
+        for trace in traces:
+            trace.is_of_helper = kernel.is_helper
+        return traces
 
     def _traces(
         self, kernel: JitFunction, launch: Launch | None, declared: Declared, ledger: budget.Ledger
