@@ -67,7 +67,12 @@ def spelled(op: Op) -> str:
 
 
 def shape_text(shape: tuple[Expr, ...], facts: Facts) -> str:
-    return "[" + ", ".join(str(facts.value(each) or repr(each)) for each in shape) + "]"
+    return "[" + ", ".join(str(facts.value(each) or _named(each)) for each in shape) + "]"
+
+
+def _named(extent: Expr) -> str:
+    """What the host works out in many steps would tell the reader nothing."""
+    return repr(extent) if all(each.kind in ("symbol", "dim", "tuned") for each in extent.factors()) else "?"
 
 
 def type_text(value: Value, facts: Facts) -> str:
