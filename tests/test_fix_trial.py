@@ -170,7 +170,7 @@ def test_a_cast_needs_room(tmp_path, size, comment, is_safe):
 
 
 def test_room_is_judged_on_the_branches_that_no_launch_takes(tmp_path):
-    large = "wide = tl.arange(0, 16384); tl.store(o_ptr + wide, tl.load(o_ptr + wide) * 2)".replace("; ", ";     ")
+    large = "wide = tl.arange(0, 32768); tl.store(o_ptr + wide, tl.load(o_ptr + wide) * 2)".replace("; ", ";     ")
     assert safety(tmp_path, kernel(f"{SUM}tl.store(o_ptr, s); if FLAG:;     {large}"), "TAL101") == [False]
 
 
