@@ -131,15 +131,14 @@ class Interpreter(Expressions):
             scoping.bind(self.m.frame.names, target.id, value)
             self.m.note_name(target.id, target, value, is_assignment=True)
         elif isinstance(target, (ast.Tuple, ast.List)):
-            fits = value.items is not None and len(value.items) >= len(target.elts)
+            fits = value.items is not None and len(value.items) >= len(target.elts) and not _is_starred(target)
             self.use_as_tuple(value, target)
             if not fits and (value.items is not None or not value.types.reason) and not _is_starred(target):
                 self._unpack_short(target, value)
                 return
             reason = value.types.reason if value.items is None and value.types.reason else "a tuple of another length"
             for index, each in enumerate(target.elts):
-                is_known = fits and not _is_starred(target)
-                self._assign(each, value.items[index] if is_known and value.items else unknown_value(reason))
+                self._assign(each, value.items[index] if fits and value.items else unknown_value(reason))
         elif isinstance(target, ast.Starred):
             self._assign(target.value, value)
         elif isinstance(target, ast.Subscript):
@@ -178,12 +177,7 @@ class Interpreter(Expressions):
         test, branch = self.condition(node.test)
         if test.constant is not None and branch is None:
             if self.eager_test is node.test:
-                names, m.frame.names = m.frame.names, m.frame.names.copy()
-                with m.unreached("eager-booleans"):
-                    m.frame.open_tests += 1
-                    self.run(node.orelse if test.constant else node.body)
-                    m.frame.open_tests -= 1
-                m.frame.names = names
+                self._run_eagerly(node.orelse if test.constant else node.body)
             return self.run(node.body if test.constant else node.orelse)
         names, facts, sides, ends = m.frame.names, m.facts, [], []
         returned, returns = len(m.frame.returns), False
@@ -212,6 +206,16 @@ class Interpreter(Expressions):
         if branch or len(ends) == 2:
             scoping.leave_branches(m, node, branch, names, sides)
         return bool(ends)
+
+    def _run_eagerly(self, block: list[ast.stmt]) -> None:
+        """The side that a constant in an `and` or an `or` rules out, which releases up to 3.2.2 still compile."""
+        frame = self.m.frame
+        names, frame.names = frame.names, frame.names.copy()
+        frame.open_tests += 1
+        with self.m.unreached("eager-booleans"):
+            self.run(block)
+        frame.open_tests -= 1
+        frame.names = names
 
     def _joined(self, node: ast.If, test: Cond, *ends: tuple[Names, Facts]) -> Names:
         (first, first_facts), (second, second_facts) = ends

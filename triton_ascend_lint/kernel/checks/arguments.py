@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from triton_ascend_lint.kernel.certainty import is_launched_as_one, run_time_origin, unfolded_step
 from triton_ascend_lint.kernel.checks import sureness as sure
-from triton_ascend_lint.kernel.checks.operands import operands_of, refused
+from triton_ascend_lint.kernel.checks.operands import ADVICE_ON_NONE, operands_of, refused
 from triton_ascend_lint.kernel.checks.rejection import Check, Ground, Rejection, spelled
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.target import api
@@ -65,7 +65,7 @@ def well_called(op: Op) -> Rejection | None:
 def no_attribute(owner: Value, name: str, op: Op) -> Rejection:
     if owner.is_none:
         problem = fault("no-attribute", "`None` has no `.{name}`", name=name)
-        advice = words("test it with `is not None` or a `constexpr` flag first, or give it a value")
+        advice = ADVICE_ON_NONE
     else:
         problem = fault("no-attribute", "a `constexpr` is no tensor, and has no `.{name}`", name=name)
         advice = words("use the function of `tl`, as in `tl.cast(x, dtype)`")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from triton_ascend_lint.kernel.checks import sureness as sure
 from triton_ascend_lint.kernel.checks.extents import Clash, clash
-from triton_ascend_lint.kernel.checks.operands import is_object, refused
+from triton_ascend_lint.kernel.checks.operands import ADVICE_ON_NONE, is_object, refused
 from triton_ascend_lint.kernel.checks.rejection import Ground, Mend, Rejection, type_text
 from triton_ascend_lint.kernel.checks.shapes import (
     Extents,
@@ -24,9 +24,7 @@ def address(op: Op) -> Rejection | None:
     argument, value = next(iter(op.args.items()))
     if value.pointer or not (is_object(value) or sure.is_no_pointer(value)):
         return None
-    advice = words("add the offsets to a pointer parameter")
-    if value.is_none:
-        advice = words("test it with `is not None` or a `constexpr` flag first, or give it a value")
+    advice = ADVICE_ON_NONE if value.is_none else words("add the offsets to a pointer parameter")
     return refused(op, value, words("a pointer"), advice, argument)._replace(rests_on_launch=value.is_none)
 
 

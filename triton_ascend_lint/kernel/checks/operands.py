@@ -24,6 +24,7 @@ from triton_ascend_lint.target.dtypes import (
 )
 from triton_ascend_lint.words import fault, words
 
+ADVICE_ON_NONE = words("test it with `is not None` or a `constexpr` flag first, or give it a value")
 _DESCRIPTORS = ("make_tensor_descriptor", "load_tensor_descriptor", "store_tensor_descriptor")
 _OPTIONS = ("propagate_nan", "sanitize_overflow", "ieee_rounding", "can_reorder")
 
@@ -60,8 +61,7 @@ def numbers(*names: str) -> Check:
             if not value.types.reason or not value.constexpr or (name not in names if names else name in _OPTIONS):
                 continue
             if value.is_none:
-                advice = words("test it with `is not None` or a `constexpr` flag first, or give it a value")
-                return refused(op, value, words("a number or a tensor"), advice)._replace(rests_on_launch=True)
+                return refused(op, value, words("a number or a tensor"), ADVICE_ON_NONE)._replace(rests_on_launch=True)
             if value.items is not None and not op.api.endswith(("reduce", "associative_scan")):
                 return _of_tuple(value)
             if is_object(value) and (op.api or value.as_dtype or any(map(sure.is_run_time, op.inputs))):
@@ -220,15 +220,12 @@ def tensor_first(op: Op) -> Rejection | None:
     return None
 
 
-def no_masks(only: str = "") -> Check:
-    def check(op: Op) -> Rejection | None:
-        compared = op.operand if op.is_a(Trait.REDUCES) else op.result
-        if compared.types.only != BOOL or compared.constexpr or compared.pointer:
-            return None
-        advice = words("cast masks with `.to(tl.int32)` first, or join them with `|` or `&`")
-        return refused(op, op.inputs[0], words("numbers"), advice)._replace(only=only)
-
-    return check
+def no_masks(op: Op) -> Rejection | None:
+    compared = op.operand if op.is_a(Trait.REDUCES) else op.result
+    if compared.types.only != BOOL or compared.constexpr or compared.pointer:
+        return None
+    advice = words("cast masks with `.to(tl.int32)` first, or join them with `|` or `&`")
+    return refused(op, op.inputs[0], words("numbers"), advice)._replace(only="extremes-of-masks")
 
 
 def not_loaded_bool(op: Op) -> Rejection | None:

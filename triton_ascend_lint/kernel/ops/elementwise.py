@@ -246,7 +246,7 @@ _extreme = partial(
     rule=promotion.extreme,
     is_function=True,
     work=Work.EXTREME,
-    checks=(arguments.needs("y"), *LANE_WISE, operands.no_masks("extremes-of-masks")),
+    checks=(arguments.needs("y"), *LANE_WISE, operands.no_masks),
 )
 _EXTREME = (T.FOLDS, T.COMPUTES, T.EXACT, T.WIDENS_HALVES, T.TYPES_LITERALS, T.IN_ADDRESS)
 _extreme("maximum", *_EXTREME, range=_range_of_maximum)

@@ -121,7 +121,7 @@ _OF_TENSOR = (
     operands.a_dtype("dtype"),
 )
 _REDUCING, _SCANNING = (*_OF_TENSOR, shapes.an_axis("axis")), (*_OF_TENSOR, shapes.an_axis("axis", 0))
-_COMPARING = (*_REDUCING, operands.no_masks("extremes-of-masks"))
+_COMPARING = (*_REDUCING, operands.no_masks)
 _WITH_AXIS, _COMBINER = (arguments.needs("axis"), *_COMPARING), arguments.needs("axis", "combine_fn")
 _reduction = partial(describe, padding=Padding.REDUCED, checks=_REDUCING)
 _running = partial(describe, padding=Padding.SCANNED, checks=_SCANNING)
