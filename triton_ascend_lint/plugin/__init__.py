@@ -14,7 +14,7 @@ from triton_ascend_lint.lint.findings import Severity
 from triton_ascend_lint.lint.notes import dtype_notes, launch_notes, listed
 from triton_ascend_lint.lint.report import Note, Remedy, Report
 from triton_ascend_lint.lint.rule import Rule, rule
-from triton_ascend_lint.plugin import dtypes, edits, padding, queries
+from triton_ascend_lint.plugin import dtypes, edits, loops, lowering, padding, queries
 from triton_ascend_lint.queries.api_gaps import Gap
 from triton_ascend_lint.signature.launch import ConfigCall, Launch
 from triton_ascend_lint.syntax.site import Site
@@ -55,6 +55,8 @@ __all__ = [
     "joined",
     "launch_notes",
     "listed",
+    "loops",
+    "lowering",
     "named_releases",
     "padding",
     "queries",

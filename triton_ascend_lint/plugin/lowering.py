@@ -1,0 +1,3 @@
+"""What the compiler makes of masks, addresses and arithmetic."""
+
+__all__: list[str] = []

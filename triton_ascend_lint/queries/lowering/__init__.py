@@ -1,0 +1,1 @@
+"""What the compiler makes of masks, addresses and arithmetic."""
