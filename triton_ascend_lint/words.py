@@ -6,7 +6,7 @@ literal for `str.format`, and a whole sentence wherever it can be, since other l
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 
@@ -50,6 +50,32 @@ def words(template: str, /, **arguments: object) -> Words:
     return Words("", template, arguments)
 
 
+def counted(count: int, one: str, many: str, /, **arguments: object) -> Words:
+    """Both templates have the argument `count`."""
+    return Words("", one if count == 1 else many, {"count": f"{count:,}", **arguments})
+
+
+def from_english(text: str) -> Words:
+    """For a docstring or an option's help, which reach the catalogue by another way than a call."""
+    return Words("", text.replace("{", "{{").replace("}", "}}"), {})
+
+
+def together(*parts: str) -> Words:
+    """Lays out a line, and keeps its parts translatable. It is not for building a sentence."""
+    return Words("", "{items}", {"items": list(parts), "separator": ""})
+
+
+def with_data(text: Words, change: Callable[[str], str]) -> Words:
+    """Changes each string that was put into the templates, as to escape it."""
+
+    def changed(value: Any) -> Any:
+        if isinstance(value, str):
+            return with_data(value, change) if isinstance(value, Words) else change(value)
+        return [changed(each) for each in value] if isinstance(value, list) else value
+
+    return Words(text.id, text.template, {name: changed(each) for name, each in text.arguments.items()})
+
+
 def joined(separator: Words, items: Iterable[str]) -> Words:
     return words("{items}", items=list(items), separator=separator)
 
@@ -64,6 +90,10 @@ def all_of(items: Iterable[str]) -> Words:
 
 def series(items: Iterable[str]) -> Words:
     return joined(words(", "), items)
+
+
+def clauses(items: Iterable[str]) -> Words:
+    return joined(words("; "), items)
 
 
 def named_releases(names: Iterable[str]) -> Words:

@@ -1,0 +1,58 @@
+"""Put `Words` into a language, by the gettext catalogue `locale/LANGUAGE.po`.
+
+The catalogue is compiled in memory when it is first needed, so no way of installing tal needs a build step for it.
+"""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+from triton_ascend_lint.words import Words
+
+LANGUAGES = ("en", "zh")
+ENGLISH = "en"
+Data = TypeVar("Data")
+
+
+def language_of(tag: str) -> str | None:
+    """The language of a locale or a tag such as `zh_CN.UTF-8` or `en-GB`, if tal speaks it."""
+    name = tag.strip().lower()
+    # Windows spells it out, as in `Chinese (Simplified)_China`.
+    code = "zh" if name.startswith("chinese") else name.replace("-", "_").replace(".", "_").partition("_")[0]
+    return code if code in LANGUAGES else None
+
+
+def catalogue_path(language: str) -> str:
+    return os.path.join(os.path.dirname(__file__), "locale", f"{language}.po")
+
+
+@cache
+def _gettext(language: str) -> Callable[[str], str]:
+    import gettext
+
+    import polib
+
+    compiled = polib.pofile(catalogue_path(language), encoding="utf-8").to_binary()
+    return gettext.GNUTranslations(io.BytesIO(compiled)).gettext
+
+
+def translated(data: Data, language: str) -> Data:
+    """Every `Words` becomes a plain string, also inside tuples, lists and the values of dicts. The rest is kept."""
+    result: Data = data if language == ENGLISH else _translated(data, language)
+    return result
+
+
+def _translated(data: Any, language: str) -> Any:
+    if isinstance(data, Words):
+        # For the empty string, gettext gives the catalogue's header.
+        template = data.template and _gettext(language)(data.template)
+        return str(Words(data.id, template, _translated(data.arguments, language)))
+    if isinstance(data, dict):
+        return {key: _translated(each, language) for key, each in data.items()}
+    if isinstance(data, list | tuple):
+        return getattr(data, "_make", type(data))(_translated(each, language) for each in data)
+    return data
