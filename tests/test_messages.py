@@ -8,7 +8,8 @@ import pytest
 
 from tests.command import CLEAN, WRONG, codes
 from tests.marked import FIXTURES, findings_of
-from tests.tools.messages import RECORDED, all_findings, renderings, templates
+from tests.tools.catalogue import templates
+from tests.tools.messages import RECORDED, all_findings, renderings
 from triton_ascend_lint import check
 from triton_ascend_lint.lint.identity import identity_of
 from triton_ascend_lint.run import analyse

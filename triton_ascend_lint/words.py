@@ -6,8 +6,11 @@ literal for `str.format`, and a whole sentence wherever it can be, since other l
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
+
+_CELL = "{cell!s}"
 
 
 class Words(str):
@@ -23,7 +26,8 @@ class Words(str):
         plain = {name: _plain(value) for name, value in arguments.items()}
         separator = plain.get("separator", ", ")
         shown = {name: separator.join(map(str, each)) if type(each) is list else each for name, each in plain.items()}
-        self = super().__new__(cls, template.format_map(shown))
+        text = template.format_map(shown)
+        self = super().__new__(cls, padded(text, plain["width"]) if template == _CELL else text)
         self.id, self.template, self.arguments = id, template, plain
         return self
 
@@ -65,6 +69,11 @@ def together(*parts: str) -> Words:
     return Words("", "{items}", {"items": list(parts), "separator": ""})
 
 
+def column(text: str, width: int) -> Words:
+    """Padded to a width in whichever language it is shown."""
+    return Words("", _CELL, {"cell": text, "width": width})
+
+
 def with_data(text: Words, change: Callable[[str], str]) -> Words:
     """Changes each string that was put into the templates, as to escape it."""
 
@@ -74,6 +83,17 @@ def with_data(text: Words, change: Callable[[str], str]) -> Words:
         return [changed(each) for each in value] if isinstance(value, list) else value
 
     return Words(text.id, text.template, {name: changed(each) for name, each in text.arguments.items()})
+
+
+def width_of(text: str) -> int:
+    """In a terminal's columns."""
+    if text.isascii():
+        return len(text)
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else not unicodedata.combining(each) for each in text)
+
+
+def padded(text: str, width: int) -> str:
+    return text + " " * (width - width_of(text))
 
 
 def joined(separator: Words, items: Iterable[str]) -> Words:

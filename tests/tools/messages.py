@@ -1,6 +1,5 @@
 """Record one rendering of each fault. After rewording one, run `python -m tests.tools.messages` and read the diff."""
 
-import ast
 import json
 import tempfile
 from pathlib import Path
@@ -23,19 +22,6 @@ UNREADABLE = {
     "brackets": kernel("    x = " + "(" * 300 + "x" + ")" * 300 + "\n").encode(),
     "negations": kernel("    x = " + "-" * 50_000 + "x\n").encode(),
 }
-
-
-def templates():
-    """Each call of `fault` or `words` in the source, as its place, its id, its template and its argument names."""
-    for path in sorted([*ROOT.glob("rules/**/*.py"), *ROOT.glob("triton_ascend_lint/**/*.py")]):
-        tree = ast.parse(path.read_text(encoding="utf-8"))
-        imported = {each.name for node in tree.body if isinstance(node, ast.ImportFrom) for each in node.names}
-        makers = {"fault", "words"} & imported
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Call) and getattr(node.func, "id", "") in makers:
-                *named, template = map(ast.literal_eval, node.args)
-                place = f"{path.relative_to(ROOT)}:{node.lineno}"
-                yield place, "".join(named), template, {each.arg for each in node.keywords}
 
 
 def all_findings():

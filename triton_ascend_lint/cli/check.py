@@ -8,18 +8,21 @@ from typing import Any
 import click
 
 from triton_ascend_lint.cli import options, terminal
+from triton_ascend_lint.cli.command import Command
 from triton_ascend_lint.cli.invocation import Flags, Invocation, status_of, tell_of_releases
 from triton_ascend_lint.cli.output import FORMATS, print_findings
 from triton_ascend_lint.config.reading import FAIL_ON
 from triton_ascend_lint.errors import UsageError
 from triton_ascend_lint.lint.baseline import Baseline
 from triton_ascend_lint.lint.findings import CheckResult, Severity
-from triton_ascend_lint.report.plain import counted, visible
+from triton_ascend_lint.report import counts
+from triton_ascend_lint.report.plain import visible
 from triton_ascend_lint.report.summary import closing
 from triton_ascend_lint.run.triage import Triage
+from triton_ascend_lint.words import words
 
 
-@click.command("check")
+@click.command("check", cls=Command)
 @click.argument("paths", nargs=-1, metavar="[PATH... | -]")
 @click.option("--select", multiple=True, metavar="R", help="Run only these: codes, code prefixes, names, or ALL.")
 @click.option("--extend-select", multiple=True, metavar="R", help="Run these rules too.")
@@ -29,9 +32,11 @@ from triton_ascend_lint.run.triage import Triage
 @options.size
 @options.format_option(*FORMATS)
 @click.option(
-    "--min-severity", type=options.OneOf("severity", map(str, Severity)), default="hint", help="Hide the rest."
+    "--min-severity", type=options.OneOf(words("severity"), map(str, Severity)), default="hint", help="Hide the rest."
 )
-@click.option("--fail-on", type=options.OneOf("level", FAIL_ON), help="Exit with 1 from here up. Default: warning.")
+@click.option(
+    "--fail-on", type=options.OneOf(words("level"), FAIL_ON), help="Exit with 1 from here up. Default: warning."
+)
 @click.option("--fix", is_flag=True, help="Apply the safe fixes.")
 @click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff, include fixes that need review.")
 @click.option("--diff", is_flag=True, help="Print the fixes as a diff, and change nothing.")
@@ -51,7 +56,9 @@ def command(**given: Any) -> int:
     """
     flags = Flags(**given)
     if flags.write_baseline and (flags.fix or flags.diff):
-        raise UsageError("`--write-baseline` cannot be combined with `--fix` or `--diff`; fix first, then write it")
+        raise UsageError(
+            words("`--write-baseline` cannot be combined with `--fix` or `--diff`; fix first, then write it")
+        )
     invocation = Invocation(flags)
     if flags.write_baseline:
         return write_baseline(Baseline(flags.write_baseline, missing_ok=True), invocation.check(), flags.write_baseline)
@@ -75,7 +82,9 @@ def command(**given: Any) -> int:
 
 def write_baseline(baseline: Baseline, result: CheckResult, name: str) -> int:
     if result.faults:
-        return status_of([*result.faults, "the baseline was not written"], True)
+        return status_of([*result.faults, words("the baseline was not written")], True)
     baseline.rewrite(result)
-    terminal.tell(f"Wrote {counted(baseline.entries.total(), 'finding')} to {visible(name)}.")
+    terminal.tell(
+        words("Wrote {findings} to {path}.", findings=counts.findings(baseline.entries.total()), path=visible(name))
+    )
     return 0

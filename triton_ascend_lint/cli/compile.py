@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from triton_ascend_lint.cli import options, terminal
+from triton_ascend_lint.cli.command import Command
 from triton_ascend_lint.cli.invocation import status_of
 from triton_ascend_lint.config.reading import Configs, Overrides, split_words
-from triton_ascend_lint.errors import UsageError, did_you_mean
+from triton_ascend_lint.errors import UsageError, nearest, suggesting
 from triton_ascend_lint.report.plain import visible
 from triton_ascend_lint.run.disk_store import DiskStore
 from triton_ascend_lint.run.runner import Run
 from triton_ascend_lint.run.workers import default_worker_count
 from triton_ascend_lint.target.release import NEWEST
-from triton_ascend_lint.words import named_releases
+from triton_ascend_lint.words import named_releases, words
 
 if TYPE_CHECKING:
     from triton_ascend_lint.compile.compiler import Identity
@@ -40,7 +41,7 @@ class _Flags(NamedTuple):
     no_cache: bool
 
 
-@click.command("compile")
+@click.command("compile", cls=Command)
 @click.argument("paths", nargs=-1, metavar="[PATH...]")
 @click.option("--python", metavar="EXE", help="A Python that has the compiler. Default: `compiler-python`, else tal's.")
 @click.option("--kernel", multiple=True, metavar="NAME", help="Compile only these kernels.")
@@ -81,7 +82,7 @@ def command(**given: Any) -> int:
         identity = compiler.identity
         release = identity.release or NEWEST
         configs = Configs(overrides._replace(select=("TAL001",), release=release.name))
-        with terminal.progress_bar("files") as progress:
+        with terminal.progress_bar(words("files")) as progress:
             result = Run(configs, {}, None if flags.no_cache else DiskStore).check(paths, False, flags.jobs, progress)
         jobs = []
         for plan in _chosen([each for path in result.files for each in result.by_file[path].plans], flags):
@@ -89,7 +90,7 @@ def command(**given: Any) -> int:
             chips = target.chips if target.chip_chosen and identity.is_ascend else target.chips[:1]
             jobs += [Job(plan, case, chip) for chip in chips for case in plan["cases"]] or [Job(plan, None, chips[0])]
         session = Session(compiler, {} if flags.no_cache else DiskStore(settings.root), flags.fit)
-        with terminal.progress_bar("specialisations") as progress:
+        with terminal.progress_bar(words("specialisations")) as progress:
             outcomes = session.run(jobs, flags.jobs or default_worker_count(), progress)
     if flags.form == "json":
         terminal.write_json(
@@ -100,8 +101,15 @@ def command(**given: Any) -> int:
     status = status_of(result.faults, any(each.status == "failed" for each in outcomes))
     if settings.target.release_chosen and release not in settings.target.releases:
         wanted = named_releases(each.name for each in settings.target.releases)
-        terminal.tell(f"The project is for {wanted}, so a kernel may fail here only because this compiler differs.")
-    terminal.tell(*(map(visible, closing(outcomes, _described(identity))) if outcomes else ["Found no kernels."]))
+        terminal.tell(
+            words(
+                "The project is for {wanted}, so a kernel may fail here only because this compiler differs.",
+                wanted=wanted,
+            )
+        )
+    terminal.tell(
+        *(map(visible, closing(outcomes, _described(identity))) if outcomes else [words("Found no kernels.")])
+    )
     return status
 
 
@@ -109,19 +117,24 @@ def _chosen(plans: list[Plan], flags: _Flags) -> list[Plan]:
     names = split_words(flags.kernel)
     for name in names:
         if name not in (known := [each["kernel"] for each in plans]):
-            raise UsageError(f"found no kernel `{name}`{did_you_mean(name, known)}")
+            raise UsageError(suggesting(words("found no kernel `{name}`", name=name), nearest(name, known)))
     plans = [each for each in plans if not names or each["kernel"] in names]
     attempts = [case["attempts"][0] for each in plans for case in each["cases"]]
     parameters = {name for each in attempts for name in (*each["signature"], *each["constants"])}
     for name in (each.partition("=")[0].strip() for each in split_words(flags.dtype)):
         if parameters and name not in parameters:
-            raise UsageError(f"no kernel has a parameter `{name}`{did_you_mean(name, parameters)}")
+            raise UsageError(
+                suggesting(words("no kernel has a parameter `{name}`", name=name), nearest(name, parameters))
+            )
     return plans
 
 
 def _described(identity: Identity) -> str:
     if not identity.is_ascend:
-        return f"stock Triton {identity.version}, which checks the front end alone and lacks Ascend's extensions"
-    return f"triton-ascend {identity.version}" + ", but not its back end, as ascendnpu-ir is missing" * (
-        not identity.has_back_end
-    )
+        return words(
+            "stock Triton {version}, which checks the front end alone and lacks Ascend's extensions",
+            version=identity.version,
+        )
+    if identity.has_back_end:
+        return words("triton-ascend {version}", version=identity.version)
+    return words("triton-ascend {version}, but not its back end, as ascendnpu-ir is missing", version=identity.version)

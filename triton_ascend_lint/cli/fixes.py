@@ -7,12 +7,15 @@ import sys
 
 from triton_ascend_lint.cli import terminal
 from triton_ascend_lint.cli.invocation import Invocation, status_of
+from triton_ascend_lint.errors import cannot_read
 from triton_ascend_lint.fixes.applying import Fixed, fix_files, is_fixable, save
 from triton_ascend_lint.lint.findings import CheckResult
+from triton_ascend_lint.report import counts
 from triton_ascend_lint.report.diff import unified_diff
-from triton_ascend_lint.report.plain import counted, visible
+from triton_ascend_lint.report.plain import visible
 from triton_ascend_lint.run.triage import Triage
 from triton_ascend_lint.syntax.source import encoding_of, read_bytes
+from triton_ascend_lint.words import together, words
 
 
 def _in_memory(invocation: Invocation, triage: Triage, result: CheckResult) -> tuple[dict[str, Fixed], list[str]]:
@@ -23,7 +26,7 @@ def _in_memory(invocation: Invocation, triage: Triage, result: CheckResult) -> t
         try:
             originals[path] = invocation.stdin.get(path) or read_bytes(path)
         except OSError as error:
-            faults.append(f"cannot read {path}: {error.strerror}")
+            faults.append(cannot_read(path, error))
     changed, failures = fix_files(
         originals,
         invocation.check,
@@ -34,7 +37,8 @@ def _in_memory(invocation: Invocation, triage: Triage, result: CheckResult) -> t
 
 
 def _amount(changed: dict[str, Fixed]) -> str:
-    return f"{counted(sum(each.findings for each in changed.values()), 'finding')} in {counted(len(changed), 'file')}"
+    findings = counts.findings(sum(each.findings for each in changed.values()))
+    return words("{findings} in {files}", findings=findings, files=counts.files(len(changed)))
 
 
 def apply_fixes(invocation: Invocation, triage: Triage, result: CheckResult) -> CheckResult:
@@ -50,7 +54,7 @@ def apply_fixes(invocation: Invocation, triage: Triage, result: CheckResult) -> 
         changed = {path: each for path, each in changed.items() if path not in failures}
         faults += failures.values()
     if changed:
-        terminal.tell(f"Fixed {_amount(changed)}.")
+        terminal.tell(words("Fixed {amount}.", amount=_amount(changed)))
         result = invocation.check()
     result.faults += faults
     return result
@@ -71,6 +75,7 @@ def print_diff(invocation: Invocation, triage: Triage, result: CheckResult) -> i
     status = status_of(result.faults + faults, bool(changed) or any(map(triage.fails, shown)))
     after = invocation.check({path: each.after for path, each in changed.items()}) if changed else result
     left = len(triage(after).shown)
-    rest = f" {counted(left, 'finding')} would be left; run without `--diff` to see them." if left else ""
-    terminal.tell((f"Would fix {_amount(changed)}." if changed else "Nothing to fix.") + rest)
+    done = words("Would fix {amount}.", amount=_amount(changed)) if changed else words("Nothing to fix.")
+    rest = words("{findings} would be left; run without `--diff` to see them.", findings=counts.findings(left))
+    terminal.tell(together(done, " ", rest) if left else done)
     return status

@@ -9,15 +9,19 @@ import click
 
 from triton_ascend_lint.cli import terminal
 from triton_ascend_lint.cli.check import write_baseline
+from triton_ascend_lint.cli.command import Command
 from triton_ascend_lint.config.pin_search import PinSearch
 from triton_ascend_lint.config.reading import Configs, Overrides, read_table
 from triton_ascend_lint.config.writing import ConfigChange, Values, existing_config, new_config, with_new_keys
-from triton_ascend_lint.errors import UsageError
+from triton_ascend_lint.errors import UsageError, reason_of
 from triton_ascend_lint.lint.baseline import Baseline
 from triton_ascend_lint.project.storage import write_atomically
 from triton_ascend_lint.project.survey import survey
-from triton_ascend_lint.report.plain import counted, relative, visible
+from triton_ascend_lint.report import counts
+from triton_ascend_lint.report.plain import relative, visible
 from triton_ascend_lint.run.runner import check
+from triton_ascend_lint.translation import translated
+from triton_ascend_lint.words import together, words
 
 _BASELINE = "tal-baseline.json"
 _HOOK = """\
@@ -32,7 +36,7 @@ repos:
         require_serial: true"""
 
 
-@click.command("init")
+@click.command("init", cls=Command)
 @click.argument("folder", default=".")
 @click.option("--dry-run", is_flag=True, help="Show what would be written, and write nothing.")
 @click.option("--baseline/--no-baseline", default=None, help="Accept today's findings. Default: ask, on a terminal.")
@@ -40,46 +44,65 @@ def command(folder: str, dry_run: bool, baseline: bool | None) -> int:
     """Write a config for a repository. Settings that exist are never changed."""
     root = os.path.abspath(folder)
     if not os.path.isdir(root):
-        raise UsageError(f"no such folder: {folder}")
+        raise UsageError(words("no such folder: {folder}", folder=folder))
     if config := existing_config(root):
-        terminal.tell(f"{visible(relative(config))} already has settings for tal; they are kept.")
+        terminal.tell(words("{config} already has settings for tal; they are kept.", config=visible(relative(config))))
     else:
         change = new_config(root, _proposal(root))
         _write(change, dry_run)
         config = change.path
     has_baseline = os.path.exists(config) and "baseline" in (read_table(config) or {})
     if baseline is None and not has_baseline and not dry_run and sys.stdin.isatty() and sys.stderr.isatty():
-        baseline = click.confirm("Accept today's findings in a baseline, so that only new ones fail?", err=True)
+        question: str = words("Accept today's findings in a baseline, so that only new ones fail?")
+        baseline = click.confirm(translated(question, terminal.languages.of(sys.stderr)), err=True)
     if baseline and dry_run:
-        terminal.tell(f"Would record today's findings in {_BASELINE}, and name it in the config.")
+        terminal.tell(
+            words("Would record today's findings in {baseline}, and name it in the config.", baseline=_BASELINE)
+        )
     elif baseline and (status := _start_baseline(root, config, has_baseline)):
         return status
-    terminal.tell("", "To check every commit, add this to .pre-commit-config.yaml and run `pre-commit install`:", "")
-    terminal.write([_HOOK])
-    offer = (
-        "" if baseline or has_baseline else " `tal init --baseline` accepts today's findings, so only new ones fail."
+    terminal.tell(
+        "", words("To check every commit, add this to .pre-commit-config.yaml and run `pre-commit install`:"), ""
     )
-    terminal.tell("", f"Next: `tal check`.{offer}")
+    terminal.write([_HOOK])
+    step, offer = (
+        words("Next: `tal check`."),
+        words("`tal init --baseline` accepts today's findings, so only new ones fail."),
+    )
+    terminal.tell("", step if baseline or has_baseline else together(step, " ", offer))
     return 0
 
 
 def _proposal(root: str) -> Values:
     found, pin = survey(root), PinSearch().nearest(root)
-    files = counted(found.ascend_files, "file")
+    files = counts.files(found.ascend_files)
     if found.include:
-        terminal.tell(f"Found Ascend kernels in {files}. The kernels in {found.other_files:,} others are left out.")
+        terminal.tell(
+            words(
+                "Found Ascend kernels in {files}. The kernels in {other_files} others are left out.",
+                files=files,
+                other_files=f"{found.other_files:,}",
+            )
+        )
     elif not found.ascend_files:
-        terminal.tell("Found no kernels yet, so every file is included.")
+        terminal.tell(words("Found no kernels yet, so every file is included."))
     elif found.is_certain:
-        terminal.tell(f"Found Ascend kernels in {files}.")
+        terminal.tell(words("Found Ascend kernels in {files}.", files=files))
     else:
         terminal.tell(
-            f"Found kernels in {files}, with no sign of which are for Ascend. Narrow `include` if some are not."
+            words(
+                "Found kernels in {files}, with no sign of which are for Ascend. Narrow `include` if some are not.",
+                files=files,
+            )
         )
     if pin:
-        terminal.tell(visible(f"{relative(pin.path)} pins triton-ascend{pin.text}, and tal follows that."))
+        terminal.tell(
+            visible(
+                words("{path} pins triton-ascend{text}, and tal follows that.", path=relative(pin.path), text=pin.text)
+            )
+        )
     else:
-        terminal.tell("No triton-ascend release is pinned. The key `release` names yours.")
+        terminal.tell(words("No triton-ascend release is pinned. The key `release` names yours."))
     return {"include": found.include or ["**/*.py"]}
 
 
@@ -88,8 +111,11 @@ def _write(change: ConfigChange, dry_run: bool) -> None:
         try:
             write_atomically(change.path, change.content)
         except OSError as error:
-            raise UsageError(f"cannot write {change.path}: {error.strerror}") from None
-    terminal.tell(f"{'Would add' if dry_run else 'Added'} to {visible(relative(change.path))}:", "")
+            raise UsageError(
+                words("cannot write {path}: {reason}", path=change.path, reason=reason_of(error))
+            ) from None
+    path = visible(relative(change.path))
+    terminal.tell(words("Would add to {path}:", path=path) if dry_run else words("Added to {path}:", path=path), "")
     terminal.write(map(visible, change.added.splitlines()))
 
 
@@ -98,9 +124,11 @@ def _start_baseline(root: str, config: str, is_named: bool) -> int:
     name = visible(relative(path))
     change = None if is_named else with_new_keys(config, {"baseline": _BASELINE})
     if os.path.exists(path):
-        terminal.tell(f"{name} exists and is kept; `tal check --write-baseline {name}` brings it up to date.")
+        terminal.tell(
+            words("{name} exists and is kept; `tal check --write-baseline {name}` brings it up to date.", name=name)
+        )
     else:
-        with terminal.progress_bar("files") as progress:
+        with terminal.progress_bar(words("files")) as progress:
             result = check(root, jobs=None, cache=True, progress=progress)
         if status := write_baseline(Baseline(path, missing_ok=True), result, name):
             return status

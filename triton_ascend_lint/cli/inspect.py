@@ -8,13 +8,15 @@ import sys
 import click
 
 from triton_ascend_lint.cli import options, terminal
+from triton_ascend_lint.cli.command import Command
 from triton_ascend_lint.config.reading import Configs, Overrides
 from triton_ascend_lint.errors import UsageError
 from triton_ascend_lint.report.plain import visible
 from triton_ascend_lint.run.runner import Run
+from triton_ascend_lint.words import together, words
 
 
-@click.command("inspect")
+@click.command("inspect", cls=Command)
 @click.argument("file")
 @options.format_option("text", "json")
 @options.chip
@@ -36,7 +38,7 @@ def command(
     from triton_ascend_lint.run.inspection import inspect
 
     if os.path.isdir(file):
-        raise UsageError(f"{file} is a folder; `tal inspect` takes one file")
+        raise UsageError(words("{file} is a folder; `tal inspect` takes one file", file=file))
     run = Run(Configs(Overrides(chip=chip, release=release, config=config, isolated=isolated, size=size)), {})
     inspection = inspect(run, *run.files([file], force_exclude=False))
     if form == "json":
@@ -44,7 +46,7 @@ def command(
     else:
         terminal.write(as_text(inspection, terminal.paint_for(sys.stdout)))
     for span, reason in inspection.unreadable:
-        terminal.complain(f"{file}:{span.line}:{span.column}: {reason}")
+        terminal.complain(together(f"{file}:{span.line}:{span.column}: ", reason))
     if not inspection.kernels and not inspection.unreadable:
-        terminal.tell(f"Found no kernels in {visible(file)}.")
+        terminal.tell(words("Found no kernels in {file}.", file=visible(file)))
     return int(bool(inspection.unreadable))

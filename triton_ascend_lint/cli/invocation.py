@@ -14,6 +14,7 @@ from triton_ascend_lint.lint.findings import CheckResult
 from triton_ascend_lint.report.plain import visible
 from triton_ascend_lint.run.disk_store import DiskStore
 from triton_ascend_lint.run.runner import Run, Stores
+from triton_ascend_lint.words import words
 
 
 class Flags(NamedTuple):
@@ -58,9 +59,9 @@ class Invocation:
         if "-" in flags.paths or flags.stdin_filename:
             name = flags.stdin_filename or "-"
             if not {"-", name}.issuperset(flags.paths):
-                raise UsageError("standard input cannot be checked together with other paths")
+                raise UsageError(words("standard input cannot be checked together with other paths"))
             if sys.stdin is None:
-                raise UsageError("standard input is closed")
+                raise UsageError(words("standard input is closed"))
             self.stdin = {os.path.abspath(name): sys.stdin.buffer.read(MAX_FILE_BYTES + 1)}
             self.paths = [*self.stdin]
 
@@ -69,7 +70,7 @@ class Invocation:
         flags = self.flags
         stores: Stores = (lambda _: self._memory) if flags.no_cache else DiskStore
         run = Run(self.configs, {**self.stdin, **(sources or {})}, stores)
-        with terminal.progress_bar("files") as progress:
+        with terminal.progress_bar(words("files")) as progress:
             return run.check(paths or self.paths, flags.force_exclude, flags.jobs, progress)
 
 

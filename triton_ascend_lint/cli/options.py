@@ -9,12 +9,13 @@ import click
 
 from triton_ascend_lint.errors import one_of
 from triton_ascend_lint.target.release import RELEASES
+from triton_ascend_lint.words import Words, words
 
 
 class OneOf(click.Choice[str]):
     """A choice in any letter case, whose error names the nearest spelling."""
 
-    def __init__(self, what: str, choices: Iterable[str]) -> None:
+    def __init__(self, what: Words, choices: Iterable[str]) -> None:
         super().__init__(tuple(choices))
         self._what = what
 
@@ -23,7 +24,9 @@ class OneOf(click.Choice[str]):
 
 
 def format_option(*choices: str) -> Callable[[Callable[..., int]], Callable[..., int]]:
-    return click.option("--format", "form", type=OneOf("format", choices), default=choices[0], show_default=True)
+    return click.option(
+        "--format", "form", type=OneOf(words("format"), choices), default=choices[0], help=f"Default: {choices[0]}."
+    )
 
 
 chip = click.option("--chip", multiple=True, metavar="C", help="a2, a3, 910_95, or as in Ascend910B3. Default: all.")

@@ -48,12 +48,13 @@ def _json(finding: Finding) -> dict[str, Any]:
 
 
 def _for_ci(findings: list[Finding], faults: list[str], form: str, stream: TextIO) -> None:
+    language = terminal.languages.of(stream)
     if form == "github":
-        terminal.write(workflow_commands(findings), stream)
+        terminal.write(workflow_commands(findings, language), stream)
     elif form == "gitlab":
         terminal.write_json(code_quality(findings), stream)
     else:
         # It describes every rule, and loading those is slow.
         from triton_ascend_lint.report.sarif import log
 
-        terminal.write_json(log(findings, faults), stream)
+        terminal.write_json(log(findings, faults, language), stream)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import click
 
+from triton_ascend_lint.cli.command import Command
 
-@click.command("server")
+
+@click.command("server", cls=Command)
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False, help="Some editors always pass this.")
 def command() -> int:
     """Serve the Language Server Protocol over standard input and output."""

@@ -7,6 +7,7 @@ import sys
 import click
 
 from triton_ascend_lint.cli import options, terminal
+from triton_ascend_lint.cli.command import Command
 from triton_ascend_lint.cli.invocation import status_of, tell_of_releases
 from triton_ascend_lint.config.reading import Configs, Overrides
 from triton_ascend_lint.report.plain import relative
@@ -14,9 +15,10 @@ from triton_ascend_lint.report.status import table, totals
 from triton_ascend_lint.run.disk_store import DiskStore
 from triton_ascend_lint.run.runner import Run
 from triton_ascend_lint.run.status import rows_of
+from triton_ascend_lint.words import words
 
 
-@click.command("status")
+@click.command("status", cls=Command)
 @click.argument("paths", nargs=-1, metavar="[PATH...]")
 @options.format_option("text", "json")
 @options.chip
@@ -42,20 +44,20 @@ def command(
     Exit status: 0 whatever was found, 2 bad usage or config, or a fault in tal.
     """
     configs = Configs(Overrides(None, "TAL605", (), chip, release, config, isolated, size, task="status"))
-    with terminal.progress_bar("files") as progress:
+    with terminal.progress_bar(words("files")) as progress:
         result = Run(configs, {}, None if no_cache else DiskStore).check(list(paths or ["."]), False, jobs, progress)
     rows = rows_of(result)
     if form == "json":
         terminal.write_json([each._replace(path=relative(each.path))._asdict() for each in rows])
     elif rows:
-        terminal.write(table(rows, terminal.paint_for(sys.stdout)))
+        terminal.write(table(rows, terminal.paint_for(sys.stdout), terminal.languages.of(sys.stdout)))
     status = status_of(result.faults, False)
     tell_of_releases(configs, result)
     if rows:
         terminal.tell(
             totals(rows),
-            "Next: `tal check --extend-select TAL605` shows each finding, and `tal compile` asks the compiler.",
+            words("Next: `tal check --extend-select TAL605` shows each finding, and `tal compile` asks the compiler."),
         )
     else:
-        terminal.tell("Found no kernels.")
+        terminal.tell(words("Found no kernels."))
     return status

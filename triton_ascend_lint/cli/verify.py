@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from triton_ascend_lint.cli import options, terminal
-from triton_ascend_lint.errors import UsageError
+from triton_ascend_lint.cli.command import Command
+from triton_ascend_lint.errors import UsageError, message_in
 from triton_ascend_lint.report.plain import visible
+from triton_ascend_lint.words import series, words
 
 if TYPE_CHECKING:
     from triton_ascend_lint.verify import CaseResult
@@ -20,11 +22,11 @@ if TYPE_CHECKING:
 _EXTRA = ("numpy", "ml_dtypes", "safetensors", "matplotlib")
 
 
-@click.command("verify")
+@click.command("verify", cls=Command)
 @click.argument("actual")
 @click.argument("golden")
 @click.option("--benchmark", metavar="FILE", help="Another implementation's output. Selects the ratio standard.")
-@click.option("--level", default="L1", metavar="L0|L1|L2", show_default=True)
+@click.option("--level", default="L1", metavar="L0|L1|L2", help="Default: L1.")
 @click.option("--dtype", metavar="D", help="The dtype that the operator computed in, if the file's own is not.")
 @options.format_option("text", "json")
 @click.option("--plot", metavar="FILE", help="Draw the errors. Of a batch, the first case that does not pass.")
@@ -54,7 +56,7 @@ def command(actual: str, golden: str, benchmark: str | None, **flags: Any) -> in
     try:
         return _verify([actual, golden, *([] if benchmark is None else [benchmark])], **flags)
     except VerifyError as error:
-        raise UsageError(str(error)) from None
+        raise UsageError(message_in(error)) from None
     except ImportError:
         raise _needs_extra() from None
 
@@ -62,8 +64,11 @@ def command(actual: str, golden: str, benchmark: str | None, **flags: Any) -> in
 def _needs_extra() -> UsageError:
     missing = [name for name in _EXTRA if _is_missing(name)] or _EXTRA
     return UsageError(
-        f"`tal verify` needs {', '.join(missing)}; install the extra, triton-ascend-lint[verify]: "
-        'in a clone of tal, run `pip install ".[verify]"`'
+        words(
+            "`tal verify` needs {missing}; install the extra, triton-ascend-lint[verify]: in a clone of tal, "
+            'run `pip install ".[verify]"`',
+            missing=series(missing),
+        )
     )
 
 
@@ -79,7 +84,7 @@ def _shape(written: str | None) -> tuple[int, ...] | None:
         return None
     extents = [each for each in re.split(r"[\s,，xX*×]+", written.strip("()[] ")) if each]
     if not all(re.fullmatch(r"[0-9]{1,18}", each) for each in extents):
-        raise UsageError(f"`{written}` is not a shape; write it as `--shape 16,128`")
+        raise UsageError(words("`{written}` is not a shape; write it as `--shape 16,128`", written=written))
     return tuple(map(int, extents))
 
 
@@ -98,12 +103,13 @@ def _verify(
     from triton_ascend_lint.verify.folders import match_folders
     from triton_ascend_lint.verify.limits import level_named
     from triton_ascend_lint.verify.pairing import FileJudge
+    from triton_ascend_lint.verify.report import report_lines
 
     for name, given in zip(("ACTUAL", "GOLDEN", "`--benchmark`", "`--plot`"), [*[*paths, None][:3], plot], strict=True):
         if given == "":
-            raise UsageError(f"{name} is empty, and so names no file; is a shell variable unset?")
+            raise UsageError(words("{name} is empty, and so names no file; is a shell variable unset?", name=name))
     if len(keys) > len(paths):
-        raise UsageError(f"`--key` is given {len(keys)} times, for {len(paths)} files")
+        raise UsageError(words("`--key` is given {times} times, for {files} files", times=len(keys), files=len(paths)))
 
     # A bad option is told once, and not for each file.
     judge(*[[1.0]] * len(paths), **rules)
@@ -112,13 +118,13 @@ def _verify(
     files = FileJudge([output, wide, output], keys, rules)
     for path in paths:
         if not os.path.exists(path):
-            raise UsageError(f"no such file or folder: {path}")
+            raise UsageError(words("no such file or folder: {path}", path=path))
     if len(set(map(os.path.isdir, paths))) > 1:
-        raise UsageError("give all files or all folders")
+        raise UsageError(words("give all files or all folders"))
     files.require_distinct(paths)
     if is_batch := os.path.isdir(paths[0]):
         matched, strays = match_folders(paths)
-        with terminal.progress_bar("cases", quiet_seconds=0) as progress:
+        with terminal.progress_bar(words("cases"), quiet_seconds=0) as progress:
             cases = files.folders(matched, strays, progress)
     else:
         matched, cases = {paths[0]: [*paths]}, [files.case(paths[0], paths)]
@@ -127,7 +133,7 @@ def _verify(
     if form == "json":
         terminal.write_json(result.to_json())
     else:
-        terminal.write(map(visible, batch.lines() if result is batch else str(result).split("\n")))
+        terminal.write(map(visible, batch.lines() if result is batch else report_lines(reports[0])))
     if plot and (judged := [each for each in cases if each.reports]):
         case = min(judged, key=lambda each: all(each.reports.values()))
         _plot(plot, files, case, [each for each in matched[case.name] if each])
@@ -142,4 +148,4 @@ def _plot(path: str, files: FileJudge, case: CaseResult, paths: list[str]) -> No
     shown = min(case.reports, key=lambda name: case.reports[name].passed)
     arrays = next(each for each in files.pairs(paths) if each.name == shown).arrays()
     save_plot(path, arrays, case.reports[shown])
-    terminal.tell(visible(f"Plotted {case.name}{f'[{shown}]' * bool(shown)} in {path}."))
+    terminal.tell(visible(words("Plotted {case} in {path}.", case=case.name + f"[{shown}]" * bool(shown), path=path)))

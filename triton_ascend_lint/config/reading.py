@@ -11,21 +11,22 @@ from triton_ascend_lint.config.pin_search import PinSearch
 from triton_ascend_lint.config.settings import Settings
 from triton_ascend_lint.config.stated import dtype_from, program_at, sizes_from, sizes_in_table
 from triton_ascend_lint.config.toml import parse_toml
-from triton_ascend_lint.errors import UsageError, did_you_mean, one_of
+from triton_ascend_lint.errors import UsageError, language_named, message_in, nearest, one_of, reason_of, suggesting
 from triton_ascend_lint.lint.findings import Severity
 from triton_ascend_lint.lint.selection import Selection
-from triton_ascend_lint.project.files import is_valid_glob
+from triton_ascend_lint.project.files import ancestors, is_valid_glob
 from triton_ascend_lint.project.storage import settings_text
 from triton_ascend_lint.syntax.source import read_bytes
 from triton_ascend_lint.target.platforms import CHIPS, Target, chip_named
 from triton_ascend_lint.target.release import RELEASES, Release, release_named
-from triton_ascend_lint.words import named_releases
+from triton_ascend_lint.translation import ENGLISH, language_of
+from triton_ascend_lint.words import named_releases, series, together, words
 
 CONFIG_FILES = (".tal.toml", "tal.toml", "pyproject.toml")
 FAIL_ON = ("error", "warning", "hint", "never")
 KEYS = (
     *("select", "extend-select", "ignore", "include", "exclude", "per-file-ignores", "severity"),
-    *("chip", "release", "fail-on", "baseline", "all-blocks-parallel", "sizes", "compiler-python"),
+    *("chip", "release", "fail-on", "baseline", "all-blocks-parallel", "sizes", "compiler-python", "language"),
 )
 Words = str | Iterable[str]
 
@@ -55,9 +56,9 @@ def read_table(path: str) -> dict[str, Any] | None:
     try:
         data = read_bytes(path)
     except OSError as error:
-        raise UsageError(f"cannot read the config {path}: {error.strerror}") from None
+        raise UsageError(words("cannot read the config {path}: {reason}", path=path, reason=reason_of(error))) from None
     if len(data) > MAX_FILE_BYTES:
-        raise UsageError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+        raise UsageError(words("{path}: larger than the limit of {limit} MiB", path=path, limit=MAX_FILE_BYTES >> 20))
     text, is_pyproject = settings_text(data), os.path.basename(path) == "pyproject.toml"
     # Another tool's broken file is not tal's to report.
     if is_pyproject and "tool.tal" not in text.replace(" ", "").replace('"', "") and "[tool]" not in text:
@@ -66,8 +67,23 @@ def read_table(path: str) -> dict[str, Any] | None:
     tools = document.get("tool")
     table = tools.get("tal") if isinstance(tools, dict) else None
     if table is not None and not isinstance(table, dict):
-        raise UsageError(f"{path}: `tool.tal` must be a table")
+        raise UsageError(words("{path}: `tool.tal` must be a table", path=path))
     return table if table is not None or is_pyproject else document
+
+
+def _table_in(folder: str) -> tuple[dict[str, Any], str] | None:
+    paths = filter(os.path.isfile, (os.path.join(folder, name) for name in CONFIG_FILES))
+    return next(((table, path) for path in paths if (table := read_table(path)) is not None), None)
+
+
+def language_at(place: str, config: str | None) -> str | None:
+    """Of the given config, or else the nearest. A broken one has none, and is reported when its settings are read."""
+    try:
+        nearest_tables = (found[0] for each in ancestors(place) if (found := _table_in(each)))
+        table = read_table(config) if config else next(nearest_tables, None)
+    except UsageError:
+        return None
+    return language_of(str((table or {}).get("language", "")))
 
 
 class Configs:
@@ -107,25 +123,38 @@ class Configs:
     def for_file(self, path: str) -> Settings:
         return self.for_folder(os.path.dirname(path))
 
+    def language(self, folder: str) -> str | None:
+        """The config's. It is not among the `Settings`, since no result may depend on it."""
+        return None if self._overrides.isolated else language_at(folder, self._overrides.config)
+
     def release_notice(self, folder: str) -> str:
         """What a user should know of how the releases for a folder were chosen; often nothing."""
         target, overrides = self.for_folder(folder).target, self._overrides
         used = named_releases(each.name for each in target.releases)
         if not target.release_chosen:
-            return f"No triton-ascend pin was found, so {used} were checked. `--release` or the config names yours."
+            return words(
+                "No triton-ascend pin was found, so {used} were checked. `--release` or the config names yours.",
+                used=used,
+            )
         pin = None if overrides.isolated or split_words(overrides.release) else self.pins.nearest(folder)
         if pin is None:
             return ""
-        pinned = f"{os.path.relpath(pin.path)} pins triton-ascend{pin.text}"
+        pinned = words("{path} pins triton-ascend{pin}", path=os.path.relpath(pin.path), pin=pin.text)
         if (self._given or self._find(folder)).target.release_chosen:
-            return "" if set(target.releases) <= set(pin.releases) else f"{pinned}, but the config selects {used}."
-        return "" if pin.is_known else f"{pinned}, which this tal does not know. It used the nearest: {used}."
+            return (
+                ""
+                if set(target.releases) <= set(pin.releases)
+                else words("{pinned}, but the config selects {used}.", pinned=pinned, used=used)
+            )
+        return (
+            ""
+            if pin.is_known
+            else words("{pinned}, which this tal does not know. It used the nearest: {used}.", pinned=pinned, used=used)
+        )
 
     def _find(self, folder: str) -> Settings:
         if folder not in self._nearest:
-            paths = (os.path.join(folder, name) for name in CONFIG_FILES)
-            tables = ((read_table(path), path) for path in paths if os.path.isfile(path))
-            found = next((_settings(table, path) for table, path in tables if table is not None), None)
+            found = _settings(*table) if (table := _table_in(folder)) else None
             parent = os.path.dirname(folder)
             self._nearest[folder] = found or (self._find(parent) if parent != folder else Settings())
         return self._nearest[folder]
@@ -144,20 +173,28 @@ def _retarget(target: Target, chips: tuple[str, ...], releases: tuple[str, ...])
 def _release(word: str) -> Release:
     if release := release_named(word.lower()):
         return release
-    raise UsageError(f"unknown release `{word}`; the choices are {', '.join(RELEASES)} and head, which is the newest")
+    raise UsageError(
+        words(
+            "unknown release `{word}`; the choices are {releases} and head, which is the newest",
+            word=word,
+            releases=series(RELEASES),
+        )
+    )
 
 
 def _settings(table: dict[str, Any], path: str) -> Settings:
     try:
         return _read_settings(table, os.path.dirname(path), f"{path}: ")
     except UsageError as error:
-        raise UsageError(f"{path}: {error}") from None
+        raise UsageError(together(f"{path}: ", message_in(error))) from None
 
 
 def _read_settings(table: dict[str, Any], root: str, origin: str) -> Settings:
     for key in table:
         if key not in KEYS:
-            raise UsageError(f"unknown key `{key}`{did_you_mean(key, KEYS) or '; the keys are ' + ', '.join(KEYS)}")
+            listed_keys = words("the keys are {names}", names=series(KEYS))
+            raise UsageError(suggesting(words("unknown key `{key}`", key=key), nearest(key, KEYS), listed_keys))
+    language_named(_typed(table, "language", ENGLISH, words("a string")))
 
     def listed(key: str) -> tuple[str, ...]:
         return split_words(_strings(table.get(key, []), key))
@@ -168,10 +205,10 @@ def _read_settings(table: dict[str, Any], root: str, origin: str) -> Settings:
     selection = Selection(
         listed("select") if "select" in table else None, listed("extend-select"), listed("ignore"), origin
     )
-    target = Target(all_blocks_parallel=_typed(table, "all-blocks-parallel", False, "true or false"))
-    ignores = _typed(table, "per-file-ignores", dict[str, Any](), "a table of globs")
-    severities = _typed(table, "severity", dict[str, Any](), "a table of rules")
-    baseline = _typed(table, "baseline", "", "a path")
+    target = Target(all_blocks_parallel=_typed(table, "all-blocks-parallel", False, words("true or false")))
+    ignores = _typed(table, "per-file-ignores", dict[str, Any](), words("a table of globs"))
+    severities = _typed(table, "severity", dict[str, Any](), words("a table of rules"))
+    baseline = _typed(table, "baseline", "", words("a path"))
     return Settings(
         root,
         (selection,),
@@ -179,18 +216,18 @@ def _read_settings(table: dict[str, Any], root: str, origin: str) -> Settings:
         globs("include"),
         globs("exclude"),
         tuple((_glob(glob), split_words(_strings(rules, glob))) for glob, rules in ignores.items()),
-        tuple((rule, _severity(_typed(severities, rule, "", "a string"))) for rule in severities),
-        one_of(_typed(table, "fail-on", "warning", "a string"), FAIL_ON, "`fail-on` level"),
+        tuple((rule, _severity(_typed(severities, rule, "", words("a string")))) for rule in severities),
+        one_of(_typed(table, "fail-on", "warning", words("a string")), FAIL_ON, words("`fail-on` level")),
         os.path.normpath(os.path.join(root, baseline.replace("\\", "/"))) if baseline else None,
-        sizes_in_table(_typed(table, "sizes", dict[str, Any](), "a table of names")),
-        program_at(root, _typed(table, "compiler-python", "", "a path")),
+        sizes_in_table(_typed(table, "sizes", dict[str, Any](), words("a table of names"))),
+        program_at(root, _typed(table, "compiler-python", "", words("a path"))),
     )
 
 
-def _typed(table: dict[str, Any], key: str, default: Any, expected: str) -> Any:
+def _typed(table: dict[str, Any], key: str, default: Any, expected: Words) -> Any:
     value = table.get(key, default)
     if not isinstance(value, type(default)):
-        raise UsageError(f"`{key}` must be {expected}")
+        raise UsageError(words("`{key}` must be {expected}", key=key, expected=expected))
     return value
 
 
@@ -198,7 +235,7 @@ def _strings(value: object, key: str) -> list[str]:
     """`chip = 950` and `release = 3.5` are TOML numbers."""
     items = value if isinstance(value, list) else [value]
     if not all(type(each) is str or (type(each) in (int, float) and key in ("chip", "release")) for each in items):
-        raise UsageError(f"`{key}` must be a string or a list of strings")
+        raise UsageError(words("`{key}` must be a string or a list of strings", key=key))
     return [str(each) for each in items]
 
 
@@ -206,10 +243,10 @@ def _glob(written: str) -> str:
     glob = written.strip().replace("\\", "/")
     glob = glob[1:] if glob.startswith("./") else glob
     if not is_valid_glob(glob):
-        raise UsageError(f"`{written}` is not a valid glob")
+        raise UsageError(words("`{written}` is not a valid glob", written=written))
     return "**" if glob in (".", "/") else glob
 
 
 def _severity(word: str) -> Severity | None:
-    level = one_of(word, [*(each.value for each in Severity), "off"], "severity")
+    level = one_of(word, [*(each.value for each in Severity), "off"], words("severity"))
     return None if level == "off" else Severity(level)

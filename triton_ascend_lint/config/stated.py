@@ -6,18 +6,23 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from triton_ascend_lint.errors import UsageError, did_you_mean
+from triton_ascend_lint.errors import UsageError, nearest, suggesting
 from triton_ascend_lint.syntax.sizes import Size, Sizes, parse_size, with_size
 from triton_ascend_lint.target.dtypes import BY_ANY_NAME, DType
+from triton_ascend_lint.words import words
 
 
 def sizes_from(entries: Iterable[str], where: str) -> tuple[Size, ...]:
     sizes: Sizes = {}
     for entry in entries:
         if (size := parse_size(entry)) is None:
-            raise UsageError(f"`{entry}` in {where} is no size; write a name with `=4096` or `<=8192`")
+            raise UsageError(
+                words(
+                    "`{entry}` in {where} is no size; write a name with `=4096` or `<=8192`", entry=entry, where=where
+                )
+            )
         if (narrowed := with_size(sizes, size)) is None:
-            raise UsageError(f"no number meets all that {where} states of `{size.name}`")
+            raise UsageError(words("no number meets all that {where} states of `{name}`", where=where, name=size.name))
         sizes = narrowed
     return tuple(sizes.values())
 
@@ -32,13 +37,13 @@ def dtype_from(entry: str) -> tuple[str, DType]:
     name, equals, written = (each.strip() for each in entry.partition("="))
     spelling = written.lower().lstrip("*").removeprefix("tl.").removeprefix("torch.")
     if not equals or not name.isidentifier():
-        raise UsageError(f"`{entry}` in --dtype needs a name and a dtype, as in `x_ptr=bf16`")
+        raise UsageError(words("`{entry}` in --dtype needs a name and a dtype, as in `x_ptr=bf16`", entry=entry))
     spellings = {
         **BY_ANY_NAME,
         **{each.replace("uint", "u").replace("int", "i"): each for each in BY_ANY_NAME.values()},
     }
     if spelling not in spellings:
-        raise UsageError(f"unknown dtype `{written}`{did_you_mean(spelling, spellings)}")
+        raise UsageError(suggesting(words("unknown dtype `{name}`", name=written), nearest(spelling, spellings)))
     return name, spellings[spelling]
 
 

@@ -6,7 +6,8 @@ import re
 import sys
 from typing import Any
 
-from triton_ascend_lint.errors import UsageError
+from triton_ascend_lint.errors import UsageError, suggesting
+from triton_ascend_lint.words import Words, words
 
 
 def parse_toml(text: str, path: str) -> dict[str, Any]:
@@ -17,12 +18,17 @@ def parse_toml(text: str, path: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except (ValueError, RecursionError) as error:
-        raise UsageError(f"{path}: not valid TOML: {error}{_toml_advice(text, str(error))}") from None
+        problem = words("{path}: not valid TOML: {reason}", path=path, reason=error)
+        raise UsageError(suggesting(problem, "", _toml_advice(text, str(error)))) from None
 
 
-def _toml_advice(text: str, error: str) -> str:
+def _toml_advice(text: str, error: str) -> Words | None:
     place = re.search(r"line (\d+), column (\d+)", error)
     line = "".join(re.split(r"\r\n|\r|\n", text)[int(place[1]) - 1 :][:1]) if place else ""
     if place and not (character := line[int(place[2]) - 1 :][:1]).isascii():
-        return f"; `{character}` (U+{ord(character):04X}) only looks like the ASCII character that belongs there"
-    return "; in a glob write `/`, or use single quotes" if "\\" in error or "hex" in error else ""
+        return words(
+            "`{character}` ({code}) only looks like the ASCII character that belongs there",
+            character=character,
+            code=f"U+{ord(character):04X}",
+        )
+    return words("in a glob write `/`, or use single quotes") if "\\" in error or "hex" in error else None

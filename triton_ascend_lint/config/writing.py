@@ -15,6 +15,7 @@ from triton_ascend_lint.config.toml import parse_toml
 from triton_ascend_lint.errors import UsageError
 from triton_ascend_lint.project.storage import settings_text
 from triton_ascend_lint.syntax.source import read_bytes
+from triton_ascend_lint.words import words
 
 Values = dict[str, str | list[str]]
 
@@ -57,7 +58,11 @@ def with_new_keys(path: str, values: Values) -> ConfigChange:
     if _settings_in(content, path) != {**(read_table(path) or {}), **values} or not all(
         each in kept for each in before
     ):
-        raise UsageError(f"cannot add to the settings in {path}; write `{added.strip()}` there yourself")
+        raise UsageError(
+            words(
+                "cannot add to the settings in {path}; write `{strip}` there yourself", path=path, strip=added.strip()
+            )
+        )
     return ConfigChange(path, added, content)
 
 

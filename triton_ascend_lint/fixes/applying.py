@@ -6,10 +6,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
+from triton_ascend_lint.errors import reason_of
 from triton_ascend_lint.fixes.rounds import Rounds
 from triton_ascend_lint.lint.findings import CheckResult, Finding
 from triton_ascend_lint.project.storage import write_atomically
 from triton_ascend_lint.syntax.source import read_bytes
+from triton_ascend_lint.words import words
 
 
 class Fixed(NamedTuple):
@@ -27,10 +29,10 @@ def save(path: str, fixed: Fixed) -> str | None:
     """Write a fixed file. Returns why that was not done."""
     try:
         if read_bytes(path) != fixed.before:
-            return f"{path} was left alone: it changed while it was being checked"
+            return words("{path} was left alone: it changed while it was being checked", path=path)
         write_atomically(path, fixed.after)
     except OSError as error:
-        return f"{path} was left alone: {error.strerror}"
+        return words("{path} was left alone: {reason}", path=path, reason=reason_of(error))
     return None
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator
 from triton_ascend_lint.fixes.combining import Shift, compatible, edits_of
 from triton_ascend_lint.fixes.splicing import edited
 from triton_ascend_lint.lint.findings import Finding
+from triton_ascend_lint.words import words
 
 #: Rounds that leave no fewer fixes to make than there were.
 _MAX_STALLS = 10
@@ -43,7 +44,13 @@ class Rounds:
             stalls, fewest = 0 if len(wanted) < fewest else stalls + 1, min(fewest, len(wanted))
             if stalls > _MAX_STALLS:
                 self._unsettled.add(wanted[0].code)
-                self.faults.append(f"{self._path}: the fixes of {wanted[0].code} were left out, as they do not settle")
+                self.faults.append(
+                    words(
+                        "{path}: the fixes of {code} were left out, as they do not settle",
+                        path=self._path,
+                        code=wanted[0].code,
+                    )
+                )
                 self.text, self._left, found, fewest, stalls = self._original, self._shown, first, len(first[1]), 0
             else:
                 found = yield from self._round(compatible(wanted)[0], found)
@@ -66,7 +73,9 @@ class Rounds:
             if len(batch) == 1:
                 self._failed.add(_name_of(batch[0]))
                 place, code = f"{self._path}:{batch[0].span.line}", batch[0].code
-                self.faults += [f"{place}: the fix of {code} was left out, as it would not parse"] * (text is None)
+                self.faults += [
+                    words("{place}: the fix of {code} was left out, as it would not parse", place=place, code=code)
+                ] * (text is None)
                 return found
             batch = batch[: len(batch) // 2]
 

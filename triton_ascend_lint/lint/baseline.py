@@ -10,11 +10,12 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from triton_ascend_lint.budget import MAX_BASELINE_BYTES
-from triton_ascend_lint.errors import UsageError
+from triton_ascend_lint.errors import UsageError, reason_of
 from triton_ascend_lint.lint.findings import CheckResult, Finding, Severity
 from triton_ascend_lint.lint.identity import upgraded
 from triton_ascend_lint.project.storage import settings_text, write_atomically
 from triton_ascend_lint.syntax.source import read_bytes
+from triton_ascend_lint.words import series, words
 
 FORMAT_VERSION = 1
 # Python releases differ in the parentheses and quotes that they print for one tree.
@@ -62,11 +63,21 @@ class Baseline:
         except FileNotFoundError:
             if missing_ok:
                 return
-            raise UsageError(f"the baseline {path} does not exist; `--write-baseline {path}` makes it") from None
+            raise UsageError(
+                words("the baseline {path} does not exist; `--write-baseline {path}` makes it", path=path)
+            ) from None
         except OSError as error:
-            raise UsageError(f"cannot read the baseline {path}: {error.strerror}") from None
+            raise UsageError(
+                words("cannot read the baseline {path}: {reason}", path=path, reason=reason_of(error))
+            ) from None
         if len(data) > MAX_BASELINE_BYTES:
-            raise UsageError(f"the baseline {path} is larger than the limit of {MAX_BASELINE_BYTES >> 20} MiB")
+            raise UsageError(
+                words(
+                    "the baseline {path} is larger than the limit of {limit} MiB",
+                    path=path,
+                    limit=MAX_BASELINE_BYTES >> 20,
+                )
+            )
         if data.strip() or not missing_ok:
             self.entries = _parse(settings_text(data), path)
 
@@ -102,28 +113,44 @@ class Baseline:
         try:
             write_atomically(self.path, text.encode(errors="backslashreplace"))
         except OSError as error:
-            raise UsageError(f"cannot write the baseline {self.path}: {error.strerror}") from None
+            raise UsageError(
+                words("cannot write the baseline {path}: {reason}", path=self.path, reason=reason_of(error))
+            ) from None
 
 
 def _parse(text: str, path: str) -> Counter[Entry]:
     def damaged(reason: str) -> UsageError:
-        return UsageError(f"the baseline {path} is damaged: {reason}; restore it, or delete it and write it again")
+        return UsageError(
+            words(
+                "the baseline {path} is damaged: {reason}; restore it, or delete it and write it again",
+                path=path,
+                reason=reason,
+            )
+        )
 
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise damaged("it holds merge conflict markers" if "\n<<<<<<<" in f"\n{text}" else str(error)) from None
+        raise damaged(words("it holds merge conflict markers") if "\n<<<<<<<" in f"\n{text}" else str(error)) from None
     version = document.get("version") if isinstance(document, dict) else None
     if type(version) is not int or version < 1:
-        raise damaged("it has no format version")
+        raise damaged(words("it has no format version"))
     if version > FORMAT_VERSION:
-        raise UsageError(f"the baseline {path} has format version {version}, newer than this tal reads; upgrade tal")
+        raise UsageError(
+            words(
+                "the baseline {path} has format version {version}, newer than this tal reads; upgrade tal",
+                path=path,
+                version=version,
+            )
+        )
     if not isinstance(document.get("findings"), list):
-        raise damaged("it has no list of findings")
+        raise damaged(words("it has no list of findings"))
     entries: Counter[Entry] = Counter()
     for number, row in enumerate(document["findings"], 1):
         if not _is_row(row):
-            raise damaged(f"entry {number} needs {', '.join(Entry._fields)} and a count")
+            raise damaged(
+                words("entry {number} needs {fields} and a count", number=number, fields=series(Entry._fields))
+            )
         entry = Entry(*(row[name] for name in Entry._fields))
         entries[entry._replace(path=entry.path.replace("\\", "/"), expression=upgraded(entry.expression))] += row[
             "count"

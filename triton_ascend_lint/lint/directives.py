@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from triton_ascend_lint.errors import nearest
+from triton_ascend_lint.errors import nearest, suggesting
 from triton_ascend_lint.lint.findings import Edit
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.comments import comments_of, subject_of
@@ -50,10 +50,7 @@ def suppression_edit(module: Module, line: int, code: str) -> Edit:
 
 
 def _suggesting(unknown: Words, valid: Iterable[str]) -> Words | None:
-    near = nearest(unknown.arguments["name"], valid)
-    return (
-        unknown.within(words("{problem}; did you mean `{nearest}`?", problem=unknown, nearest=near)) if near else None
-    )
+    return suggesting(unknown, near) if (near := nearest(unknown.arguments["name"], valid)) else None
 
 
 class Directives:

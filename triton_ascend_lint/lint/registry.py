@@ -10,9 +10,10 @@ from importlib.metadata import entry_points
 from types import ModuleType
 from typing import NamedTuple
 
-from triton_ascend_lint.errors import UsageError, did_you_mean
+from triton_ascend_lint.errors import UsageError, nearest, suggesting
 from triton_ascend_lint.lint.rule import Rule
 from triton_ascend_lint.lint.selection import Selection
+from triton_ascend_lint.words import together, words
 
 GROUP = "tal.rules"
 
@@ -36,8 +37,10 @@ class Registry(NamedTuple):
         ]
         if not found or not word:
             spellings = [word for rule in self.rules for word in (rule.code, rule.name)]
-            advice = did_you_mean(selector, spellings) or "; `tal rule` lists them"
-            raise UsageError(f"{where}unknown rule `{selector}`{advice}")
+            problem = words("unknown rule `{name}`", name=selector)
+            raise UsageError(
+                together(where, suggesting(problem, nearest(selector, spellings), words("`tal rule` lists them")))
+            )
         return found
 
     def selected(self, layers: Iterable[Selection]) -> list[Rule]:
@@ -71,16 +74,23 @@ def _rules_in(thing: object) -> Iterator[Rule]:
 @cache
 def load() -> Registry:
     rules: dict[str, Rule] = {}
-    faults = []
+    faults: list[str] = []
     # The built-in rules come first, so that a plugin cannot take one of their codes.
     for entry in sorted(entry_points(group=GROUP), key=lambda each: (each.value != "tal_rules", each.name)):
         try:
             found = list(_rules_in(entry.load()))
         except Exception as error:
-            faults.append(f"the rule plugin `{entry.name}` did not load: {type(error).__name__}: {error}")
+            faults.append(
+                words(
+                    "the rule plugin `{name}` did not load: {kind}: {error}",
+                    name=entry.name,
+                    kind=type(error).__name__,
+                    error=error,
+                )
+            )
             continue
         if not found:
-            faults.append(f"the rule plugin `{entry.name}` holds no rules")
+            faults.append(words("the rule plugin `{name}` holds no rules", name=entry.name))
         for each in found:
             rival = next(
                 (other for other in rules.values() if each.code == other.code or each.name == other.name), each
@@ -88,7 +98,16 @@ def load() -> Registry:
             if rival is each:
                 rules[each.code] = each
             else:
-                faults.append(f"the rule plugin `{entry.name}` reuses the code or name of {rival.code} ({rival.name})")
+                faults.append(
+                    words(
+                        "the rule plugin `{name}` reuses the code or name of {code} ({other_name})",
+                        name=entry.name,
+                        code=rival.code,
+                        other_name=rival.name,
+                    )
+                )
     if not rules and not faults:
-        faults.append("no rules were found; install triton-ascend-lint with pip rather than running it from a checkout")
+        faults.append(
+            words("no rules were found; install triton-ascend-lint with pip rather than running it from a checkout")
+        )
     return Registry([rules[code] for code in sorted(rules)], faults)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from triton_ascend_lint.lint.checked_file import CheckedFile
 from triton_ascend_lint.lint.findings import Severity
 from triton_ascend_lint.lint.report import Report
+from triton_ascend_lint.words import from_english
 
 Check = Callable[[CheckedFile], Iterable[Report]]
 
@@ -31,7 +32,7 @@ class Rule:
 
     @property
     def summary(self) -> str:
-        return self.documentation.partition("\n")[0]
+        return from_english(self.documentation.partition("\n")[0])
 
 
 def rule(

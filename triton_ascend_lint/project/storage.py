@@ -9,6 +9,7 @@ import stat
 from contextlib import suppress
 
 from triton_ascend_lint.syntax.source import encoding_of
+from triton_ascend_lint.words import words
 
 
 def settings_text(data: bytes) -> str:
@@ -29,7 +30,7 @@ def write_atomically(path: str, data: bytes, *, durable: bool = True) -> None:
     status = os.stat(target) if os.path.exists(target) else None
     # A rename ignores the file's own mode, and so does root.
     if status and not (stat.S_ISREG(status.st_mode) and status.st_mode & 0o222 and os.access(target, os.W_OK)):
-        raise OSError(errno.EACCES, "the file is read-only", path)
+        raise OSError(errno.EACCES, words("the file is read-only"), path)
     temporary = os.path.join(os.path.dirname(target), f".tal-{os.urandom(6).hex()}.tmp")
     try:
         with open(temporary, "xb") as file:

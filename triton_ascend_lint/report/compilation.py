@@ -9,17 +9,19 @@ from typing import Any
 
 from triton_ascend_lint.compile.request import Attempt, shown
 from triton_ascend_lint.compile.session import Outcome
-from triton_ascend_lint.report.plain import counted, relative, visible
+from triton_ascend_lint.report import counts
+from triton_ascend_lint.report.plain import relative, visible
 from triton_ascend_lint.report.style import Paint
 from triton_ascend_lint.report.text import place
-from triton_ascend_lint.words import in_kib
+from triton_ascend_lint.words import counted, in_kib, series, together, words
 
 _ROLES = {"ok": "good", "failed": "error", "skipped": "warning"}
-_STAGES = {"frontend": "the front end", "adapter": "the adapter", "backend": "the back end"}
+_STATUSES = {"ok": words("ok"), "failed": words("failed"), "skipped": words("skipped")}
+_STAGES = {"frontend": words("the front end"), "adapter": words("the adapter"), "backend": words("the back end")}
 _SLOW = {
-    "lane-by-lane-access": "this access runs one lane at a time",
-    "scalar-operation": "this operation runs one lane at a time",
-    "dropped-mask": "this access loses its mask, and touches the whole block",
+    "lane-by-lane-access": words("this access runs one lane at a time"),
+    "scalar-operation": words("this operation runs one lane at a time"),
+    "dropped-mask": words("this access loses its mask, and touches the whole block"),
 }
 
 
@@ -27,15 +29,21 @@ def message_of(outcome: Outcome) -> str:
     if outcome.attempt is None:
         return outcome.job.plan["skipped"] or outcome.answer.message
     if not outcome.answer.stage:
-        return f"the likeliest guess failed: {outcome.first_failure}" if outcome.first_failure else ""
+        return (
+            words("the likeliest guess failed: {first_failure}", first_failure=outcome.first_failure)
+            if outcome.first_failure
+            else ""
+        )
     if not outcome.attempt["guessed"]:
         return outcome.answer.message
-    tried = (
-        f", and {counted(outcome.others_failed, 'other guess', 'other guesses')} failed too"
-        if outcome.others_failed
-        else ""
+    if not outcome.others_failed:
+        return words("{problem} (this rests on guessed values)", problem=outcome.answer.message)
+    return counted(
+        outcome.others_failed,
+        "{problem} (this rests on guessed values, and {count} other guess failed too)",
+        "{problem} (this rests on guessed values, and {count} other guesses failed too)",
+        problem=outcome.answer.message,
     )
-    return f"{outcome.answer.message} (this rests on guessed values{tried})"
 
 
 def as_json(outcome: Outcome, release: str) -> dict[str, Any]:
@@ -65,38 +73,50 @@ def as_text(outcomes: list[Outcome], fit: bool, paint: Paint) -> Iterator[str]:
     kernels = [list(each) for _, each in groupby(outcomes, lambda each: (each.job.plan["path"], each.job.plan["line"]))]
     for own in sorted(kernels, key=lambda own: any(each.status != "ok" for each in own)):
         plan = own[0].job.plan
-        yield f"{place(plan['path'], plan['line'])}: {paint('strong', visible(plan['kernel']))}"
+        yield together(f"{place(plan['path'], plan['line'])}: ", paint("strong", visible(plan["kernel"])))
         for outcome in own:
             yield from _specialisation(outcome, fit, paint)
         for each in sorted({slow for outcome in own for slow in outcome.answer.slow}):
-            yield f"  {place(each.path, each.line)}: {paint('hint', each.kind)}: {_SLOW[each.kind]}"
+            yield together(f"  {place(each.path, each.line)}: ", paint("hint", each.kind), ": ", _SLOW[each.kind])
         tuned = [each for each in own if each.job.case and each.job.case["tuned"]]
         hopeless = {_config(each) for each in tuned} - {_config(each) for each in tuned if each.status == "ok"}
         if hopeless and fit:
-            yield visible(
-                f"  autotune configs that never compile, and that the autotuner skips: {'; '.join(sorted(hopeless))}"
+            configs = visible("; ".join(sorted(hopeless)))
+            yield together(
+                "  ",
+                words("autotune configs that never compile, and that the autotuner skips: {configs}", configs=configs),
             )
 
 
 def _specialisation(outcome: Outcome, fit: bool, paint: Paint) -> Iterator[str]:
     attempt, answer, chip = outcome.attempt, outcome.answer, outcome.job.chip
-    status = paint(_ROLES[outcome.status], outcome.status)
+    status = paint(_ROLES[outcome.status], _STATUSES[outcome.status])
     if attempt is None:
-        yield f"  {status}: {visible(message_of(outcome))}"
+        yield together("  ", status, ": ", visible(message_of(outcome)))
         return
-    where = f" in {_STAGES[answer.stage]}" if answer.stage else ""
-    usage = "" if answer.ub_bytes is None else f", UB {in_kib(answer.ub_bytes)} of {in_kib(chip.ub_bytes)}"
+    line = words("{status} on {chip}", status=status, chip=chip.name)
+    if answer.stage:
+        line = words("{status} on {chip} in {stage}", status=status, chip=chip.name, stage=_STAGES[answer.stage])
+    if answer.ub_bytes is not None:
+        line = words(
+            "{result}, UB {used} of {size}", result=line, used=in_kib(answer.ub_bytes), size=in_kib(chip.ub_bytes)
+        )
     known = [name for name in attempt["constants"] if name not in attempt["guessed"]]
-    yield f"  {status} on {chip.name}{where}{usage}" + visible(f": {_listed(attempt, known)}" if known else "")
+    yield together("  ", line, visible(f": {_listed(attempt, known)}" if known else ""))
+    yield from (together("    ", visible(each)) for each in _details(outcome, attempt, fit))
+
+
+def _details(outcome: Outcome, attempt: Attempt, fit: bool) -> Iterator[str]:
+    places = [f"{place(*each)}: " for each in outcome.answer.places]
     if attempt["guessed"]:
-        yield visible(f"    guessed: {_listed(attempt, attempt['guessed'])}")
+        yield words("guessed: {values}", values=_listed(attempt, attempt["guessed"]))
     if message := message_of(outcome):
-        yield f"    {''.join(f'{place(*each)}: ' for each in answer.places[:1])}{visible(message)}"
-        yield from (f"    {place(*each)}: called from here" for each in answer.places[1:])
+        yield together(*places[:1], message)
+        yield from (together(each, words("called from here")) for each in places[1:])
     if outcome.fits:
-        yield visible(f"    fits: {', '.join(f'{name}={value}' for name, value in outcome.fits.items())}")
-    elif answer.is_too_large:
-        yield "    no block size fits" if fit else "    `--fit` searches for block sizes that compile"
+        yield words("fits: {values}", values=", ".join(f"{name}={value}" for name, value in outcome.fits.items()))
+    elif outcome.answer.is_too_large:
+        yield words("no block size fits") if fit else words("`--fit` searches for block sizes that compile")
 
 
 def _listed(attempt: Attempt, names: list[str]) -> str:
@@ -114,10 +134,19 @@ def _config(outcome: Outcome) -> str:
 
 
 def closing(outcomes: list[Outcome], compiler: str) -> Iterator[str]:
-    counts = Counter(each.status for each in outcomes)
+    tally = Counter(each.status for each in outcomes)
     kernels = {(each.job.plan["path"], each.job.plan["line"]) for each in outcomes}
-    listed = ", ".join(f"{counts[each]:,} {each}" for each in _ROLES if counts[each])
-    scope = f"{counted(len(outcomes), 'specialisation')} of {counted(len(kernels), 'kernel')}"
-    yield f"Compiled {scope} with {compiler}: {listed}."
+    listed = (
+        words("{count} {status}", count=f"{tally[each]:,}", status=_STATUSES[each]) for each in _ROLES if tally[each]
+    )
+    yield words(
+        "Compiled {specialisations} of {kernels} with {compiler}: {statuses}.",
+        specialisations=counted(len(outcomes), "{count} specialisation", "{count} specialisations"),
+        kernels=counts.kernels(len(kernels)),
+        compiler=compiler,
+        statuses=series(listed),
+    )
     if any(each.attempt and each.attempt["guessed"] for each in outcomes):
-        yield "`--size NAME=N` and `--dtype NAME=D` pin a guess, and so do `# tal: size[...]` and `# tal: dtype[...]`."
+        yield words(
+            "`--size NAME=N` and `--dtype NAME=D` pin a guess, and so do `# tal: size[...]` and `# tal: dtype[...]`."
+        )

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 from triton_ascend_lint.lint.findings import Finding, Severity
 from triton_ascend_lint.report.plain import relative, visible
+from triton_ascend_lint.translation import translated
+from triton_ascend_lint.words import together, words
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.HINT: "notice"}
 
@@ -19,7 +21,7 @@ def _property(text: str) -> str:
     return _data(text).replace(":", "%3A").replace(",", "%2C")
 
 
-def workflow_commands(findings: list[Finding]) -> Iterator[str]:
+def workflow_commands(findings: list[Finding], language: str) -> Iterator[str]:
     root = os.environ.get("GITHUB_WORKSPACE")
     for finding in findings:
         span = finding.span
@@ -31,7 +33,10 @@ def workflow_commands(findings: list[Finding]) -> Iterator[str]:
             properties.update(endLine=span.end_line)
         properties["title"] = f"{finding.code} ({finding.name})"
         lines = [finding.message]
-        lines += (f"note: {relative(each.path, root)}:{each.span.line} {each.message}" for each in finding.notes)
-        lines += [f"help: {finding.help}"] * bool(finding.help)
+        lines += (
+            together(words("note"), f": {relative(each.path, root)}:{each.span.line} ", each.message)
+            for each in finding.notes
+        )
+        lines += [together(words("help"), ": ", finding.help)] * bool(finding.help)
         listed = ",".join(f"{name}={_property(str(value))}" for name, value in properties.items())
-        yield f"::{_COMMANDS[finding.severity]} {listed}::{'%0A'.join(map(_data, lines))}"
+        yield f"::{_COMMANDS[finding.severity]} {listed}::{'%0A'.join(map(_data, translated(lines, language)))}"

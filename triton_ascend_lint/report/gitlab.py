@@ -8,6 +8,7 @@ from typing import Any
 from triton_ascend_lint.lint.findings import Finding, Severity
 from triton_ascend_lint.report.fingerprints import with_fingerprints
 from triton_ascend_lint.report.plain import relative
+from triton_ascend_lint.words import together
 
 _SEVERITIES = {Severity.ERROR: "critical", Severity.WARNING: "major", Severity.HINT: "info"}
 
@@ -16,7 +17,7 @@ def code_quality(findings: list[Finding]) -> list[dict[str, Any]]:
     root = os.environ.get("CI_PROJECT_DIR") or os.getcwd()
     return [
         {
-            "description": f"{finding.code}: {finding.message}",
+            "description": together(f"{finding.code}: ", finding.message),
             "check_name": finding.code,
             "fingerprint": fingerprint,
             "severity": _SEVERITIES[finding.severity],

@@ -14,6 +14,7 @@ from triton_ascend_lint.report.plain import relative, visible
 from triton_ascend_lint.report.style import Paint
 from triton_ascend_lint.run.inspection import Inferred, Inspection
 from triton_ascend_lint.target.platforms import Target
+from triton_ascend_lint.words import series, together, words
 
 _MAX_ORIGINS = 5
 
@@ -26,9 +27,13 @@ def short_dtype(name: Inferred) -> str:
 
 def dtype_words(name: Inferred) -> str:
     if name.why_unknown:
-        return f"unknown: {name.why_unknown}" if name.is_data else "not a tensor"
+        return words("unknown: {reason}", reason=name.why_unknown) if name.is_data else "not a tensor"
     listed = " | ".join(name.dtypes)
-    return f"{listed}, as the caller picks for {', '.join(name.callers)}" if name.callers else listed
+    return (
+        words("{dtypes}, as the caller picks for {names}", dtypes=listed, names=series(name.callers))
+        if name.callers
+        else listed
+    )
 
 
 def shape_words(name: Inferred) -> str:
@@ -40,7 +45,7 @@ def shape_words(name: Inferred) -> str:
     extents = (
         names.get(symbol, "?") if each is None else str(each) for each, symbol in zip(shape, value.shape, strict=True)
     )
-    return f"[{', '.join(extents)}]" if shape else "scalar"
+    return f"[{', '.join(extents)}]" if shape else words("scalar")
 
 
 def padding_words(name: Inferred) -> str:
@@ -49,8 +54,8 @@ def padding_words(name: Inferred) -> str:
 
 def origin_words(name: Inferred) -> list[str]:
     notes = (note for each in name.visits if not name.why_unknown for note in dtype_notes(each.value))
-    lines = (f"{relative(note.site.source.path)}:{note.site.span.line} {note.message}" for note in notes)
-    return list(dict.fromkeys(lines))[:_MAX_ORIGINS]
+    lines = (together(f"{relative(note.site.source.path)}:{note.site.span.line} ", note.message) for note in notes)
+    return list[str](dict.fromkeys(lines))[:_MAX_ORIGINS]
 
 
 def buffer_words(traces: list[Trace], target: Target) -> list[str]:
@@ -84,9 +89,13 @@ def as_text(inspection: Inspection, paint: Paint) -> Iterator[str]:
         yield paint("strong", visible(kernel))
         start = max((each for each in starts if each < places[0].span), default=None)
         if start and inspection.kernels[start][0].kernel_name == kernel:
-            yield from (f"  {visible(each)}" for each in buffer_words(inspection.kernels[start], inspection.target))
+            yield from (
+                together("  ", visible(each)) for each in buffer_words(inspection.kernels[start], inspection.target)
+            )
         assigned = [each for each in places if each.is_assignment]
         width = max((len(each.name) for each in assigned), default=0)
         for each in assigned:
-            facts = "  ".join(filter(None, (dtype_words(each), shape_words(each), padding_words(each))))
-            yield visible(f"  {each.span.line:>4}  {each.name:<{width}}  {facts}")
+            facts = (
+                together("  ", fact) for fact in (dtype_words(each), shape_words(each), padding_words(each)) if fact
+            )
+            yield visible(together(f"  {each.span.line:>4}  {each.name:<{width}}", *facts))

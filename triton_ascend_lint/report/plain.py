@@ -5,13 +5,19 @@ from __future__ import annotations
 import os
 import re
 
+from triton_ascend_lint.words import Words, with_data
+
 # Control codes, line separators, and the marks that reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|~&#!]")
 
 
 def visible(text: str) -> str:
-    """One line in which nothing can move the cursor or change the colour."""
+    """One line in which nothing can move the cursor or change the colour. `Words` stay translatable."""
+    if isinstance(text, Words) and not _UNPRINTABLE.search(text):
+        return text
+    if isinstance(text, Words) and not _UNPRINTABLE.search(escaped := with_data(text, visible)):
+        return escaped
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
@@ -23,7 +29,3 @@ def relative(path: str, folder: str | None = None) -> str:
     """Relative to the folder, or else to the working one, when it is inside. Always with `/`."""
     prefix = os.path.join(folder or os.getcwd(), "")
     return path.removeprefix(prefix).replace(os.sep, "/")
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

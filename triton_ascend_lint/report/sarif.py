@@ -14,7 +14,9 @@ from triton_ascend_lint.lint.rule import Rule
 from triton_ascend_lint.report.fingerprints import with_fingerprints
 from triton_ascend_lint.report.plain import relative
 from triton_ascend_lint.syntax.source import Span
+from triton_ascend_lint.translation import translated
 from triton_ascend_lint.version import VERSION
+from triton_ascend_lint.words import together, words
 
 Json = dict[str, Any]
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -22,17 +24,17 @@ _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.HINT: 
 _ROOT = "%SRCROOT%"
 
 
-def log(findings: list[Finding], faults: list[str]) -> Json:
+def log(findings: list[Finding], faults: list[str], language: str) -> Json:
     rules = registry.load().rules
     indexes = {rule.code: index for index, rule in enumerate(rules)}
-    notifications = [{"level": "error", "message": _message(each)} for each in faults]
+    notifications = [{"level": "error", "message": _message(each)} for each in translated(faults, language)]
     run = {
         "tool": {"driver": {"name": "tal", "version": VERSION, "rules": [_rule(each) for each in rules]}},
         "invocations": [{"executionSuccessful": not faults, "toolExecutionNotifications": notifications}],
         "originalUriBaseIds": {_ROOT: {"uri": Path.cwd().as_uri().rstrip("/") + "/"}},
         "columnKind": "unicodeCodePoints",
         "results": [
-            _result(finding, indexes[finding.code], fingerprint)
+            _result(finding, indexes[finding.code], fingerprint, language)
             for finding, fingerprint in with_fingerprints(findings, os.getcwd())
         ],
     }
@@ -57,16 +59,17 @@ def _rule(rule: Rule) -> Json:
     }
 
 
-def _result(finding: Finding, rule_index: int, fingerprint: str) -> Json:
+def _result(finding: Finding, rule_index: int, fingerprint: str, language: str) -> Json:
+    message = together(finding.message, "\n", words("help"), ": ", finding.help) if finding.help else finding.message
     result = {
         "ruleId": finding.code,
         "ruleIndex": rule_index,
         "level": _LEVELS[finding.severity],
-        "message": _message(finding.message + (f"\nhelp: {finding.help}" if finding.help else "")),
+        "message": _message(translated(message, language)),
         "locations": [_location(finding.path, finding.span)],
         "relatedLocations": [
             {"id": number, **_location(note.path, note.span), "message": _message(note.message)}
-            for number, note in enumerate(finding.notes, 1)
+            for number, note in enumerate(translated(finding.notes, language), 1)
         ],
         "partialFingerprints": {"tal/v1": fingerprint},
     }
@@ -76,7 +79,7 @@ def _result(finding: Finding, rule_index: int, fingerprint: str) -> Json:
 def _fix(path: str, fix: Fix) -> Json:
     edits = [{"deletedRegion": _region(each.span), "insertedContent": {"text": each.text}} for each in fix.edits]
     return {
-        "description": {"text": "A safe fix" if fix.safe else "An unsafe fix: review it"},
+        "description": {"text": words("A safe fix") if fix.safe else words("An unsafe fix: review it")},
         "artifactChanges": [{"artifactLocation": _artifact(path), "replacements": edits}],
     }
 

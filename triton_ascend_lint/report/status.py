@@ -5,37 +5,51 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from triton_ascend_lint.report.plain import counted, visible
+from triton_ascend_lint.report import counts
+from triton_ascend_lint.report.plain import visible
 from triton_ascend_lint.report.style import Paint
 from triton_ascend_lint.report.text import place
 from triton_ascend_lint.run.status import STATUSES, Row
-from triton_ascend_lint.words import in_kib
+from triton_ascend_lint.translation import translated
+from triton_ascend_lint.words import in_kib, padded, series, together, width_of, words
 
 _ROLES = dict(zip(STATUSES, ("error", "warning", "hint", "strong", "good"), strict=True))
+_NAMES = dict(
+    zip(
+        STATUSES,
+        (words("does-not-compile"), words("wrong"), words("slow"), words("partly-checked"), words("clean")),
+        strict=True,
+    )
+)
 
 
-def table(rows: list[Row], paint: Paint) -> Iterator[str]:
-    cells = [("STATUS", "KERNEL", "UB AT LEAST", "CODES", "PLACE")]
+def table(rows: list[Row], paint: Paint, language: str) -> Iterator[str]:
+    cells: list[tuple[str, ...]] = [
+        (words("STATUS"), words("KERNEL"), words("UB AT LEAST"), words("CODES"), words("PLACE"))
+    ]
     for row in rows:
-        need = "unknown" if row.ub_bytes is None else in_kib(row.ub_bytes)
+        need = words("unknown") if row.ub_bytes is None else in_kib(row.ub_bytes)
         cells.append(
             (
-                row.status,
+                _NAMES[row.status],
                 visible(row.kernel or "-"),
                 need,
                 visible(" ".join(row.codes)) or "-",
                 place(row.path, row.line),
             )
         )
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for (first, *rest), unchecked in zip(cells, [[], *(each.unchecked for each in rows)], strict=True):
-        padded = (each.ljust(width) for each, width in zip(rest, widths[1:], strict=True))
-        yield "  ".join([paint(_ROLES.get(first, "strong"), first.ljust(widths[0])), *padded]).rstrip()
-        yield from (f"    not checked: {visible(each)}" for each in unchecked)
+    cells = translated(cells, language)
+    widths = [max(map(width_of, each)) for each in zip(*cells, strict=True)]
+    for texts, own in zip(cells, [None, *rows], strict=True):
+        first, *rest = map(padded, texts, widths)
+        yield together(paint(_ROLES[own.status] if own else "strong", first), "  ", "  ".join(rest).rstrip())
+        for each in own.unchecked if own else ():
+            yield together("    ", words("not checked: {what}", what=visible(each)))
 
 
 def totals(rows: list[Row]) -> str:
-    counts = Counter(each.status for each in rows)
-    return (
-        f"{counted(len(rows), 'kernel')}: {', '.join(f'{counts[each]:,} {each}' for each in STATUSES if counts[each])}."
+    tally = Counter(each.status for each in rows)
+    listed = (
+        words("{count} {status}", count=f"{tally[each]:,}", status=_NAMES[each]) for each in STATUSES if tally[each]
     )
+    return words("{kernels}: {statuses}.", kernels=counts.kernels(len(rows)), statuses=series(listed))

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from triton_ascend_lint.lint.findings import Finding, Severity
-from triton_ascend_lint.report.plain import counted, relative, visible
+from triton_ascend_lint.report.counts import SEVERITIES
+from triton_ascend_lint.report.plain import relative, visible
 from triton_ascend_lint.report.style import Paint
 from triton_ascend_lint.syntax.source import Span
+from triton_ascend_lint.words import counted, together, width_of, words
 
 #: More hints than this would push errors off the screen, so only a sample of each rule is listed beside errors.
 _MAX_HINTS_BESIDE_FAULTS = 20
@@ -28,9 +29,12 @@ def place(path: str, line: int) -> str:
     return f"{'./' * shown.lstrip().startswith('::')}{shown}:{line}"
 
 
+def _title(finding: Finding, paint: Paint) -> str:
+    return paint(finding.severity, together(SEVERITIES[finding.severity], f"[{visible(finding.code)}]"))
+
+
 def one_line(finding: Finding, paint: Paint) -> str:
-    label = paint(finding.severity, f"{finding.severity}[{visible(finding.code)}]")
-    return f"{location(finding.path, finding.span)}: {label}: {visible(finding.message)}"
+    return together(f"{location(finding.path, finding.span)}: ", _title(finding, paint), ": ", visible(finding.message))
 
 
 def concise(findings: list[Finding], paint: Paint) -> Iterator[str]:
@@ -51,7 +55,12 @@ def full(findings: list[Finding], lines_of: Callable[[str], list[str]], paint: P
             yield one_line(finding, paint)
     for code, count in sorted(seen.items()) if is_sampled else ():
         if count > _HINT_SAMPLE:
-            yield f"... and {counted(count - _HINT_SAMPLE, f'more {code} hint')}; `--select {code}` lists them all"
+            yield counted(
+                count - _HINT_SAMPLE,
+                "... and {count} more {code} hint; `--select {code}` lists them all",
+                "... and {count} more {code} hints; `--select {code}` lists them all",
+                code=visible(code),
+            )
 
 
 class _Mark(NamedTuple):
@@ -68,8 +77,7 @@ def _excerpt(finding: Finding, lines: list[str], paint: Paint) -> Iterator[str]:
         marks.insert(0, _Mark(finding.span, finding.severity, "^", ""))
     margin = " " * max(2, len(str(max((mark.span.line for mark in marks), default=0))))
     gutter = f"{margin} {paint('frame', '|')}"
-    title = paint(finding.severity, f"{finding.severity}[{visible(finding.code)}]")
-    yield f"{title}: {paint('strong', visible(finding.message))}"
+    yield together(_title(finding, paint), ": ", paint("strong", visible(finding.message)))
     yield f"{margin}{paint('frame', '-->')} {location(finding.path, finding.span)}"
     yield gutter
     last = None
@@ -78,16 +86,18 @@ def _excerpt(finding: Finding, lines: list[str], paint: Paint) -> Iterator[str]:
         if (row := (mark.span.line, before + marked + after)) != last:
             yield f"{paint('frame', f'{row[0]:>{len(margin)}} |')} {row[1]}".rstrip()
             last = row
-        underline = f"{mark.character * max(_width(marked), 1)} {visible(mark.label)}".rstrip()
-        yield f"{gutter} {' ' * _width(before)}{paint(mark.role, underline)}"
-    footers = [
-        ("note", f"{relative(each.path)}:{each.span.line} {each.message}") for each in finding.notes if each not in near
+        underline = together(mark.character * max(width_of(marked), 1), " " * bool(mark.label), visible(mark.label))
+        yield together(f"{gutter} {' ' * width_of(before)}", paint(mark.role, underline))
+    far = (each for each in finding.notes if each not in near)
+    footers: list[tuple[str, str]] = [
+        (words("note"), together(f"{relative(each.path)}:{each.span.line} ", each.message)) for each in far
     ]
-    footers += [("help", finding.help)] * bool(finding.help)
+    footers += [(words("help"), finding.help)] * bool(finding.help)
     if finding.fix:
-        footers.append(("fix", "`--fix` applies it" if finding.fix.safe else "`--fix --unsafe-fixes` applies it"))
+        flags = "--fix" if finding.fix.safe else "--fix --unsafe-fixes"
+        footers.append((words("fix"), words("`{flags}` applies it", flags=flags)))
     for kind, text in footers:
-        yield f"{margin} {paint('frame', '=')} {paint('strong', kind)}: {visible(text)}"
+        yield together(f"{margin} ", paint("frame", "="), " ", paint("strong", kind), ": ", visible(text))
 
 
 def _split(line: str, span: Span) -> tuple[str, str, str]:
@@ -101,9 +111,3 @@ def _split(line: str, span: Span) -> tuple[str, str, str]:
         after = after if len(after) <= context else after[:context] + "..."
     before, marked, after = (visible(each.replace("\t", "    ")) for each in (before, marked, after))
     return before, marked, after
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(2 if unicodedata.east_asian_width(each) in "WF" else not unicodedata.combining(each) for each in text)

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from triton_ascend_lint.config.reading import Configs, Overrides, Words
-from triton_ascend_lint.errors import UsageError, did_you_mean
+from triton_ascend_lint.errors import UsageError, cannot_read, nearest, suggesting
 from triton_ascend_lint.lint.findings import CheckResult, FileResult
 from triton_ascend_lint.project.files import is_within, python_files
 from triton_ascend_lint.project.index import Project, default_root
@@ -16,6 +16,7 @@ from triton_ascend_lint.run.disk_store import DiskStore
 from triton_ascend_lint.run.job import Job
 from triton_ascend_lint.run.workers import Checker, in_workers, worker_count
 from triton_ascend_lint.syntax.source import read_bytes
+from triton_ascend_lint.words import words
 
 PathLike = str | os.PathLike[str]
 Progress = Callable[[int, int], None]
@@ -74,7 +75,7 @@ class Run:
             try:
                 job = self.job(path)
             except OSError as error:
-                self._faults.append(f"cannot read {path}: {error.strerror}")
+                self._faults.append(cannot_read(path, error))
                 continue
             results[path] = FileResult()
             if may_matter(job.data):
@@ -100,12 +101,12 @@ class Run:
         for given in paths:
             path = os.path.abspath(given)
             if os.path.isdir(path):
-                inside = python_files(path, lambda e: self._faults.append(f"cannot read {e.filename}: {e.strerror}"))
+                inside = python_files(path, lambda e: self._faults.append(cannot_read(e.filename, e)))
                 # An editor's lock file is a dangling link, and a pipe may be called anything.
                 regular = (each for each in inside if os.path.isfile(each))
                 found.update((each, None) for each in regular if self.configs.for_file(each).covers(each))
             elif path not in self._overlays and not os.path.lexists(path):
-                raise UsageError(f"no such file or folder: {given}{_nearest_path(given)}")
+                raise UsageError(suggesting(words("no such file or folder: {path}", path=given), _nearest_path(given)))
             elif not force_exclude or self.configs.for_file(path).covers(path):
                 found[path] = None
         return sorted(found)
@@ -155,4 +156,4 @@ def _nearest_path(given: str) -> str:
         siblings = os.listdir(folder or ".")
     except (OSError, ValueError):
         return ""
-    return did_you_mean(name, siblings).replace("`", "`" + os.path.join(folder, ""), 1)
+    return os.path.join(folder, near) if (near := nearest(name, siblings)) else ""

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from triton_ascend_lint.lint.findings import FileResult
 from triton_ascend_lint.project.index import IndexEntries, Project
 from triton_ascend_lint.run.job import Job
+from triton_ascend_lint.words import words
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -132,5 +133,9 @@ def _dealt_out(batches: list[list[Job]], idle: list[Connection]) -> Iterator[tup
                 idle.append(pipe)
                 yield from zip(batch, results, strict=True)
     if lost := lost + [job for number in waiting for job in batches[number]]:
-        fault = f"a worker process died, so {len(lost)} files from {lost[0].path} on were not checked; try `--jobs 1`"
+        fault = words(
+            "a worker process died, so {count} files from {path} on were not checked; try `--jobs 1`",
+            count=len(lost),
+            path=lost[0].path,
+        )
         yield from ((job, FileResult(faults=(fault,))) for job in lost)

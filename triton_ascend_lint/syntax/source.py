@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from triton_ascend_lint.budget import MAX_FILE_BYTES
-from triton_ascend_lint.words import Words, fault
+from triton_ascend_lint.words import Words, fault, words
 
 if TYPE_CHECKING:
     import ast
@@ -73,7 +73,7 @@ def read_bytes(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
-            raise OSError(0, "not a regular file", path)
+            raise OSError(0, words("not a regular file"), path)
         with open(descriptor, "rb", closefd=False) as file:
             return file.read(min(status.st_size, limit) + 1)
     finally:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from triton_ascend_lint.verify import dtypes
 from triton_ascend_lint.verify.errors import VerifyError
+from triton_ascend_lint.words import words
 
 Array = NDArray[Any]
 Floats = NDArray[np.float64]
@@ -18,19 +19,22 @@ Mask = NDArray[np.bool_]
 #: Small enough that a chunk and its temporaries stay in the processor's cache.
 CHUNK_ELEMENTS = 1 << 15
 _SAMPLE_ELEMENTS = 1 << 16
-ROLES = ("output", "golden", "benchmark")
+ROLES = (words("output"), words("golden"), words("benchmark"))
+INPUT = words("input")
 
 
-def as_array(values: Any, role: str = "input") -> Array:
+def as_array(values: Any, role: str = INPUT) -> Array:
     """A NumPy array, a torch tensor on any device, or a nested list. Nothing is copied that need not be."""
     if hasattr(values, "detach"):
         return _from_torch(values.detach().cpu())
     try:
         array = np.asarray(values)
     except (TypeError, ValueError) as error:
-        raise VerifyError(f"the {role} is not an array of numbers: {error}") from None
+        raise VerifyError(words("the {role} is not an array of numbers: {error}", role=role, error=error)) from None
     if array.dtype.name not in dtypes.FLOATS + dtypes.INTEGERS:
-        raise VerifyError(f"the {role} has the dtype {array.dtype}, which cannot be judged")
+        raise VerifyError(
+            words("the {role} has the dtype {dtype}, which cannot be judged", role=role, dtype=array.dtype)
+        )
     return array
 
 
@@ -50,7 +54,7 @@ def to_torch(array: Array, device: str) -> Any:
     try:
         import torch
     except ImportError:
-        raise VerifyError("`device` needs torch, which is not installed") from None
+        raise VerifyError(words("`device` needs torch, which is not installed")) from None
     bits = array.copy().view(f"i{array.itemsize}")
     return torch.from_numpy(bits).view(getattr(torch, array.dtype.name)).to(device)
 
@@ -60,9 +64,18 @@ def aligned(*given: Any, allow_empty: bool = True) -> list[Array]:
     arrays = [as_array(each, role) for each, role in zip(given, ROLES, strict=False)]
     for array, role in zip(arrays[1:], ROLES[1:], strict=False):
         if array.shape != arrays[0].shape:
-            raise VerifyError(f"the shapes differ: the output is {arrays[0].shape} and the {role} is {array.shape}")
+            raise VerifyError(
+                words(
+                    "the shapes differ: the output is {shape} and the {role} is {other}",
+                    shape=arrays[0].shape,
+                    role=role,
+                    other=array.shape,
+                )
+            )
     if not arrays[0].size and not allow_empty:
-        raise VerifyError(f"the arrays are empty (shape {arrays[0].shape}), so there is nothing to measure")
+        raise VerifyError(
+            words("the arrays are empty (shape {shape}), so there is nothing to measure", shape=arrays[0].shape)
+        )
     return arrays
 
 

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from triton_ascend_lint.verify.errors import VerifyError, unknown
+from triton_ascend_lint.words import words
 
 Shape = tuple[int, ...]
 #: For each input, its axes: `"M, N"`, `"x[M, N]"` or `("M", 3)`.
@@ -117,7 +118,7 @@ def related_shapes(shapes: Shapes | None, axes: Axes | None) -> RelatedShapes | 
     }
     for axis, given in (axes or {}).items():
         if axis not in choices or axis.isdecimal():
-            raise unknown("axis", axis, [each for each in choices if not each.isdecimal()])
+            raise unknown(words("axis"), axis, [each for each in choices if not each.isdecimal()])
         choices[axis] = _choices(axis, given)
     return RelatedShapes(inputs, choices)
 

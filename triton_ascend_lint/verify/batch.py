@@ -10,7 +10,8 @@ from typing import Any
 
 from triton_ascend_lint.verify.coverage import Coverage, coverage_of
 from triton_ascend_lint.verify.limits import level_named
-from triton_ascend_lint.verify.report import Report, Verdict, counted, worst
+from triton_ascend_lint.verify.report import VERDICTS, Report, Verdict, report_lines, worst
+from triton_ascend_lint.words import clauses, counted, series, together, words
 
 _FULL_REPORTS = 5
 _WARNINGS = 20
@@ -27,19 +28,22 @@ class CaseResult:
     counts_towards_level: bool = True
 
     def lines(self, in_full: bool) -> Iterator[str]:
-        yield from (f"{self.name}: {self.verdict.upper()}: {each}" for each in self.problems)
+        yield from (together(self.name, ": ", VERDICTS[self.verdict], ": ", each) for each in self.problems)
         for output, report in self.reports.items():
             title = f"{self.name}[{output}]" if len(self.reports) > 1 else self.name
             if not report.passed and in_full:
-                yield from f"{title}: {report}\n".split("\n")
+                first, *rest = report_lines(report)
+                yield from (together(title, ": ", first), *rest, "")
             elif not report.passed:
-                yield f"{title}: {report.verdict.upper()}: {'; '.join(report.reasons)}"
+                yield together(title, ": ", VERDICTS[report.verdict], ": ", clauses(report.reasons))
 
     def warnings(self) -> Iterator[str]:
         """Those of the outputs that pass, which `lines` leaves out."""
         for output, report in self.reports.items():
             title = f"{self.name}[{output}]" if len(self.reports) > 1 else self.name
-            yield from (f"{title}: warning: {each}" for each in report.warnings if report.passed)
+            yield from (
+                together(title, ": ", words("warning"), ": ", each) for each in report.warnings if report.passed
+            )
 
 
 @dataclass(frozen=True)
@@ -58,8 +62,8 @@ class BatchReport:
 
     @property
     def coverage(self) -> Coverage:
-        counted = ([*each.reports.values()] for each in self.cases if each.counts_towards_level and each.reports)
-        sizes = ((reports[0].dtype, sum(math.prod(each.shape) for each in reports)) for reports in counted)
+        counting = ([*each.reports.values()] for each in self.cases if each.counts_towards_level and each.reports)
+        sizes = ((reports[0].dtype, sum(math.prod(each.shape) for each in reports)) for reports in counting)
         return coverage_of(level_named(self.level), sizes)
 
     def __bool__(self) -> bool:
@@ -72,13 +76,24 @@ class BatchReport:
         warnings = [line for each in self.cases for line in each.warnings()]
         yield from warnings[:_WARNINGS]
         if len(warnings) > _WARNINGS:
-            yield f"... and {counted(len(warnings) - _WARNINGS, 'more warning')}, which the JSON report lists"
+            yield counted(
+                len(warnings) - _WARNINGS,
+                "... and {count} more warning, which the JSON report lists",
+                "... and {count} more warnings, which the JSON report lists",
+            )
         counts = Counter(each.verdict for each in self.cases)
-        listed = ", ".join(f"{counts[each]:,} {each}" for each in Verdict)
+
         rules = sorted({report.rule for each in self.cases for report in each.reports.values()})
-        cases = counted(len(self.cases), "case")
-        yield f"{self.verdict.upper()}: {cases} ({listed}); rule: {', '.join(rules) or 'none'}"
-        yield str(self.coverage)
+        yield words(
+            "{verdict}: {cases} ({passed} pass, {review} review, {failed} fail); rule: {rules}",
+            verdict=VERDICTS[self.verdict],
+            cases=counted(len(self.cases), "{count} case", "{count} cases"),
+            passed=f"{counts[Verdict.PASS]:,}",
+            review=f"{counts[Verdict.REVIEW]:,}",
+            failed=f"{counts[Verdict.FAIL]:,}",
+            rules=series(rules) or words("none"),
+        )
+        yield self.coverage.summary
 
     def __str__(self) -> str:
         return "\n".join(self.lines())

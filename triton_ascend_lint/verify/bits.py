@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from triton_ascend_lint.verify.arrays import ROLES, Array, aligned, as_array, chunks
+from triton_ascend_lint.verify.arrays import INPUT, ROLES, Array, aligned, as_array, chunks
 from triton_ascend_lint.verify.dtypes import FLOATS, name_of, storage
 
 #: Read as bits, counts and indexes are far smaller than this, and so would all be near enough to each other.
 _IMPLAUSIBLE = 1e-30
 
 
-def decoded(values: Any, dtype: Any, role: str = "input") -> Array:
+def decoded(values: Any, dtype: Any, role: str = INPUT) -> Array:
     """The floats that an integer array of the width of `dtype` stands for. Any other array is left as it is."""
     array = as_array(values, role)
     if dtype is None or (name := name_of(dtype)) not in FLOATS or array.dtype.kind not in "iu":

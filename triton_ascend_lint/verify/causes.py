@@ -11,6 +11,7 @@ from triton_ascend_lint.verify.arrays import Array, Floats, sampled
 from triton_ascend_lint.verify.diagnosis import Evidence
 from triton_ascend_lint.verify.dtypes import FLOATS, resolution
 from triton_ascend_lint.verify.report import Cause, Tail
+from triton_ascend_lint.words import clauses, words
 
 OPERATORS = ("general", "matmul", "softmax")
 _MASK_RULES = ("TAL301", "TAL302", "TAL303", "TAL307")
@@ -42,7 +43,7 @@ def likely_cause(evidence: Evidence, dtype: str, operator: str) -> tuple[Tail | 
                 tail = None
                 break
         if tail:
-            reading = _Reading("a wrong `mask`, `other` or `boundary_check` in the last block", _MASK_RULES)
+            reading = _Reading(words("a wrong `mask`, `other` or `boundary_check` in the last block"), _MASK_RULES)
         elif not reading:
             a, g = sampled([actual, golden])
             is_float = dtype in FLOATS
@@ -73,21 +74,28 @@ def _row_factor(actual: Array, golden: Array, axis: int, dtype: str, operator: s
     factors = 1 + means[np.abs(means) >= np.abs(means).max() / 100]
     if not factors.all():
         return _Reading(
-            f"whole rows along axis {axis} are zero: they were divided by a sum that overflowed, or never stored",
+            words(
+                "whole rows along axis {axis} are zero: they were divided by a sum that overflowed, or never stored",
+                axis=axis,
+            ),
             ("TAL101", "TAL102"),
         )
-    span = " to ".join(dict.fromkeys(f"{each:.4g}" for each in (factors.min(), factors.max())))
-    seen = f"each row along axis {axis} is off by one factor ({span})"
+    low, high = f"{factors.min():.4g}", f"{factors.max():.4g}"
+    span = low if low == high else words("{low} to {high}", low=low, high=high)
+    seen = words("each row along axis {axis} is off by one factor ({span})", axis=axis, span=span)
     if _sums_to_one(g) or (operator == "softmax" and axis == actual.ndim - 1):
         return _Reading(
-            f"{seen}: padding entered the softmax's denominator; masked lanes need `other=-inf`",
+            words("{seen}: padding entered the softmax's denominator; masked lanes need `other=-inf`", seen=seen),
             ("TAL301", "TAL303", "TAL307"),
         )
     # One bad column is off by one factor too, with no reduction along it to blame.
     if axis != actual.ndim - 1 and factors.size < means.size / 4:
         return None
     return _Reading(
-        f"{seen}, so what scales it is wrong: padding in a reduction, a wrong count or constant, or a 16-bit sum",
+        words(
+            "{seen}, so what scales it is wrong: padding in a reduction, a wrong count or constant, or a 16-bit sum",
+            seen=seen,
+        ),
         ("TAL101", "TAL102", "TAL105", "TAL301", "TAL303", "TAL307"),
     )
 
@@ -98,9 +106,11 @@ def _not_finite(evidence: Evidence, operator: str) -> _Reading | None:
     ):
         return None
     if operator == "softmax":
-        return _Reading("NaN or inf: the maximum was not subtracted, or padding entered it", ("TAL108", "TAL303"))
+        return _Reading(
+            words("NaN or inf: the maximum was not subtracted, or padding entered it"), ("TAL108", "TAL303")
+        )
     return _Reading(
-        "NaN or inf where the golden is finite: half precision overflowed, or padding entered the result",
+        words("NaN or inf where the golden is finite: half precision overflowed, or padding entered the result"),
         ("TAL101", "TAL102", "TAL106", "TAL108", "TAL301", "TAL302", "TAL303"),
     )
 
@@ -108,7 +118,7 @@ def _not_finite(evidence: Evidence, operator: str) -> _Reading | None:
 def _wrapped(a: Floats, g: Floats) -> _Reading | None:
     differences = (a - g)[a != g]
     if differences.size >= _FEWEST and not (differences % 256).any():
-        return _Reading("every error is a multiple of 256: a narrow integer wrapped round", ("TAL103", "TAL109"))
+        return _Reading(words("every error is a multiple of 256: a narrow integer wrapped round"), ("TAL103", "TAL109"))
     return None
 
 
@@ -126,10 +136,14 @@ def _spread(a: Floats, g: Floats, dtype: str, operator: str) -> _Reading | None:
         return None
     if sizes[np.abs(a) < np.abs(g)].sum() >= _MOST * sizes.sum() and sizes.size >= 2 * _FEWEST:
         if largest <= _TRUNCATIONS * step:
-            interpreter = "; Triton's CPU interpreter does so when it narrows to bf16" * (dtype == "bfloat16")
-            return _Reading(f"the errors point towards zero: a cast truncates instead of rounding{interpreter}")
+            cause = words("the errors point towards zero: a cast truncates instead of rounding")
+            interpreter = words("Triton's CPU interpreter does so when it narrows to bf16")
+            return _Reading(clauses([cause, interpreter]) if dtype == "bfloat16" else cause)
         return _Reading(
-            "the errors point towards zero: a cast on the way truncates to a narrower type, or a sum loses small terms",
+            words(
+                "the errors point towards zero: a cast on the way truncates to a narrower type, or a sum loses "
+                "small terms"
+            ),
             ("TAL105", "TAL107"),
         )
     return _noise(largest, operator) if abs(errors.mean()) < _MOST * sizes.mean() else None
@@ -138,11 +152,13 @@ def _spread(a: Floats, g: Floats, dtype: str, operator: str) -> _Reading | None:
 def _noise(size: float, operator: str) -> _Reading:
     """By the triage table of the Triton-Ascend precision guide."""
     if size < _ORDERING:
-        return _Reading("a different order of floating-point operations, which is harmless")
+        return _Reading(words("a different order of floating-point operations, which is harmless"))
     if operator == "softmax":
-        return _Reading("the NPU's approximate `exp`, or a missing `.to(tl.float32)`", ("TAL101", "TAL102", "TAL107"))
+        return _Reading(
+            words("the NPU's approximate `exp`, or a missing `.to(tl.float32)`"), ("TAL101", "TAL102", "TAL107")
+        )
     if size < _CAST:
         return _Reading("a missing `.to(tl.float32)`", ("TAL101", "TAL102", "TAL106", "TAL107"))
     if operator == "matmul" and size < _ACCUMULATOR:
-        return _Reading("errors of this size are expected of a matmul")
-    return _Reading("noise all over the output, as from an accumulator that is too narrow", ("TAL101", "TAL105"))
+        return _Reading(words("errors of this size are expected of a matmul"))
+    return _Reading(words("noise all over the output, as from an accumulator that is too narrow"), ("TAL101", "TAL105"))

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from triton_ascend_lint.verify.limits import MIN_OUTPUT_ELEMENTS, Level
+from triton_ascend_lint.words import clauses, words
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,17 @@ class Coverage:
         return not self.shortfalls
 
     def __str__(self) -> str:
+        return str(self.summary)
+
+    @property
+    def summary(self) -> str:
         if self.is_enough:
-            return f"The case count reaches {self.level}."
-        return f"The case count does not reach {self.level}, which needs {'; '.join(self.shortfalls)}."
+            return words("The case count reaches {level}.", level=self.level)
+        return words(
+            "The case count does not reach {level}, which needs {shortfalls}.",
+            level=self.level,
+            shortfalls=clauses(self.shortfalls),
+        )
 
 
 def coverage_of(level: Level, cases: Iterable[tuple[str, int]]) -> Coverage:
@@ -31,9 +40,16 @@ def coverage_of(level: Level, cases: Iterable[tuple[str, int]]) -> Coverage:
     listed = list(cases)
     by_dtype = Counter(dtype for dtype, _ in listed)
     needs = [
-        ("cases", len(listed), level.cases),
-        *((f"cases of {dtype}", count, level.cases_per_dtype) for dtype, count in sorted(by_dtype.items())),
-        ("output elements", sum(size for _, size in listed), MIN_OUTPUT_ELEMENTS),
+        (words("cases"), len(listed), level.cases),
+        *(
+            (words("cases of {dtype}", dtype=dtype), count, level.cases_per_dtype)
+            for dtype, count in sorted(by_dtype.items())
+        ),
+        (words("output elements"), sum(size for _, size in listed), MIN_OUTPUT_ELEMENTS),
     ]
-    shortfalls = tuple(f"{least:,} {what}, not {count:,}" for what, count, least in needs if count < least)
+    shortfalls = tuple(
+        words("{least} {what}, not {count}", least=f"{least:,}", what=what, count=f"{count:,}")
+        for what, count, least in needs
+        if count < least
+    )
     return Coverage(level.name, len(listed), shortfalls)

@@ -8,6 +8,7 @@ import ml_dtypes
 import numpy as np
 
 from triton_ascend_lint.verify.errors import unknown
+from triton_ascend_lint.words import words
 
 FLOATS = (
     *("float16", "bfloat16", "float32", "float64", "hifloat32"),
@@ -44,7 +45,7 @@ def name_of(dtype: Any) -> str:
     word = written.strip().lower().rpartition(".")[2]
     name = _ALIASES.get(word, word)
     if name not in FLOATS and name not in INTEGERS:
-        raise unknown("dtype", written, FLOATS + INTEGERS)
+        raise unknown(words("dtype"), written, FLOATS + INTEGERS)
     return name
 
 

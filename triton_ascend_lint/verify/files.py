@@ -11,11 +11,13 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
+from triton_ascend_lint.errors import cannot_read, message_in
 from triton_ascend_lint.verify import npy
 from triton_ascend_lint.verify.arrays import Array, as_array
 from triton_ascend_lint.verify.bits import decoded
 from triton_ascend_lint.verify.dtypes import name_of, storage
 from triton_ascend_lint.verify.errors import VerifyError
+from triton_ascend_lint.words import series, words
 
 #: From each tensor's name to a function that reads it. The only tensor of a file may have no name.
 Tensors = dict[str, Callable[[], Array]]
@@ -36,11 +38,13 @@ def _naming(path: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise VerifyError(f"cannot read {path}: {error.strerror or error}") from None
+        raise VerifyError(cannot_read(path, error)) from None
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
-        raise VerifyError(f"cannot read {path}: it is truncated or damaged ({error})") from None
+        raise VerifyError(
+            words("cannot read {path}: it is truncated or damaged ({error})", path=path, error=error)
+        ) from None
     except ValueError as error:
-        raise VerifyError(f"cannot read {path}: {error}") from None
+        raise VerifyError(words("cannot read {path}: {reason}", path=path, reason=message_in(error))) from None
 
 
 def _npy(path: str, layout: Layout) -> Tensors:
@@ -61,16 +65,16 @@ def _by_name(readers: Iterable[tuple[str, Callable[[], Array]]]) -> Tensors:
     tensors: Tensors = {}
     for name, reader in readers:
         if tensors.setdefault(name, reader) is not reader:
-            raise VerifyError(f"it holds two tensors named `{name}`")
+            raise VerifyError(words("it holds two tensors named `{name}`", name=name))
     return tensors
 
 
 def _raw(path: str, layout: Layout) -> Tensors:
     if layout.dtype is None:
-        raise VerifyError(f"a raw file does not say what it holds; give `{layout.flag}` and `--shape`")
+        raise VerifyError(words("a raw file does not say what it holds; give `{flag}` and `--shape`", flag=layout.flag))
     dtype, size = storage(layout.dtype), os.path.getsize(path)
     shape = (size // dtype.itemsize,) if layout.shape is None else layout.shape
-    npy.require_size(size, dtype, shape, f"; check `{layout.flag}` and `--shape`")
+    npy.require_size(size, dtype, shape, f"check `{layout.flag}` and `--shape`")
     return {"": partial(_map, path, dtype, shape, 0)}
 
 
@@ -87,7 +91,7 @@ def _safetensors(path: str, layout: Layout) -> Tensors:
         with safe_open(path, "numpy") as opened:
             names = list(opened.keys())
     except SafetensorError as error:
-        raise VerifyError(f"it is truncated or damaged ({error})") from None
+        raise VerifyError(words("it is truncated or damaged ({error})", error=error)) from None
     with open(path, "rb") as file:
         header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
         start = file.tell()
@@ -102,13 +106,15 @@ def _torch(path: str, layout: Layout) -> Tensors:
     try:
         import torch
     except ImportError:
-        raise VerifyError("a .pt file needs torch; install it, or save the tensor as .npy or .safetensors") from None
+        raise VerifyError(
+            words("a .pt file needs torch; install it, or save the tensor as .npy or .safetensors")
+        ) from None
     try:
         loaded = torch.load(path, map_location="cpu", weights_only=True, mmap=zipfile.is_zipfile(path))
     except Exception as error:
-        refused = type(error).__name__ == "UnpicklingError"
-        cause = "holds more than tensors, or is damaged" if refused else "is truncated or damaged"
-        raise VerifyError(f"it {cause}, so torch's weights_only loader does not open it") from None
+        refused = words("it holds more than tensors, or is damaged, so torch's weights_only loader does not open it")
+        damaged = words("it is truncated or damaged, so torch's weights_only loader does not open it")
+        raise VerifyError(refused if type(error).__name__ == "UnpicklingError" else damaged) from None
     return _by_name((name, partial(_tensor, each)) for name, each in _items_in(loaded, "", _MAX_NESTING))
 
 
@@ -124,7 +130,7 @@ def _items_in(thing: Any, name: str, depth: int) -> Iterator[tuple[str, Any]]:
 
 def _tensor(thing: Any) -> Array:
     if not hasattr(thing, "detach"):
-        raise VerifyError(f"it is of type {type(thing).__name__}, and not a tensor")
+        raise VerifyError(words("it is of type {kind}, and not a tensor", kind=type(thing).__name__))
     return as_array(thing)
 
 
@@ -140,17 +146,17 @@ def open_tensors(path: str, layout: Layout) -> Tensors:
     """Raises `VerifyError`, as does each function that it returns."""
 
     def read(name: str, reader: Callable[[], Array]) -> Array:
-        with _naming(f"`{name}` in {path}" if name else path):
+        with _naming(words("`{name}` in {path}", name=name, path=path) if name else path):
             return decoded(reader(), layout.dtype)
 
     with _naming(path):
         if not os.path.getsize(path) and os.path.isfile(path):
-            raise VerifyError("it is empty")
+            raise VerifyError(words("it is empty"))
         if not os.path.isfile(path):
-            raise VerifyError("it is not a regular file")
+            raise VerifyError(words("it is not a regular file"))
         if suffix_of(path) not in _READERS:
-            raise VerifyError(f"its name does not end in {', '.join(SUFFIXES)}")
+            raise VerifyError(words("its name does not end in {suffixes}", suffixes=series(SUFFIXES)))
         tensors = _READERS[suffix_of(path)](path, layout)
         if not tensors:
-            raise VerifyError("it holds no tensors")
+            raise VerifyError(words("it holds no tensors"))
     return {name: partial(read, name, reader) for name, reader in tensors.items()}

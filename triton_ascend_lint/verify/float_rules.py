@@ -13,13 +13,14 @@ from triton_ascend_lint.verify.limits import METRICS, Level, limits_for
 from triton_ascend_lint.verify.metrics import Errors
 from triton_ascend_lint.verify.mixed import Mismatches
 from triton_ascend_lint.verify.recheck import analyze_recheck_ratios
-from triton_ascend_lint.verify.report import Check, Report, Verdict, counted, worst
+from triton_ascend_lint.verify.report import Check, Report, Verdict, gross_errors, positions, worst
 from triton_ascend_lint.verify.scan import Scan
 from triton_ascend_lint.verify.small_values import small_value_check
 from triton_ascend_lint.verify.standards import ratio_checks, threshold_checks
+from triton_ascend_lint.words import words
 
 Recheck = Mapping[str, Sequence[float]]
-_MIXED = "the mixed tolerance (`--standard mixed`), CANN's current standard for community operators"
+_MIXED = words("the mixed tolerance (`--standard mixed`), CANN's current standard for community operators")
 
 
 def judge_floats(
@@ -41,7 +42,9 @@ def judge_floats(
     else:
         report = _by_threshold(report, scan)
     if not report.checks:
-        report = _at_best(report, Verdict.REVIEW, "no element is finite in every array, so no error could be measured")
+        report = _at_best(
+            report, Verdict.REVIEW, words("no element is finite in every array, so no error could be measured")
+        )
     if report.passed:
         report = _audited(report, scan, arrays, lenient)
     elif blank.rule == "threshold" and not special.failed and not all(each.passed for each in report.checks):
@@ -68,7 +71,7 @@ def _by_threshold(report: Report, scan: Scan) -> Report:
     checks = threshold_checks(Errors().merge(normal).merge(scan.small), threshold)
     failures = [each.failure for each in checks if not each.passed]
     if failures and (not normal.count or all(each.passed for each in threshold_checks(normal, threshold))):
-        advice = "only elements near zero fail; give a benchmark, so that the small-value rule can judge them"
+        advice = words("only elements near zero fail; give a benchmark, so that the small-value rule can judge them")
         return _at_best(replace(report, checks=tuple(checks)), Verdict.REVIEW, *failures, advice)
     return _checked(report, checks)
 
@@ -89,17 +92,29 @@ def _without_benchmark(report: Report, scan: Scan) -> Report:
     """The ordinary elements where the benchmark is NaN or inf have no ratio, so the threshold standard judges them."""
     if not scan.alone_count:
         return report
-    where = f"the benchmark is NaN or inf at {counted(scan.alone_count, 'position')}"
-    report = replace(report, notes=(f"{where}, where the output was judged against the golden alone",))
+    where = words("the benchmark is NaN or inf at {positions}", positions=positions(scan.alone_count))
+    report = replace(
+        report, notes=(words("{where}, where the output was judged against the golden alone", where=where),)
+    )
     if report.rule != "ratio":
         return report
     limits = limits_for(report.dtype)
     checks = threshold_checks(scan.alone, limits.threshold) if scan.alone.count else []
     # The threshold is not the standard that was asked for, so only a gross error is a failure.
     verdict = Verdict.FAIL if scan.alone.mare > limits.gross else Verdict.REVIEW
-    report = _at_best(report, verdict, *(f"{where}, and there {each.failure}" for each in checks if not each.passed))
+    report = _at_best(
+        report,
+        verdict,
+        *(
+            words("{where}, and there {failure}", where=where, failure=each.failure)
+            for each in checks
+            if not each.passed
+        ),
+    )
     if scan.alone.count > scan.normal[0].count:
-        report = _at_best(report, Verdict.REVIEW, f"{where}, which leaves too few elements for the ratio standard")
+        report = _at_best(
+            report, Verdict.REVIEW, words("{where}, which leaves too few elements for the ratio standard", where=where)
+        )
     return report
 
 
@@ -107,8 +122,13 @@ def _audited(report: Report, scan: Scan, arrays: Sequence[Array], lenient: bool)
     """Holds back a pass that rests on a bad benchmark, and says what any other rests on."""
     reasons = scan.gross.excused(by_metrics=len(arrays) > 2 and not scan.mixed, lenient=lenient)
     if not reasons and report.rule == "ratio" and scan.gross.in_benchmark and not _mixed(arrays, report.dtype).passed:
-        errors = counted(scan.gross.in_benchmark, "gross error")
-        reasons = [f"the benchmark has {errors}, so its ratios say little, and the output fails the mixed tolerance"]
+        errors = gross_errors(scan.gross.in_benchmark)
+        reasons = [
+            words(
+                "the benchmark has {errors}, so its ratios say little, and the output fails the mixed tolerance",
+                errors=errors,
+            )
+        ]
     if reasons:
         return _at_best(report, Verdict.REVIEW, *reasons)
     blindness = scan.mixed.blindness if scan.mixed else None
@@ -121,10 +141,12 @@ def _mixed(arrays: Sequence[Array], dtype: str) -> Mismatches:
 
 def _second_opinion(mixed: Mismatches) -> str:
     if not mixed.passed:
-        return f"it also fails {_MIXED}"
-    return f"it passes {_MIXED}" + ", but only a far larger error could fail that on so small a golden" * bool(
-        mixed.blindness
-    )
+        return words("it also fails {mixed}", mixed=_MIXED)
+    if mixed.blindness:
+        return words(
+            "it passes {mixed}, but only a far larger error could fail that on so small a golden", mixed=_MIXED
+        )
+    return words("it passes {mixed}", mixed=_MIXED)
 
 
 def failed_ratios(checks: Sequence[Check]) -> dict[str, Check]:
@@ -133,7 +155,7 @@ def failed_ratios(checks: Sequence[Check]) -> dict[str, Check]:
 
 
 def _rechecked(checks: list[Check], recheck: Recheck) -> tuple[dict[str, dict[str, Any]], list[Check]]:
-    samples = {chosen("metric", metric, METRICS): ratios for metric, ratios in recheck.items()}
+    samples = {chosen(words("metric"), metric, METRICS): ratios for metric, ratios in recheck.items()}
     failed = failed_ratios(checks)
     results = {metric: analyze_recheck_ratios(samples[metric]) for metric in failed if metric in samples}
     all_pass = len(results) == len(failed) and all(each["recheck_pass"] for each in results.values())

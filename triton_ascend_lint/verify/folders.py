@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
+from triton_ascend_lint.errors import cannot_read
 from triton_ascend_lint.verify.errors import VerifyError
 from triton_ascend_lint.verify.files import SUFFIXES, suffix_of
+from triton_ascend_lint.words import series, words
 
 #: macOS puts such a file, with no tensor in it, beside each one that it copies.
 _APPLE_DOUBLE = "._"
@@ -28,12 +30,16 @@ def _listing(folder: str, strays: list[str]) -> dict[str, str]:
         name = os.path.splitext("/".join(parts))[0]
         if suffix_of(path) in SUFFIXES and not parts[-1].startswith(_APPLE_DOUBLE):
             if found.setdefault(name, path) != path:
-                raise VerifyError(f"{found[name]} and {path} are the same case; keep one of them")
+                raise VerifyError(
+                    words("{one} and {other} are the same case; keep one of them", one=found[name], other=path)
+                )
         elif not any(each.startswith(".") for each in parts):
             unread.append(path)
     if not found:
-        others = f", only others such as {unread[0]}" if unread else ""
-        raise VerifyError(f"the folder {folder} holds no {', '.join(SUFFIXES)} file{others}")
+        problem = words("the folder {folder} holds no {suffixes} file", folder=folder, suffixes=series(SUFFIXES))
+        raise VerifyError(
+            words("{problem}, only others such as {path}", problem=problem, path=unread[0]) if unread else problem
+        )
     strays += unread
     return found
 
@@ -45,6 +51,6 @@ def _files(folder: str, inside: frozenset[str]) -> Iterator[str]:
     try:
         names = sorted(os.listdir(folder))
     except OSError as error:
-        raise VerifyError(f"cannot read {folder}: {error.strerror}") from None
+        raise VerifyError(cannot_read(folder, error)) from None
     for path in (os.path.join(folder, each) for each in names):
         yield from _files(path, inside | {real}) if os.path.isdir(path) else [path]

@@ -14,7 +14,7 @@ import numpy as np
 
 from triton_ascend_lint.verify.arrays import Array, Floats, Mask, sampled
 from triton_ascend_lint.verify.limits import SMALL_VALUE_RATIO, Limits
-from triton_ascend_lint.verify.report import counted
+from triton_ascend_lint.words import counted, words
 
 #: A few huge elements raise the mean, and would hide that this share of the others is far off.
 _WIDESPREAD = 0.25
@@ -71,8 +71,15 @@ class GrossErrors:
     def _words(self, tally: _Tally) -> str:
         index = tuple(map(int, np.unravel_index(tally.worst[1], self._arrays[0].shape)))
         actual, golden = (float(each[index]) for each in self._arrays[:2])
-        place = f"{actual:,.6g} where the golden is {golden:,.6g}, at {list(index)}"
-        return f"{counted(tally.count, 'gross error')}{', such as' if tally.count > 1 else ':'} {place}"
+        place = words(
+            "{actual} where the golden is {golden}, at {index}",
+            actual=f"{actual:,.6g}",
+            golden=f"{golden:,.6g}",
+            index=str(list(index)),
+        )
+        return counted(
+            tally.count, "{count} gross error: {place}", "{count} gross errors, such as {place}", place=place
+        )
 
     def excused(self, by_metrics: bool, lenient: bool) -> list[str]:
         """What passes only because the benchmark is as bad. `by_metrics` says that the metrics drew on it."""
@@ -85,14 +92,22 @@ class GrossErrors:
         tallies = [tally for tally, is_so in too_many if is_so]
         if not tallies and by_metrics and self._far.count > max(always, _WIDESPREAD * size):
             tallies = [self._far]
-        return [f"only a benchmark that is far from the golden too excuses {self._words(each)}" for each in tallies]
+        return [
+            words("only a benchmark that is far from the golden too excuses {errors}", errors=self._words(each))
+            for each in tallies
+        ]
 
     def tolerated(self) -> list[str]:
         """What the reader of a pass should know."""
         tallies = (self._ordinary, self._small, self._special)
-        warnings = [f"the standard tolerates {self._words(each)}" for each in tallies if each.count]
+        warnings: list[str] = [
+            words("the standard tolerates {errors}", errors=self._words(each)) for each in tallies if each.count
+        ]
         if 0 < self._largest < self._limits.small_error:
             warnings.append(
-                f"the golden is too small for the standard to fail: none of it reaches {self._limits.small_error:.3g}"
+                words(
+                    "the golden is too small for the standard to fail: none of it reaches {small_error}",
+                    small_error=f"{self._limits.small_error:.3g}",
+                )
             )
         return warnings

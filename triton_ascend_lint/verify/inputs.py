@@ -9,6 +9,7 @@ import numpy as np
 from triton_ascend_lint.verify.arrays import Array, Floats
 from triton_ascend_lint.verify.dtypes import INTEGERS, storage, value_range
 from triton_ascend_lint.verify.errors import VerifyError, unknown
+from triton_ascend_lint.words import words
 
 _STRICTER = ("uniform",) * 3 + ("tiny",) + ("normal",) * 4 + ("outliers",) * 2
 #: The distributions of every ten cases.
@@ -48,6 +49,6 @@ def _plain(random: np.random.Generator, distribution: str, size: int) -> Floats:
     if distribution == "narrow-normal":
         return random.normal(random.uniform(-5, 5), random.uniform(0.1, 2), size)
     if distribution not in ("uniform", "tiny"):
-        raise unknown("distribution", distribution, [*dict.fromkeys(_STRICTER + MIXED_SHARES), *FILLS])
+        raise unknown(words("distribution"), distribution, [*dict.fromkeys(_STRICTER + MIXED_SHARES), *FILLS])
     bound = 5.0 if distribution == "uniform" else 0.001
     return random.uniform(-bound, bound, size)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from triton_ascend_lint.verify.dtypes import name_of
 from triton_ascend_lint.verify.errors import VerifyError, chosen
+from triton_ascend_lint.words import series, words
 
 STANDARDS = ("ratio", "threshold", "mixed")
 METRICS = ("mare", "mere", "rmse")
@@ -56,11 +57,11 @@ _BY_FAMILY = {
 
 
 def level_named(name: str) -> Level:
-    return LEVELS[chosen("level", name, LEVELS)]
+    return LEVELS[chosen(words("level"), name, LEVELS)]
 
 
 def standard_named(name: str | None) -> str | None:
-    return None if name is None else chosen("standard", name, STANDARDS)
+    return None if name is None else chosen(words("standard"), name, STANDARDS)
 
 
 def limits_for(dtype: Any) -> Limits:
@@ -68,4 +69,10 @@ def limits_for(dtype: Any) -> Limits:
     for family, limits in _BY_FAMILY.items():
         if name.startswith(family):
             return limits
-    raise VerifyError(f"the standard has no error limits for the dtype {name}; it has them for {', '.join(_BY_FAMILY)}")
+    raise VerifyError(
+        words(
+            "the standard has no error limits for the dtype {name}; it has them for {by_family}",
+            name=name,
+            by_family=series(_BY_FAMILY),
+        )
+    )

@@ -8,6 +8,7 @@ from triton_ascend_lint.verify.arrays import Floats
 from triton_ascend_lint.verify.dtypes import resolution
 from triton_ascend_lint.verify.limits import limits_for
 from triton_ascend_lint.verify.report import Check
+from triton_ascend_lint.words import words
 
 _MISMATCHES_PER_HUNDRED = 1
 _ULPS = 32
@@ -54,8 +55,11 @@ class Mismatches:
         """Why a pass says little, if it does. Exact zeros, as a mask leaves them, are no sign of that."""
         if 2 * self._too_small <= self._non_zero:
             return None
-        return (
-            f"the golden is too small for the mixed tolerance to fail: atol ({self._limits.atol:.3g}) hides an error "
-            f"of {self._limits.gross:.0%} in {self._too_small / self._non_zero:.0%} of its non-zero elements; "
-            "use the threshold or the ratio standard"
+        share = self._too_small / self._non_zero
+        return words(
+            "the golden is too small for the mixed tolerance to fail: atol ({atol}) hides an error of {gross} "
+            "in {share} of its non-zero elements; use the threshold or the ratio standard",
+            atol=f"{self._limits.atol:.3g}",
+            gross=f"{self._limits.gross:.0%}",
+            share=f"{share:.0%}",
         )

@@ -18,6 +18,7 @@ import numpy as np
 from triton_ascend_lint.verify.arrays import Array
 from triton_ascend_lint.verify.dtypes import storage
 from triton_ascend_lint.verify.errors import VerifyError
+from triton_ascend_lint.words import clauses, words
 
 _MAGIC = b"\x93NUMPY"
 _MAX_HEADER_BYTES = 10_000
@@ -40,14 +41,22 @@ def mapped(
 def require_size(found: int, dtype: np.dtype[Any], shape: tuple[int, ...], advice: str = "") -> None:
     needed = math.prod(shape) * dtype.itemsize
     if found != needed:
-        problem = "it is truncated or wrongly sized" if found < needed else "it is wrongly sized"
-        raise VerifyError(f"{problem}: shape {shape} of {dtype.name} takes {needed:,} bytes, not {found:,}{advice}")
+        problem = words("it is truncated or wrongly sized") if found < needed else words("it is wrongly sized")
+        problem = words(
+            "{problem}: shape {shape} of {dtype} takes {needed} bytes, not {found}",
+            problem=problem,
+            shape=shape,
+            dtype=dtype.name,
+            needed=f"{needed:,}",
+            found=f"{found:,}",
+        )
+        raise VerifyError(clauses([problem, advice]) if advice else problem)
 
 
 def _header(file: IO[bytes], size: int, named: str | None) -> tuple[np.dtype[Any], tuple[int, ...], bool]:
     start = file.read(len(_MAGIC) + 2)
     if not start.startswith(_MAGIC) or len(start) < len(_MAGIC) + 2:
-        raise VerifyError("it is truncated" if _MAGIC.startswith(start[:6]) else "it is not a .npy file")
+        raise VerifyError(words("it is truncated") if _MAGIC.startswith(start[:6]) else words("it is not a .npy file"))
     length = int.from_bytes(file.read(2 if start[-2] == 1 else 4), "little")
     try:
         header = ast.literal_eval(file.read(min(length, _MAX_HEADER_BYTES)).decode("utf-8", "replace"))
@@ -55,7 +64,7 @@ def _header(file: IO[bytes], size: int, named: str | None) -> tuple[np.dtype[Any
         if not all(type(each) is int and each >= 0 for each in shape):
             raise ValueError(shape)
     except (ValueError, SyntaxError, TypeError, KeyError, RecursionError, MemoryError):
-        raise VerifyError("its header is truncated or damaged") from None
+        raise VerifyError(words("its header is truncated or damaged")) from None
     dtype = _dtype(code, named)
     require_size(size - file.tell(), dtype, shape)
     return dtype, shape, fortran
@@ -67,12 +76,14 @@ def _dtype(code: object, named: str | None) -> np.dtype[Any]:
         return storage(_BORROWED_CODES[kind]).newbyteorder(">" if code == ">V2" else "=")
     if kind == "V1":
         if named is None or "float8" not in named:
-            raise VerifyError("it holds 8-bit floats but does not say which; name them, as in `--dtype float8_e4m3fn`")
+            raise VerifyError(
+                words("it holds 8-bit floats but does not say which; name them, as in `--dtype float8_e4m3fn`")
+            )
         return storage(named)
     if kind == "O":
-        raise VerifyError("it holds pickled Python objects, which are never loaded")
+        raise VerifyError(words("it holds pickled Python objects, which are never loaded"))
     if kind not in ("b1", "f2", "f4", "f8", *(sign + width for sign in "iu" for width in "1248")):
-        raise VerifyError(f"its dtype, {code}, cannot be judged")
+        raise VerifyError(words("its dtype, {code}, cannot be judged", code=code))
     return np.dtype(str(code))
 
 
@@ -88,7 +99,13 @@ def read_npz_member(path: str, name: str, named: str | None) -> Array:
         size = archive.getinfo(name).file_size
         dtype, shape, fortran = _header(member, size, named)
         if size > shutil.disk_usage(tempfile.gettempdir()).free:
-            raise VerifyError(f"it unpacks to {size:,} bytes, more than {tempfile.gettempdir()} has free")
+            raise VerifyError(
+                words(
+                    "it unpacks to {size} bytes, more than {gettempdir} has free",
+                    size=f"{size:,}",
+                    gettempdir=tempfile.gettempdir(),
+                )
+            )
         shutil.copyfileobj(member, unpacked)
         unpacked.flush()
         require_size(unpacked.tell(), dtype, shape)

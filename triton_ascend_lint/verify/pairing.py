@@ -9,19 +9,21 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from triton_ascend_lint.errors import message_in
 from triton_ascend_lint.verify.arrays import ROLES, Array
 from triton_ascend_lint.verify.batch import CaseResult
 from triton_ascend_lint.verify.errors import VerifyError, unknown
 from triton_ascend_lint.verify.files import SUFFIXES, Layout, Tensors, open_tensors, suffix_of
 from triton_ascend_lint.verify.report import Report, Verdict, worst
 from triton_ascend_lint.verify.verdict import judge
+from triton_ascend_lint.words import all_of, either, series, together, words
 
 #: What a tensor is called when whoever saved it gave it no name.
 _NAMELESS = re.compile(r"(arr_0|0)?")
 
 
 def _lacking(found: Sequence[object]) -> str:
-    return " or ".join(role for role, each in zip(ROLES, found, strict=False) if each is None)
+    return either(role for role, each in zip(ROLES, found, strict=False) if each is None)
 
 
 class Pair(NamedTuple):
@@ -53,8 +55,16 @@ class FileJudge:
         for (first, one), (second, other) in itertools.combinations(enumerate(paths), 2):
             differ = self._key(first) != self._key(second) and suffix_of(one) not in (".npy", ".bin")
             if not differ and os.path.exists(one) and os.path.exists(other) and os.path.samefile(one, other):
-                kind, names = "folder" if os.path.isdir(one) else "file", " and ".join(dict.fromkeys([one, other]))
-                raise VerifyError(f"the {ROLES[first]} and the {ROLES[second]} are the same {kind}: {names}")
+                kind = words("folder") if os.path.isdir(one) else words("file")
+                raise VerifyError(
+                    words(
+                        "the {one} and the {other} are the same {kind}: {paths}",
+                        one=ROLES[first],
+                        other=ROLES[second],
+                        kind=kind,
+                        paths=all_of(dict.fromkeys([one, other])),
+                    )
+                )
 
     def _open(self, paths: Sequence[str]) -> list[Tensors]:
         opened: dict[int, Tensors] = {}
@@ -65,7 +75,7 @@ class FileJudge:
             tensors = open_tensors(paths[role], layout if layout.shape is not None else layout._replace(shape=shape))
             if key is not None and list(tensors) != [""]:
                 if key not in tensors:
-                    raise unknown(f"tensor in {paths[role]}:", key, tensors)
+                    raise unknown(words("tensor in {path}:", path=paths[role]), key, tensors)
                 tensors = {key: tensors[key]}
             if not is_raw and len(tensors) == 1 and any(suffix_of(each) == ".bin" for each in paths):
                 shape = next(iter(tensors.values()))().shape
@@ -80,7 +90,9 @@ class FileJudge:
             return
         if any(list(each) == [""] for each in opened):
             several = next(each for each in opened if len(each) > 1)
-            raise VerifyError(f"one file holds several entries ({', '.join(several)}); pick a tensor with `--key`")
+            raise VerifyError(
+                words("one file holds several entries ({several}); pick a tensor with `--key`", several=series(several))
+            )
         for name in dict.fromkeys(name for each in opened for name in each):
             yield Pair(name, [each.get(name) for each in opened])
 
@@ -88,26 +100,35 @@ class FileJudge:
         named = {role: name for role, name in zip(ROLES, names, strict=False) if not _NAMELESS.fullmatch(name)}
         if self.keys or len(set(named.values())) < 2:
             return None
-        listed = ", ".join(f"the {role} is `{name}`" for role, name in named.items())
-        return f"the tensors' names differ ({listed}); if they belong together, give `--key` once for each file"
+        listed = series(words("the {role} is `{name}`", role=role, name=name) for role, name in named.items())
+        return words(
+            "the tensors' names differ ({listed}); if they belong together, give `--key` once for each file",
+            listed=listed,
+        )
 
     def case(self, name: str, paths: Sequence[str]) -> CaseResult:
         """Raises `VerifyError`, unless the files hold other tensors to judge."""
         self.require_distinct(paths)
         reports: dict[str, Report] = {}
-        pairs, problems = list(self.pairs(paths)), []
+        pairs, problems = list(self.pairs(paths)), list[str]()
         for pair in pairs:
             try:
                 arrays = pair.arrays()
                 if lacking := _lacking(pair.readers):
-                    problems.append(f"the tensor `{pair.name}` has no partner: there is no {lacking} of that name")
+                    problems.append(
+                        words(
+                            "the tensor `{name}` has no partner: there is no {lacking} of that name",
+                            name=pair.name,
+                            lacking=lacking,
+                        )
+                    )
                 else:
                     reports[pair.name] = self._judge(arrays, f"{paths[0]}{f'[{pair.name}]' * bool(pair.name)}")
             except VerifyError as error:
                 if len(pairs) == 1:
                     raise
-                self.errors.append(str(error))
-                problems.append(str(error))
+                self.errors.append(message_in(error))
+                problems.append(message_in(error))
             problems += filter(None, [pair.doubt])
         verdict = worst([*(each.verdict for each in reports.values()), *[Verdict.REVIEW] * len(problems)])
         return CaseResult(name, verdict, reports, tuple(problems))
@@ -116,7 +137,7 @@ class FileJudge:
         try:
             return judge(*arrays, **self.options)
         except VerifyError as error:
-            raise VerifyError(f"{title}: {error}") from None
+            raise VerifyError(together(f"{title}: ", message_in(error))) from None
 
     def folders(
         self, matched: dict[str, list[str | None]], strays: Sequence[str], progress: Callable[[int, int], None]
@@ -127,12 +148,19 @@ class FileJudge:
             present = [each for each in paths if each]
             try:
                 if lacking := _lacking(paths):
-                    cases.append(CaseResult(name, Verdict.REVIEW, {}, (f"{present[0]} has no partner: no {lacking}",)))
+                    cases.append(
+                        CaseResult(
+                            name,
+                            Verdict.REVIEW,
+                            {},
+                            (words("{path} has no partner: no {lacking}", path=present[0], lacking=lacking),),
+                        )
+                    )
                 else:
                     cases.append(self.case(name, present))
             except VerifyError as error:
-                self.errors.append(str(error))
-                cases.append(CaseResult(name, Verdict.REVIEW, {}, (str(error),)))
+                self.errors.append(message_in(error))
+                cases.append(CaseResult(name, Verdict.REVIEW, {}, (message_in(error),)))
             progress(len(cases), len(matched))
-        problem = f"it was not judged, as its name does not end in {', '.join(SUFFIXES)}"
+        problem = words("it was not judged, as its name does not end in {suffixes}", suffixes=series(SUFFIXES))
         return cases + [CaseResult(each, Verdict.REVIEW, {}, (problem,)) for each in strays]

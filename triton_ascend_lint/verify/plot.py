@@ -10,11 +10,13 @@ import numpy as np
 from matplotlib.colors import LogNorm, to_rgba
 from matplotlib.figure import Figure
 
+from triton_ascend_lint.errors import reason_of
 from triton_ascend_lint.verify.arrays import Array, Floats, chunks
 from triton_ascend_lint.verify.dtypes import FLOATS
 from triton_ascend_lint.verify.errors import VerifyError
 from triton_ascend_lint.verify.limits import MARE_FACTOR, limits_for
-from triton_ascend_lint.verify.report import Report, rule_words
+from triton_ascend_lint.verify.report import Report, headline
+from triton_ascend_lint.words import words
 
 _MAX_POINTS = 20_000
 _MAX_CELLS = 128
@@ -49,14 +51,14 @@ class _Summary:
 
 
 def save_plot(path: str, arrays: Sequence[Array], report: Report) -> None:
-    """The file's suffix picks the format."""
+    """The file's suffix picks the format. The picture is in English, since matplotlib's fonts have no Chinese."""
     if not arrays[0].size:
-        raise VerifyError("the arrays are empty, so there is nothing to plot")
+        raise VerifyError(words("the arrays are empty, so there is nothing to plot"))
     summaries = {
         name: _Summary(each, arrays[1]) for name, each in zip(_COLOURS, [arrays[0], *arrays[2:]], strict=False)
     }
     figure = Figure(figsize=(5.2 * (1 + len(summaries)), 4.6), layout="constrained")
-    figure.suptitle(f"{report.verdict.upper()} by {rule_words(report)}: {report.dtype}, shape {report.shape}")
+    figure.suptitle(headline(report))
     scatter, *maps = figure.subplots(1, 1 + len(summaries))
     _against_magnitude(scatter, summaries, report.dtype)
     sizes = np.concatenate([each.cells.reshape(-1) for each in summaries.values()])
@@ -67,7 +69,8 @@ def save_plot(path: str, arrays: Sequence[Array], report: Report) -> None:
     try:
         figure.savefig(path, dpi=110)
     except (OSError, ValueError, RuntimeError) as error:
-        raise VerifyError(f"cannot write the plot {path}: {getattr(error, 'strerror', None) or error}") from None
+        reason = reason_of(error) if isinstance(error, OSError) else error
+        raise VerifyError(words("cannot write the plot {path}: {reason}", path=path, reason=reason)) from None
 
 
 def _against_magnitude(axes: Any, summaries: dict[str, _Summary], dtype: str) -> None:

@@ -17,6 +17,7 @@ from triton_ascend_lint.verify.exact import count_mismatches
 from triton_ascend_lint.verify.report import Report, Verdict
 from triton_ascend_lint.verify.standards import output_dtype
 from triton_ascend_lint.verify.verdict import as_expected, explained, with_mismatches
+from triton_ascend_lint.words import words
 
 
 class Tolerance(NamedTuple):
@@ -68,7 +69,7 @@ def quick_check(actual: Any, golden: Any, preset: str | None = None, *, dtype: A
     arrays = all_decoded(actual, golden, dtype=dtype)
     name = output_dtype(arrays[0], dtype)
     default = "half" if name in _HALVES else "int8" if name == "int8" else "float32"
-    preset = chosen("preset", preset or default, TOLERANCES)
+    preset = chosen(words("preset"), preset or default, TOLERANCES)
     _warn_if_too_tight(preset, name)
     rtol, atol = TOLERANCES[preset]
     blank = Report(Verdict.PASS, f"the {preset} preset (rtol {rtol:g}, atol {atol:g})", None, name, arrays[0].shape)

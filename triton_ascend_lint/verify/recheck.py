@@ -8,6 +8,7 @@ import numpy as np
 
 from triton_ascend_lint.verify.arrays import Floats, as_array
 from triton_ascend_lint.verify.errors import VerifyError, chosen
+from triton_ascend_lint.words import words
 
 MIN_SAMPLES = 200
 RESAMPLES = 2_000
@@ -48,7 +49,7 @@ def _interpretation(interval: dict[str, Any], bound: float) -> str:
 def calculate_confidence_interval(
     data: Any, confidence_level: float = 0.95, method: str = "bootstrap", *, seed: int = 0
 ) -> dict[str, Any]:
-    method, samples = chosen("method", method, ["bootstrap"]), _samples(data, confidence_level)
+    method, samples = chosen(words("method"), method, ["bootstrap"]), _samples(data, confidence_level)
     if samples.size < MIN_SAMPLES:
         return {"is_valid": False, **_too_few(samples)}
     interval = _interval(samples, confidence_level, seed)

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
+from triton_ascend_lint.words import Words, column, counted, together, words
+
 
 class Verdict(str, Enum):
     PASS = "pass"
@@ -19,8 +21,24 @@ class Verdict(str, Enum):
         return self.value
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+VERDICTS = {Verdict.PASS: words("PASS"), Verdict.REVIEW: words("REVIEW"), Verdict.FAIL: words("FAIL")}
+_LABELS = {
+    "small_value_ratio": words("small value ratio"),
+    "unmatched_share": words("unmatched share"),
+    "errors_past_cap": words("errors past cap"),
+    "mismatches": words("mismatches"),
+    "ratio": words("ratio"),
+    "threshold": words("threshold"),
+    "small values": words("small values"),
+}
+
+
+def positions(count: int) -> Words:
+    return counted(count, "{count} position", "{count} positions")
+
+
+def gross_errors(count: int) -> Words:
+    return counted(count, "{count} gross error", "{count} gross errors")
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
@@ -44,12 +62,17 @@ class Check:
 
     @property
     def label(self) -> str:
-        first, *rest = self.name.split("_")
-        return " ".join([first.upper() if first in ("mare", "mere", "rmse") else first, *rest])
+        metric, _, rest = self.name.partition("_")
+        if metric not in ("mare", "mere", "rmse"):
+            return _LABELS.get(self.name, self.name.replace("_", " "))
+        return words("{metric} ratio", metric=metric.upper()) if rest else metric.upper()
 
     @property
     def failure(self) -> str:
-        return f"{self.label} {self.value:.4g} is {'not below' if self.is_strict else 'above'} {self.limit:.4g}"
+        value, limit = f"{self.value:.4g}", f"{self.limit:.4g}"
+        if self.is_strict:
+            return words("{metric} {value} is not below {limit}", metric=self.label, value=value, limit=limit)
+        return words("{metric} {value} is above {limit}", metric=self.label, value=value, limit=limit)
 
 
 @dataclass(frozen=True)
@@ -70,11 +93,11 @@ class SpecialValues:
 
     @property
     def reasons(self) -> list[str]:
-        counts = {
-            "NaN or inf does not match the golden": self.failed,
-            "the golden and the benchmark disagree about NaN or inf": self.doubtful,
-        }
-        return [f"{text} at {counted(count, 'position')}" for text, count in counts.items() if count]
+        failed = words("NaN or inf does not match the golden at {positions}", positions=positions(self.failed))
+        doubtful = words(
+            "the golden and the benchmark disagree about NaN or inf at {positions}", positions=positions(self.doubtful)
+        )
+        return [each for each, count in ((failed, self.failed), (doubtful, self.doubtful)) if count]
 
 
 @dataclass(frozen=True)
@@ -156,66 +179,101 @@ def _plain(value: Any) -> Any:
 
 
 _RULES = {
-    "ratio": "the ratio standard",
-    "threshold": "the threshold standard (MERE < T and MARE < 10 T)",
-    "mixed": "the mixed tolerance (99% within atol + rtol |g|, and none past the cap)",
-    "bitwise": "the rule for data movement and casts (equal bit for bit)",
-    "equal": "the rule for integer arithmetic (equal in value)",
-    "within-one": "the rule for quantisation (off by at most 1)",
+    "ratio": words("the ratio standard"),
+    "threshold": words("the threshold standard (MERE < T and MARE < 10 T)"),
+    "mixed": words("the mixed tolerance (99% within atol + rtol |g|, and none past the cap)"),
+    "bitwise": words("the rule for data movement and casts (equal bit for bit)"),
+    "equal": words("the rule for integer arithmetic (equal in value)"),
+    "within-one": words("the rule for quantisation (off by at most 1)"),
 }
 
 
-def rule_words(report: Report) -> str:
-    return _RULES.get(report.rule, report.rule) + (f" at {report.level}" if report.level else "")
+def headline(report: Report) -> str:
+    rule = _RULES.get(report.rule, report.rule)
+    return words(
+        "{verdict} by {rule}: {dtype}, shape {shape}",
+        verdict=VERDICTS[report.verdict],
+        rule=words("{rule} at {level}", rule=rule, level=report.level) if report.level else rule,
+        dtype=report.dtype,
+        shape=report.shape,
+    )
 
 
 def report_lines(report: Report) -> Iterator[str]:
-    yield f"{report.verdict.upper()} by {rule_words(report)}: {report.dtype}, shape {report.shape}"
-    yield from (f"  - {each}" for each in report.reasons)
-    yield from (f"  warning: {each}" for each in report.warnings)
-    yield from (f"  note: {each}" for each in report.notes)
+    yield headline(report)
+    yield from (each and together("  ", each) for each in _details(report))
+
+
+def _details(report: Report) -> Iterator[str]:
+    yield from (together("- ", each) for each in report.reasons)
+    yield from (together(words("warning"), ": ", each) for each in report.warnings)
+    yield from (together(words("note"), ": ", each) for each in report.notes)
     if not math.prod(report.shape):
         return
     yield ""
     yield from map(_check_line, report.checks)
-    yield from (f"  {each:<18} skipped: it has no elements to judge" for each in report.skipped)
+    for each in report.skipped:
+        yield together(column(_LABELS.get(each, each), 18), " ", words("skipped: it has no elements to judge"))
     for metric, result in report.rechecks.items():
-        outcome = result.get("interpretation") or result["error"]
-        yield f"  {metric.upper()} recheck of {result['sample_size']:,} runs: {outcome}"
+        outcome, runs = result.get("interpretation") or result["error"], f"{result['sample_size']:,}"
+        yield words("{metric} recheck of {runs} runs: {outcome}", metric=metric.upper(), runs=runs, outcome=outcome)
     if report.small_count or report.dropped_count:
-        counts = f"{report.normal_count:,} ordinary, {report.small_count:,} small"
-        yield f"  elements: {counts}, {report.dropped_count:,} dropped as NaN or inf"
+        yield words(
+            "elements: {ordinary} ordinary, {small} small, {dropped} dropped as NaN or inf",
+            ordinary=f"{report.normal_count:,}",
+            small=f"{report.small_count:,}",
+            dropped=f"{report.dropped_count:,}",
+        )
     if (special := report.special_values).total:
-        yield (
-            f"  NaN and inf: {special.passed:,} pass, {special.failed:,} fail, "
-            f"{special.doubtful:,} need checking, {special.skipped:,} skipped"
+        yield words(
+            "NaN and inf: {passed} pass, {failed} fail, {doubtful} need checking, {skipped} skipped",
+            passed=f"{special.passed:,}",
+            failed=f"{special.failed:,}",
+            doubtful=f"{special.doubtful:,}",
+            skipped=f"{special.skipped:,}",
         )
     if report.worst_elements:
-        yield from ("", "  worst elements:", *map(_element_line, report.worst_elements))
+        yield from ("", words("worst elements:"), *map(_element_line, report.worst_elements))
     if report.cause:
         yield ""
     if tail := report.tail:
-        yield (
-            f"  The errors gather in the tail of axis {tail.axis}: indexes {tail.start:,} to {tail.extent - 1:,} "
-            f"hold {tail.share:.0%} of them, as a bad mask leaves them."
+        yield words(
+            "The errors gather in the tail of axis {axis}: indexes {start} to {extent} hold {share} of them, as"
+            " a bad mask leaves them.",
+            axis=tail.axis,
+            start=f"{tail.start:,}",
+            extent=f"{tail.extent - 1:,}",
+            share=f"{tail.share:.0%}",
         )
     if cause := report.cause:
-        yield f"  likely cause (largest error {cause.size:.2g}): {cause.explanation}"
+        yield words(
+            "likely cause (largest error {size}): {explanation}",
+            size=f"{cause.size:.2g}",
+            explanation=cause.explanation,
+        )
         if cause.rules:
-            yield f"  `tal check --select {','.join(cause.rules)}` looks for it"
+            yield words("`tal check --select {rules}` looks for it", rules=",".join(cause.rules))
 
 
 def _check_line(check: Check) -> str:
-    limit = f"{'<' if check.is_strict else '<='} {check.limit:.4g}"
-    sides = "" if check.npu is None else f"  (NPU {check.npu:.4g}, benchmark {check.benchmark:.4g})"
-    return f"  {check.label:<18} {check.value:<11.4g} limit {limit:<12} {'ok' if check.passed else 'FAIL'}{sides}"
+    limit = words("limit {limit}", limit=f"{'<' if check.is_strict else '<='} {check.limit:.4g}")
+    outcome = words("ok") if check.passed else VERDICTS[Verdict.FAIL]
+    line = together(column(check.label, 18), f" {check.value:<11.4g} ", column(limit, 18), " ", outcome)
+    if check.npu is None:
+        return line
+    return together(
+        line,
+        "  ",
+        words("(NPU {npu}, benchmark {benchmark})", npu=f"{check.npu:.4g}", benchmark=f"{check.benchmark:.4g}"),
+    )
 
 
 def _element_line(element: Element) -> str:
-    values = {"actual": element.actual, "golden": element.golden, "benchmark": element.benchmark}
-    shown = (
-        f"{name} {value if isinstance(value, int) else format(value, '.8g'):<14}"
-        for name, value in values.items()
-        if value is not None
-    )
-    return f"    {list(element.index)!s:<14} {' '.join(shown)}".rstrip()
+    values = {words("actual"): element.actual, words("golden"): element.golden, words("benchmark"): element.benchmark}
+    shown = [
+        (name, str(each) if isinstance(each, int) else f"{each:.8g}")
+        for name, each in values.items()
+        if each is not None
+    ]
+    cells = (together(" ", name, " ", value if name is shown[-1][0] else value.ljust(14)) for name, value in shown)
+    return together(f"  {list(element.index)!s:<14}", *cells)

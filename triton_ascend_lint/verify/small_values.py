@@ -61,7 +61,7 @@ def check_small_value_precision(
         "threshold_ratio": SMALL_VALUE_RATIO,
         "comparison_method": "dual_benchmark",
         **dtypes,
-        **({} if check.passed else {"failure_reason": check.failure}),
+        **({} if check.passed else {"failure_reason": str(check.failure)}),
     }
 
 

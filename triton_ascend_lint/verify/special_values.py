@@ -70,5 +70,5 @@ def check_inf_nan_consistency(
         "skipped_count": totals.skipped,
         "special_value_count": totals.total,
         "sample_special_values": samples,
-        **({"failure_reasons": totals.reasons} if totals.reasons else {}),
+        **({"failure_reasons": [*map(str, totals.reasons)]} if totals.reasons else {}),
     }

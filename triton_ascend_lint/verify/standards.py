@@ -42,7 +42,7 @@ def output_dtype(output: Array, dtype: Any) -> str:
 
 def _verdict(checks: list[Check], finite: bool) -> Result:
     reasons = [
-        each.failure if finite else f"{each.label} cannot be judged: an array holds NaN or inf"
+        str(each.failure) if finite else f"{each.label} cannot be judged: an array holds NaN or inf"
         for each in checks
         if not (finite and each.passed)
     ]

@@ -17,6 +17,7 @@ from triton_ascend_lint.verify.float_rules import Recheck, judge_floats
 from triton_ascend_lint.verify.limits import level_named, standard_named
 from triton_ascend_lint.verify.report import Check, Report, Verdict
 from triton_ascend_lint.verify.standards import output_dtype
+from triton_ascend_lint.words import words
 
 KINDS = ("float", "integer", "movement", "cast", "quantise")
 _EXACT_RULES = {"integer": "equal", "movement": "bitwise", "cast": "bitwise", "quantise": "within-one"}
@@ -25,7 +26,7 @@ _EXACT_RULES = {"integer": "equal", "movement": "bitwise", "cast": "bitwise", "q
 def kind_named(kind: str | None, dtype: str) -> str:
     if kind is None:
         return "integer" if dtype in INTEGERS else "float"
-    kind = chosen("kind", kind.lower().replace("quantize", "quantise") if isinstance(kind, str) else kind, KINDS)
+    kind = chosen(words("kind"), kind.lower().replace("quantize", "quantise") if isinstance(kind, str) else kind, KINDS)
     return "float" if kind == "quantise" and dtype not in INTEGERS else kind
 
 
@@ -49,13 +50,13 @@ def judge(
     a benchmark, else the second. `lenient` is the INF and NAN mode of the 910A. `operator` only sharpens the likely
     cause. `recheck` gives the ratios of reruns for each failed metric.
     """
-    chosen_level, operator = level_named(level), chosen("operator", operator, OPERATORS)
+    chosen_level, operator = level_named(level), chosen(words("operator"), operator, OPERATORS)
     arrays = all_decoded(actual, golden, *optional(benchmark), dtype=dtype)
     name = output_dtype(arrays[0], dtype)
     rule = standard_named(standard) or ("threshold" if benchmark is None else "ratio")
     rule = _EXACT_RULES.get(kind_named(kind, name), rule)
     if rule == "ratio" and benchmark is None:
-        raise VerifyError("the ratio standard needs a benchmark")
+        raise VerifyError(words("the ratio standard needs a benchmark"))
     blank = Report(Verdict.PASS, rule, chosen_level.name if rule == "ratio" else None, name, arrays[0].shape)
     if rule in exact.RULES:
         count, evidence = exact.count_mismatches(exact.RULES[rule], *arrays[:2])
@@ -75,14 +76,18 @@ def assert_precision(actual: Any, golden: Any, benchmark: Any = None, **options:
 
 
 def with_mismatches(blank: Report, count: int, actual: Array) -> Report:
-    reasons = (f"{count:,} of {actual.size:,} elements differ from the golden",) if count else ()
+    reasons = (
+        (words("{count} of {size} elements differ from the golden", count=f"{count:,}", size=f"{actual.size:,}"),)
+        if count
+        else ()
+    )
     verdict, checks = Verdict.FAIL if count else Verdict.PASS, (Check("mismatches", count, 0, not count),)
     return replace(blank, verdict=verdict, checks=checks, reasons=reasons, normal_count=actual.size)
 
 
 def explained(report: Report, evidence: Evidence, operator: str) -> Report:
     if not evidence.arrays[0].size:
-        reasons = ("the arrays are empty, so nothing was compared",)
+        reasons = (words("the arrays are empty, so nothing was compared"),)
         return Report(Verdict.REVIEW, report.rule, report.level, report.dtype, report.shape, reasons=reasons)
     small_ones_pass = any(each.name == "small_value_ratio" and each.passed for each in report.checks)
     report = replace(report, worst_elements=evidence.worst_elements(with_small=not small_ones_pass))
