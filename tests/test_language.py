@@ -79,7 +79,9 @@ def files(project, masked):
 def test_no_english_sentence_is_left(files, line):
     ran = run_in_process(*line.split(), "--language", "zh")
     said = [
-        each for each in (ran.out + ran.err).splitlines() if not re.match(r" *\d+ \||[-+ ] {4}\w+ = | +entry:", each)
+        each
+        for each in (ran.out + ran.err).splitlines()
+        if not re.match(r" *\d+ \|| def |[-+ ] {4}\w+ = | +entry:", each)
     ]
     assert MARK in "".join(said) or "\\u6587" in ran.out
     assert [

@@ -48,6 +48,8 @@ def identity_of(code: str, message: str) -> str:
         return " ".join([message.id, *_data_in(message)])
     inner = message.arguments.get("problem", message).arguments
     arguments = {name: " or ".join(_data_in(value)) for name, value in {**inner, **message.arguments}.items()}
+    if isinstance(reason := inner.get("reason"), Words):
+        arguments["reason"] = reason  # Why analysis gave up, in English. Those texts are part of the format too.
     ending = _NEAREST if "nearest" in arguments else _NOTHING_NEAR.get(message.id, "")
     return (_VERSION_1[message.id] + ending).format_map(arguments)
 

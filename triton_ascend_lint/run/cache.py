@@ -45,7 +45,7 @@ class Cache:
             rules=tuple(stored["rules"]),
             summaries=tuple(KernelSummary(*each) for each in from_data(stored["summaries"])),
             launched=tuple(map(tuple, stored["launched"])),
-            plans=tuple(stored["plans"]),
+            plans=tuple({**each, "skipped": from_data(each["skipped"])} for each in stored["plans"]),
         )
 
     def _name(self, path: str, settings: Settings) -> str:
@@ -59,6 +59,7 @@ class Cache:
                 **validity,
                 **result._asdict(),
                 "findings": to_data(result.findings),
+                "plans": [{**each, "skipped": to_data(each["skipped"])} for each in result.plans],
                 "summaries": to_data(result.summaries),
             }
 
