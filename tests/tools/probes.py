@@ -37,22 +37,22 @@ _GLOBALS = {
 }
 
 
-def _block(text, depth):
+def indented(text, depth):
     lines = (each.strip() for each in text.split(";"))
     return "".join("    " * (depth + len(each) - len(each.lstrip(">"))) + each.lstrip(">") + "\n" for each in lines)
 
 
-def _names(text):
+def names_in(text):
     return set(re.findall(r"(?<![\w.])\w+", text))
 
 
 def subject_of(probe):
     for name, value in reversed(_GIVEN.items()):
-        probe = f"{name} = {value}; {probe}" if name in _names(probe) else probe
-    signature = {name: kind for name, kind in _PARAMETERS.items() if name in _names(probe)}
+        probe = f"{name} = {value}; {probe}" if name in names_in(probe) else probe
+    signature = {name: kind for name, kind in _PARAMETERS.items() if name in names_in(probe)}
     head = f"def kernel({''.join(each + ', ' for each in signature)}B: _tal_constexpr, M: _tal_constexpr, NONE):\n"
-    texts = {"kernel": head + _block(probe, 1)}
-    texts |= {name: _block(text, 0) for name, text in _HELPERS.items() if name in _names(probe)}
+    texts = {"kernel": head + indented(probe, 1)}
+    texts |= {name: indented(text, 0) for name, text in _HELPERS.items() if name in names_in(probe)}
     functions = [{"path": name, "name": name, "line": 1, "text": text.rstrip()} for name, text in texts.items()]
     constants = {"B": {"literal": 32}, "M": {"literal": 16}, "NONE": {"literal": None}}
     attempt = {"signature": signature, "constants": constants, "globals": [_GLOBALS]}
