@@ -3,6 +3,8 @@
 `fixtures/lowering/patterns.txt` has one on each line, after its name, in the format of `probes.py`.
 """
 
+import ast
+import itertools
 import re
 
 from tests.marked import FIXTURES
@@ -40,10 +42,17 @@ def source_of(pattern):
 
 
 def _with_loads_apart(body):
-    """The IR gives lines, so a load inside brackets gets one of its own."""
-
-    def placed(found):
-        before = body[: found.start()]
-        return "\n" + " " * 12 + found[0] if before.count("(") > before.count(")") else found[0]
-
-    return re.sub(r"tl\.load\(", placed, body)
+    """A site is a statement, so each load gets one of its own."""
+    tree, count = ast.parse("if 1:\n" + body), itertools.count()
+    lines = ["", *body.split("\n")]
+    for statement in (each for each in ast.walk(tree) if isinstance(each, ast.Expr | ast.Assign)):
+        line, before = lines[statement.lineno - 1], ""
+        calls = [each for each in ast.walk(statement) if isinstance(each, ast.Call) and each is not statement.value]
+        loads = [ast.unparse(each) for each in reversed(calls) if ast.unparse(each.func) == "tl.load"]
+        indent, line = line[: statement.col_offset], ast.unparse(statement) if loads else line.strip()
+        while loads:
+            name, load = f"v{next(count)}", loads.pop(0)
+            before += f"{indent}{name} = {load}\n" * (load in line)
+            line, *loads = (each.replace(load, name) for each in (line, *loads))
+        lines[statement.lineno - 1] = before + indent + line
+    return "\n".join(lines[1:])

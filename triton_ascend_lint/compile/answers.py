@@ -55,7 +55,7 @@ def _compiled(logs: dict[str, str], functions: list[Function]) -> Answer:
     final = ir.dumps_in(logs["backend"]).get("Before", ("", ""))[1]
     found = [
         *ir.lane_loops(final),
-        *((each, "dropped-mask") for each in ir.dropped_masks(logs.get("adapter", ""), final)),
+        *((each, "dropped-mask") for each in ir.dropped_masks(logs.get("adapter", ""))),
     ]
     path, slow = functions[0]["path"], set()
     for places, kind in found:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,7 +16,8 @@ _DUMP = re.compile(r"^// -----// IR Dump (Before|After) (.*)", re.MULTILINE)
 _ERROR = re.compile(r"^(.*?)(?:error|LLVM ERROR): (?!External hivmc)(.*)", re.MULTILINE)
 _OVERFLOW = re.compile(r"(\w+) overflow, requires (\d+) bits while (\d+) bits")
 _BUFFER = re.compile(r"pointer_cast\(([^)]*)\)[^:\n]*: memref<((?:\d+x)*)[a-z]+(\d+)\w*,[^\n]*?address_space<ub>")
-_ACCESS = re.compile(r"tt\.(load|store) ([^:{\n]*)([^\n]*)")
+_ACCESS = re.compile(r"tt\.(load|store|atomic_rmw) ([^:{\n]*)([^\n]*)")
+_NOT_SCALAR = re.compile(r"hivm\.hir\.(?!copy|pointer_cast|set_flag|wait_flag|pipe_barrier)|space<gm>")
 _BUFFERS = {"ub": "the Unified Buffer", "cc": "the matrix unit's L0C buffer", "cbuf": "the matrix unit's L1 buffer"}
 
 
@@ -90,31 +92,22 @@ def lane_loops(final: str) -> Iterator[tuple[Places, str]]:
             sizes = re.findall(r"sizes: \[([^\]]*)\][^\n]*address_space<gm>", body)
             if all(set(each.split(", ")) == {"1"} for each in sizes):
                 yield places_in(closing), "lane-by-lane-access"
-        elif "memref.load" in body and "memref.store" in body and "hivm.hir." not in body and "space<gm>" not in body:
+        elif "memref.load" in body and "memref.store" in body and not _NOT_SCALAR.search(body):
             yield places_in(closing), "scalar-operation"
 
 
-def _masked(ir: str) -> set[tuple[str, str]]:
-    """The kind and the location of each access of a tensor that has a mask."""
-    accesses = _ACCESS.findall(ir)
-    return {
+def _unmasked(ir: str) -> Counter[tuple[str, str]]:
+    """The kind and the location of each access that has no mask."""
+    return Counter(
         (kind, rest.rpartition(" loc(")[2])
-        for kind, operands, rest in accesses
-        if operands.count("%") > 1 + (kind == "store") and "tensor<" in rest
-    }
+        for kind, operands, rest in _ACCESS.findall(ir)
+        # An atomic in a loop over lanes has its mask as an `if` around it.
+        if operands.count("%") == 1 + (kind != "load") and not (kind == "atomic_rmw" and "DiscreteMemAccess" in rest)
+    )
 
 
-def dropped_masks(adapter_log: str, final: str) -> Iterator[Places]:
-    """One pass drops the masks that it cannot read. An access that becomes a loop keeps its mask only as a test."""
+def dropped_masks(adapter_log: str) -> Iterator[Places]:
+    """One pass drops the masks that it cannot read, and a later one those of the loads that it makes loops of."""
     dumps = dumps_in(adapter_log)
-    if len(dumps) < 2:
-        return
-    before, after = _masked(dumps["Before"][1]), _masked(dumps["After"][1])
-    looped: dict[str, bool] = {}
-    for closing, body in (each for each in _loops(final) if "ExtractedLoadOrStore" in each.closing):
-        location = closing.rpartition(" loc(")[2]
-        looped[location] = looped.get(location, False) or "scf.if" in body
-    for kind, location in sorted(before):
-        is_loop_of_all = kind == "load" and looped.get(location) is False
-        if is_loop_of_all or ((kind, location) not in after and not looped.get(location)):
-            yield places_in(location)
+    if len(dumps) == 2:
+        yield from (places_in(location) for _, location in _unmasked(dumps["After"][1]) - _unmasked(dumps["Before"][1]))

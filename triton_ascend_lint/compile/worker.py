@@ -26,7 +26,7 @@ from pathlib import Path
 from typing import Any
 
 _WITH_LINES = ["--mlir-print-debuginfo", "--mlir-print-local-scope", "--mlir-disable-threading"]
-_MASK_PASS, _LAST_PASS = "discrete-mask-access-conversion", "convert-hivm-to-std"
+_MASK_PASS, _LOOP_PASS, _LAST_PASS = "discrete-mask-access-conversion", "triton-to-unstructure", "convert-hivm-to-std"
 _MISSING = object()
 #: As `lifting.py` writes them.
 _CONSTEXPR, _DEFAULT = "_tal_constexpr", "_tal_default_"
@@ -210,7 +210,7 @@ def _as_on_ascend() -> None:
 def _run(folder: str, command: list[str], **options: Any) -> Any:
     program = os.path.basename(command[0])
     if program == "triton-adapter-opt":
-        name, dumps = "adapter", [f"--mlir-print-ir-{each}={_MASK_PASS}" for each in ("before", "after")]
+        name, dumps = "adapter", [f"--mlir-print-ir-before={_MASK_PASS}", f"--mlir-print-ir-after={_LOOP_PASS}"]
     elif program.startswith("bishengir-compile") and len(command) > 2:
         name, dumps = "backend", [f"--mlir-print-ir-{each}={_LAST_PASS}" for each in ("before", "after")]
     else:

@@ -47,6 +47,14 @@ class Release(NamedTuple):
     #: Whether a large grid is folded onto the cores by default, for the kernels that allow it.
     folds_grid: bool
     simt_needs_powers_of_two: bool
+    #: Whether the bounds in a mask still limit a load or store when the rest is dropped, and the trips of a gather.
+    keeps_bounds: bool
+    #: Whether a store that loses its mask takes a lock between reading the block and writing it back.
+    locks_masked_stores: bool
+    #: Whether it has a pass that turns some `//`, `%` and carried pointers back into rows.
+    regroups_addresses: bool
+    #: Whether 910_95 by default runs gathers and irregular masks thread by thread, which keeps every mask.
+    gathers_in_simt: bool
     #: Names, with spaces between them. After 3.2.0 this holds only on the SIMT path of 910_95.
     libdevice_refuses_bf16: str
     #: Whether it is an error to have more names than values in an assignment.

@@ -7,7 +7,7 @@ from collections import Counter
 
 from triton_ascend_lint.kernel.trace import Trace
 from triton_ascend_lint.kernel.traits import Trait
-from triton_ascend_lint.queries.ub.folding import Extents
+from triton_ascend_lint.queries.lowering.folding import Extents
 from triton_ascend_lint.queries.ub.memories import L1, Memory
 from triton_ascend_lint.queries.ub.sizes import longest
 from triton_ascend_lint.target.platforms import Chip

@@ -17,7 +17,7 @@ from triton_ascend_lint.kernel.ops.memory import mask_of
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
-from triton_ascend_lint.queries.ub.folding import (
+from triton_ascend_lint.queries.lowering.folding import (
     Extents,
     accessed,
     is_anonymous,

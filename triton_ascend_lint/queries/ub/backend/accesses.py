@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from triton_ascend_lint.kernel.ops.memory import mask_of
 from triton_ascend_lint.kernel.trace import Op, Value
-from triton_ascend_lint.queries.ub.backend.addresses import Addresses, Step
+from triton_ascend_lint.queries.lowering.addresses import Addresses, Step
+from triton_ascend_lint.queries.lowering.folding import accessed
+from triton_ascend_lint.queries.lowering.masks import Masks
 from triton_ascend_lint.queries.ub.backend.arithmetic import Arithmetic
 from triton_ascend_lint.queries.ub.backend.program import Held, Mark, Role, Slot, reading, whole
-from triton_ascend_lint.queries.ub.folding import accessed
 from triton_ascend_lint.queries.ub.tiles import Use
 from triton_ascend_lint.symbolic.expr import ONE, Expr, number
 from triton_ascend_lint.symbolic.facts import Facts
@@ -18,9 +19,9 @@ _PAIRS = 2
 
 
 class Accesses:
-    def __init__(self, values: Arithmetic, addresses: Addresses, facts: Facts) -> None:
+    def __init__(self, values: Arithmetic, addresses: Addresses, masks: Masks, facts: Facts) -> None:
         self._values, self._program, self._addresses, self._facts = values, values.program, addresses, facts
-        self._writes = 0
+        self._masks, self._writes = masks, 0
 
     def load(self, op: Op) -> Held:
         values, mask = self._values, _mask(op)
@@ -28,7 +29,7 @@ class Accesses:
             return Held()
         dtype, steps = values.dtype(op.result), self._steps(op)
         # No lane of a gather is left out.
-        selects = mask is not None and (self._addresses.is_dropped(mask) or _is_uneven(steps))
+        selects = mask is not None and (self._masks.is_unread(mask) or _is_uneven(steps))
         held = self._copy_in(op, dtype, steps, is_masked=not selects and _is_bounded(op))
         if mask is None or not selects or not held.is_tile:
             return held
@@ -52,7 +53,7 @@ class Accesses:
             held = values.cast(op, held, dtype)
             if held.slot or value.constant is not None:
                 held = values.spread(op, value, held, shape, dtype)
-            selects = mask is not None and op.name == "store" and self._addresses.is_dropped(mask)
+            selects = mask is not None and op.name == "store" and self._masks.is_unread(mask)
             if mask and selects:
                 held = values.select(op, "masked", dtype, mask, held, self._copy_in(op, dtype, steps, is_masked=False))
             if held.slot and not self._is_half_of_pairs(op, steps):
@@ -102,11 +103,11 @@ class Accesses:
             # Only a block pointer takes such a tile straight to the matrix unit.
             slot.role = Role.APART
             self._program.is_undivided |= any(each.size == ONE for each in steps.values())
-            may_start_inside = is_masked and mask is not None and self._addresses.has_start(mask)
+            may_start_inside = is_masked and mask is not None and self._masks.has_start(mask)
             if self._program.multiplies_matrices and len(shape) > 1 and (steps[last].is_run_time or may_start_inside):
                 slot.marks = ()
                 return slot
-        if steps[last] == Step(number(_PAIRS)) and not (is_masked and last in _bounded_axes(op)):
+        if _is_of_pairs(steps[last]) and not (is_masked and last in _bounded_axes(op)):
             slot.shape, slot.marks = (number(_PAIRS), *shape), ()
         elif steps[last].is_run_time or len(shape) > 2 or slot.dtype == INT64:
             if self._program.multiplies_matrices and len(shape) > 2:
@@ -117,11 +118,15 @@ class Accesses:
 
     def _is_half_of_pairs(self, store: Op, steps: dict[int, Step]) -> bool:
         pointer, offset = store.args["pointer"].pointer, store.args["pointer"].expr
-        if not steps or steps[max(steps)] != Step(number(_PAIRS)):
+        if not steps or not _is_of_pairs(steps[max(steps)]):
             return False
         others = (each for each in store.trace.find("store") if each is not store and mask_of(each) == mask_of(store))
         addresses = (each.args["pointer"] for each in others if each.args["pointer"].pointer == pointer)
         return any(not (each.expr and offset and (each.expr - offset).axes) for each in addresses)
+
+
+def _is_of_pairs(step: Step) -> bool:
+    return step.size == number(_PAIRS) and not step.is_run_time
 
 
 def _mask(access: Op) -> Value | None:

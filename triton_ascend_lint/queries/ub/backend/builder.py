@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from triton_ascend_lint import budget
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.queries.lowering.addresses import Addresses
+from triton_ascend_lint.queries.lowering.folding import COMMUTING, is_run_time, is_static, may_equal, repeats
+from triton_ascend_lint.queries.lowering.masks import Masks
 from triton_ascend_lint.queries.ub.backend.accesses import Accesses
-from triton_ascend_lint.queries.ub.backend.addresses import Addresses
 from triton_ascend_lint.queries.ub.backend.arithmetic import Arithmetic
 from triton_ascend_lint.queries.ub.backend.program import Held, Program, Region, Role, Slot, link, reading, whole
-from triton_ascend_lint.queries.ub.folding import is_run_time, is_static, may_equal, repeats
 from triton_ascend_lint.queries.ub.tiles import Use
 from triton_ascend_lint.symbolic.arithmetic import NEUTRAL, apply
 from triton_ascend_lint.symbolic.conditions import Cond
@@ -48,9 +49,9 @@ def program_of(trace: Trace, choice: int, facts: Facts, is_compiled: Callable[[O
 class _Builder:
     def __init__(self, choice: int, facts: Facts, is_compiled: Callable[[Op], bool]) -> None:
         self._facts, self._is_compiled = facts, is_compiled
-        self.program, self._addresses = Program(), Addresses()
+        self.program, self._addresses, self._masks = Program(), Addresses(), Masks()
         self._values = Arithmetic(self.program, choice)
-        self._accesses = Accesses(self._values, self._addresses, facts)
+        self._accesses = Accesses(self._values, self._addresses, self._masks, facts)
         self._of, self._held = self._values.of, self._values.held
         self._loops: list[_Loop] = []
         self._place: tuple[tuple[Op, ...], Facts | None] = ((), None)
@@ -62,6 +63,7 @@ class _Builder:
             self.move_to(op.loops, op.facts)
         chosen = self._given_back(op)
         self._addresses.follow(op, chosen)
+        self._masks.follow(op, chosen)
         if op.name == "split":
             results = self._values.halves(op)
         else:
@@ -105,7 +107,7 @@ class _Builder:
         if op.name == "cast" and dtype(inputs[0]) == dtype(op.result):
             return inputs[0]
         if op.name in NEUTRAL and len(inputs) == 2:
-            for kept, other in (inputs, inputs[::-1]) if op.name in ("add", "mul", "or", "xor") else (inputs,):
+            for kept, other in (inputs, inputs[::-1]) if op.name in COMMUTING else (inputs,):
                 if self._may_be(other, NEUTRAL[op.name]) and dtype(kept) == dtype(op.result):
                     return kept
         return None

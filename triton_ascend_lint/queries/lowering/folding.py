@@ -7,11 +7,14 @@ from itertools import islice
 from triton_ascend_lint import budget
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.symbolic.arithmetic import NEUTRAL
 from triton_ascend_lint.symbolic.expr import ONE, Expr
 from triton_ascend_lint.symbolic.facts import Facts
-from triton_ascend_lint.target.dtypes import BITS, FLOATS, DType
+from triton_ascend_lint.target.dtypes import BITS, BOOL, FLOATS, INTEGERS, DType
 
 Extents = tuple[Expr, ...]
+COMMUTING = ("add", "mul", "and", "or", "xor")
+_INDICES = INTEGERS - {BOOL}
 
 
 def narrowest(value: Value, choice: int) -> DType | None:
@@ -75,3 +78,39 @@ def repeats(loop: Op, facts: Facts) -> bool:
     if loop.label == "static_range" or high <= 0:
         return False
     return low > 0 or not all(map(is_static, (start, stop, step)))
+
+
+def is_scalar(value: Value) -> bool:
+    return value.shape == () and not (value.pointer and value.pointer.block)
+
+
+def converts_freely(cast: Op) -> bool | None:
+    """Whether an index is still read as one after a cast: it is extended, or not changed. None when that is unknown."""
+    before, after = cast.operand.types, cast.result.types
+    if cast.operand.pointer or (before.only and before.only == after.only):
+        return True
+    if before.reason or after.reason:
+        return None
+    if not before.possible & _INDICES or not after.possible & _INDICES:
+        return False
+    return min(BITS[each] for each in before.possible & _INDICES) <= max(BITS[each] for each in after.possible)
+
+
+def folded_to(op: Op) -> Value | None:
+    """The operand that an operation is sure to be replaced by."""
+    inputs = op.inputs
+    if op.name == "where" and inputs[0].constexpr and (verdict := op.facts.decide(inputs[0].as_cond())) is not None:
+        return op.args["x" if verdict else "y"]
+    if op.name == "cast" and (inner := inputs[0].op) and inner.name == "cast" and converts_freely(inner):
+        return inner.operand if inner.operand.types == op.result.types else None
+    if len(inputs) != 2 or op.name not in (*NEUTRAL, "and"):
+        return None
+    for kept, other in (inputs, inputs[::-1]) if op.name in COMMUTING else (inputs,):
+        if op.is_a(Trait.LOGIC) and other.constexpr and kept.types.only == BOOL:
+            # Whichever value a flag has, no `&` or `|` is left.
+            return None if op.name == "xor" else kept
+        number = other.constant if other.expr is None else op.facts.value(other.expr)
+        # The launcher passes a 1 as a constant.
+        if op.name in NEUTRAL and number == NEUTRAL[op.name] and (number == 1 or is_static(other)):
+            return kept
+    return None

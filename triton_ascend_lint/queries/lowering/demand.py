@@ -1,0 +1,89 @@
+"""Which tiles are really computed. One that only makes an address or a mask may never exist."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import IntEnum
+
+from triton_ascend_lint import budget
+from triton_ascend_lint.kernel.trace import Op, Trace, Value
+from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.memo import remembered
+from triton_ascend_lint.queries.lowering.accesses import Copy, accesses_of
+from triton_ascend_lint.queries.lowering.folding import converts_freely, folded_to
+from triton_ascend_lint.target.dtypes import BOOL, FLOATS
+
+#: What the compiler moves into a loop over lanes, to work it out there for one lane.
+_MOVED = (
+    *(Trait.ARITHMETIC, Trait.COMPARES, "addptr", "div", "floordiv", "mod", "neg", "maximum", "minimum", "clamp"),
+    *("and", "or", "logical_and", "logical_or", "floor", "ceil", "arange", "expand_dims", "broadcast_to"),
+    *("extract_slice", "multiple_of", "max_contiguous", "max_constancy", "merge"),
+)
+_EFFECTS = (Trait.WRITES, Trait.OPAQUE, "branch", "loop", "device_print", "index_put", "scatter_ub_to_out")
+
+
+class Need(IntEnum):
+    #: It becomes the start, the strides or the length of a copy.
+    FOLDED = 1
+    #: A loop that is there anyway works it out with scalars.
+    IN_LOOP = 2
+    TILE = 3
+
+
+@remembered
+def needs_of(trace: Trace) -> dict[Op, Need]:
+    """An operation that is missing is dead code."""
+    pending = trace.find(*_EFFECTS)
+    if trace.is_of_helper:
+        # Its callers take what it returns.
+        pending += [op for op in trace.ops if not op.users and not op.is_a(Trait.RECORDS)]
+    needs = dict.fromkeys(pending, Need.TILE)
+    while pending:
+        op = pending.pop()
+        budget.spend()
+        for value, need in _asked_by(op, needs[op]):
+            if made := value.op:
+                is_kept_whole = value.shape == () or (need is Need.IN_LOOP and not _is_moved(made))
+                need = Need.TILE if is_kept_whole or made.is_a(Trait.ACCESSES) else need
+                if need > needs.get(made, 0):
+                    needs[made] = need
+                    pending.append(made)
+    return needs
+
+
+def is_live(op: Op) -> bool:
+    return op in needs_of(op.trace)
+
+
+def is_computed(op: Op) -> bool:
+    """Whether it is worked out for a whole tile. With one number in all lanes, it is worked out once."""
+    operands = op.inputs[:1] if op.is_a(Trait.COMBINES) else op.inputs
+    varies = op.is_a(Trait.COMBINES) or any(map(_varies, operands))
+    return varies and needs_of(op.trace).get(op) is Need.TILE and folded_to(op) is None
+
+
+def _varies(value: Value) -> bool:
+    meaning = value.expr or value.cond
+    return value.is_tensor and value.constant is None and bool(value.axes if meaning is None else meaning.axes)
+
+
+def _is_moved(op: Op) -> bool:
+    if op.name == "cast":
+        before, after = op.operand.types, op.result.types
+        return (
+            converts_freely(op) is not False or after.only == BOOL or bool((before.possible | after.possible) & FLOATS)
+        )
+    is_unrolled = op.name == "carry" and op.loops[-1].label == "static_range"
+    return op.is_a(*_MOVED) or is_unrolled or folded_to(op) is not None
+
+
+def _asked_by(op: Op, need: Need) -> Iterator[tuple[Value, Need]]:
+    if not op.is_a(Trait.ACCESSES):
+        yield from ((each, Need.IN_LOOP if op.name == "get_element" else need) for each in op.inputs)
+        return
+    access = accesses_of(op.trace).get(op)
+    address = Need.IN_LOOP if access and access.is_loop else Need.FOLDED
+    mask = Need.TILE if access and access.drops_mask else address
+    data = Need.IN_LOOP if access and access.copy is Copy.LANES and op.name != "load" else Need.TILE
+    for name, value in op.args.items():
+        yield from ((each, {"pointer": address, "mask": mask}.get(name, data)) for each in value.parts)
