@@ -76,8 +76,8 @@ def record(session, folder):
         path.write_text(source_of(pattern), encoding="utf-8")
         answers = {}
         for chip in ("a2", "910_95"):
-            outcomes = [each for each in compiled(path, session, chip) if each.job.plan["kernel"] == "kernel"]
-            answers |= {chip: [slow[1:] for slow in each.answer.slow] for each in outcomes}
+            for outcome in (each for each in compiled(path, session, chip) if each.job.plan["kernel"] == "kernel"):
+                answers[chip] = [each[1:] for each in outcome.answer.slow]
         lines.append(json.dumps({"name": name, "pattern": pattern, "slow": answers}) + "\n")
     RECORDING.write_text("".join(lines), encoding="utf-8")
 
@@ -122,7 +122,9 @@ def main():
         corpus.download()
         known, total = json.loads(_ANSWERS.read_bytes()) if _ANSWERS.exists() else {}, Counter()
         for library in options.libraries or corpus.WHEELS:
-            total += (counts := measure(library, Session(compiler, known, fit=False), folder, options.chip, options.show))
+            total += (
+                counts := measure(library, Session(compiler, known, fit=False), folder, options.chip, options.show)
+            )
             _ANSWERS.write_text(json.dumps(known), encoding="utf-8")
             print_figures(library, counts)
     return print_figures("in all", total)

@@ -1,3 +1,23 @@
 """What the compiler makes of masks, addresses and arithmetic."""
 
-__all__: list[str] = []
+from triton_ascend_lint.queries.lowering.accesses import Access, Spill
+from triton_ascend_lint.queries.lowering.fetching import Fetch, fetches_masked_lanes, lane_loops
+from triton_ascend_lint.queries.lowering.guards import Harm, LostGuard, lost_guards
+from triton_ascend_lint.queries.lowering.results import cut_combiners, inexact_divisions
+from triton_ascend_lint.queries.lowering.scalars import ScalarOperation, Slow, scalar_operations
+
+__all__ = [
+    "Access",
+    "Fetch",
+    "Harm",
+    "LostGuard",
+    "ScalarOperation",
+    "Slow",
+    "Spill",
+    "cut_combiners",
+    "fetches_masked_lanes",
+    "inexact_divisions",
+    "lane_loops",
+    "lost_guards",
+    "scalar_operations",
+]

@@ -47,6 +47,8 @@ class Release(NamedTuple):
     #: Whether a large grid is folded onto the cores by default, for the kernels that allow it.
     folds_grid: bool
     simt_needs_powers_of_two: bool
+    #: Whether `boundary_check` also leaves out the lanes before index 0.
+    clips_block_start: bool
     #: Whether the bounds in a mask still limit a load or store when the rest is dropped, and the trips of a gather.
     keeps_bounds: bool
     #: Whether a store that loses its mask takes a lock between reading the block and writing it back.

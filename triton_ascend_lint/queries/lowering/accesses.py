@@ -50,6 +50,11 @@ class Access(NamedTuple):
     spill: Spill | None = None
 
     @property
+    def lanes(self) -> float:
+        """At most."""
+        return self.op.facts.bounds(product(self.shape))[1]
+
+    @property
     def is_loop(self) -> bool:
         return self.copy in (Copy.ROWS, Copy.LANES)
 

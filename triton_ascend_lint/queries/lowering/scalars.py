@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from triton_ascend_lint.kernel.ops.reductions import combined_operands, reduced_
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.lowering.demand import is_computed
+from triton_ascend_lint.symbolic.arithmetic import product
 from triton_ascend_lint.target.dtypes import BITS, FLOATS, INTEGERS
 from triton_ascend_lint.target.platforms import Chip
 
@@ -32,8 +33,8 @@ class Slow(Enum):
 class ScalarOperation(NamedTuple):
     op: Op
     kind: Slow
-    #: The tile whose lanes it goes through.
-    tile: Value
+    #: How many it goes through, at most.
+    lanes: float
 
     def is_slow_on(self, chip: Chip) -> bool:
         return not chip.wide_integers or self.kind in (Slow.HISTOGRAM, Slow.OTHER_SCAN)
@@ -42,12 +43,13 @@ class ScalarOperation(NamedTuple):
 _SUSPECTS = (Trait.COMPUTES, Trait.REDUCES, Trait.SCANS, Trait.RANDOM, Trait.WRITES, "umulhi", "histogram")
 
 
-def scalar_operations(trace: Trace) -> Iterator[ScalarOperation]:
+def scalar_operations(trace: Trace, kinds: Container[Slow] = tuple(Slow)) -> Iterator[ScalarOperation]:
     for op in trace.find(*_SUSPECTS):
         tiles = [each for each in op.inputs if each.shape and each.axes]
-        if tiles and (kind := _kind(op, tiles)) and is_computed(op):
+        if tiles and (kind := _kind(op, tiles)) and kind in kinds and is_computed(op):
             is_lane_wise = op.result.shape and not op.is_a(Trait.COMBINES, "histogram")
-            yield ScalarOperation(op, kind, op.result if is_lane_wise else tiles[0])
+            shape = (op.result if is_lane_wise else tiles[0]).shape or ()
+            yield ScalarOperation(op, kind, op.facts.bounds(product(shape))[1])
 
 
 def _kind(op: Op, tiles: list[Value]) -> Slow | None:

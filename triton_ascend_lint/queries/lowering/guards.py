@@ -1,0 +1,149 @@
+"""The dropped masks that mattered: they kept an access inside its data, or off the lanes of another program."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from triton_ascend_lint.kernel.trace import Op, Trace
+from triton_ascend_lint.queries.lowering.accesses import accesses_of
+from triton_ascend_lint.queries.lowering.fetching import Fetch, fetches_masked_lanes
+from triton_ascend_lint.signature.coerce import present
+from triton_ascend_lint.signature.values import Tensor
+from triton_ascend_lint.symbolic.arithmetic import product
+from triton_ascend_lint.symbolic.conditions import Cond, less
+from triton_ascend_lint.symbolic.expr import Atom, Expr, of_atom
+from triton_ascend_lint.symbolic.proofs import holds
+
+
+class Harm(Enum):
+    PAST_THE_END = auto()
+    BEFORE_THE_START = auto()
+    #: Programs store to different lanes of one block, and each writes all of it back.
+    SHARED_BLOCK = auto()
+
+
+class LostGuard(NamedTuple):
+    access: Op
+    fetch: Fetch
+    harm: Harm
+    #: What the compiler could not read.
+    cause: Op
+
+
+def lost_guards(trace: Trace) -> Iterator[LostGuard]:
+    """One for each access and release."""
+    for op in (op for op, access in accesses_of(trace).items() if access.drops_mask and op.operand.expr is not None):
+        harms: dict[Cond, Harm | None] = {}
+        for fetch in fetches_masked_lanes(op):
+            harms |= {each: _harm(op, each) for each in fetch.ignored if each not in harms}
+            guards = [(harm, each) for each in fetch.ignored if (harm := harms[each]) and not _is_covered(each, fetch)]
+            if guards:
+                harm, guard = min(guards, key=lambda each: (each[0].value, fetch.ignored[each[1]].index))
+                yield LostGuard(op, fetch, harm, fetch.ignored[guard])
+            elif op.name == "store" and not fetch.release.locks_masked_stores and _is_shared(op, fetch):
+                yield LostGuard(op, fetch, Harm.SHARED_BLOCK, min(fetch.ignored.values(), key=lambda each: each.index))
+
+
+def _harm(access: Op, guard: Cond) -> Harm | None:
+    """A condition guards an access when it limits an index that the address is made of."""
+    if guard.kind not in ("lt", "ne"):
+        return None
+    excess = guard.args[0]
+    for address in _positions(access.operand.as_expr()):
+        stride = _stride(address, _moving(excess))
+        if stride is None:
+            continue
+        is_rising = next(iter(stride.terms.values())) > 0
+        if guard.kind == "ne":
+            # An id that is tested against a negative marker.
+            is_marker = excess.varying == _moving(excess) and (excess.offset > 0) == is_rising and excess.offset
+            harm = Harm.BEFORE_THE_START if is_marker and _is_loaded(excess) else None
+        elif is_rising:
+            harm = None if _fits_allocation(access) else Harm.PAST_THE_END
+        else:
+            # `index >= start` leaves out lanes that are there. Only a whole index below zero is not.
+            index = (excess + 1) * stride
+            harm = Harm.BEFORE_THE_START if _has_terms(address, index) and address.offset <= index.offset else None
+        return None if harm is None or holds(guard, access.facts) else harm
+    return None
+
+
+def _positions(address: Expr) -> Iterator[Expr]:
+    """The address, and what it takes quotients of. A remainder or a clamp stays in range by itself."""
+    yield address
+    for each in address.factors():
+        if each.kind == "floordiv" and each.axes:
+            yield from _positions(each.args[0])
+
+
+def _moving(index: Expr) -> Expr:
+    """The terms that differ from lane to lane, or else from one program or step to the next."""
+    lanes = {term: factor for term, factor in index.terms.items() if any(each.axes for each in term)}
+    steps = {term: f for term, f in index.terms.items() if any(each.kind in ("pid", "loop") for each in term)}
+    return Expr(lanes or steps)
+
+
+def _stride(address: Expr, index: Expr) -> Expr | None:
+    """What the address multiplies an index by, when all its terms have one sign."""
+    for pivot in index.factors():
+        stride = address.coefficient(pivot).divided_by(index.coefficient(pivot))
+        if stride is None or stride.axes or len({each > 0 for each in stride.terms.values()}) != 1:
+            continue
+        if _has_terms(address, index * stride):
+            return stride
+    return None
+
+
+def _has_terms(address: Expr, part: Expr) -> bool:
+    return all(address.terms.get(term) == factor for term, factor in part.varying.terms.items())
+
+
+def _is_loaded(index: Expr) -> bool:
+    return all(each.kind == "data" for each in index.factors())
+
+
+def _is_covered(guard: Cond, fetch: Fetch) -> bool:
+    """Whether a bound that is kept limits the same index from the same side."""
+    return any(each.kind == "lt" and _moving(each.args[0]) == _moving(guard.args[0]) for each in fetch.kept)
+
+
+def _fits_allocation(access: Op) -> bool:
+    """Whether the launch shows that the whole tile lies in the tensor, and that no other program writes there."""
+    launch, address = access.trace.launch, access.operand
+    if not launch or not address.pointer or (access.name == "store" and not _is_own(access)):
+        return False
+    passed = [present(each.value) for name in address.pointer.bases if (each := launch.arguments.get(name))]
+    sizes = [product(each.shape) for each in passed if isinstance(each, Tensor) and each.shape]
+    is_known = len(sizes) == len(address.pointer.bases) > 0
+    return is_known and all(holds(less(address.as_expr(), each), access.facts) for each in sizes)
+
+
+def _is_own(store: Op) -> bool:
+    """Whether each program's tile ends before that of the next begins."""
+    address = store.operand.as_expr()
+    steps = [address.coefficient(each) for each in address.factors() if each.kind == "pid" and _differs(each, store)]
+    return all(holds(less(_moving(address), each), store.facts) for each in steps)
+
+
+def _differs(program: Atom, at: Op) -> bool:
+    return at.facts.value(of_atom(program)) is None
+
+
+def _is_shared(store: Op, fetch: Fetch) -> bool:
+    """Whether several programs store to one block. With no launch, a mask that names the program shows that."""
+    atoms = store.operand.as_expr().atoms()
+    if any(each.kind in ("data", "advance") for each in atoms):
+        return False
+    named = {each.args[0] for each in atoms if each.kind == "pid"}
+    named |= {each.args[0] for known in store.facts.conditions for each in _programs(known) if known.kind == "eq"}
+    named |= {each.args[0] for known in fetch.kept for each in _programs(known)}
+    axes = {each.args[0] for guard in fetch.ignored for each in _programs(guard) if _differs(each, store)}
+    if (launch := store.trace.launch) and launch.grid:
+        axes |= {axis for axis, count in enumerate(launch.grid) if store.facts.bounds(count)[0] > 1}
+    return bool(axes - named)
+
+
+def _programs(test: Cond) -> list[Atom]:
+    return [each for each in test.atoms() if each.kind == "pid"]
