@@ -9,6 +9,7 @@ from tests.tools.reference import GENERATED, REPOSITORY
 from triton_ascend_lint import plugin, verify
 from triton_ascend_lint.config.reading import KEYS
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS
+from triton_ascend_lint.plugin import lowering
 from triton_ascend_lint.target.release import RELEASES
 
 PAGES = sorted([*REPOSITORY.glob("README*.md"), *REPOSITORY.glob("docs/*.md")])
@@ -30,7 +31,7 @@ def test_generated_files_are_current(path):
         ("api.md", verify.__all__),
         *(
             ("writing-a-rule.md", each.__all__)
-            for each in (plugin, plugin.dtypes, plugin.edits, plugin.padding, plugin.queries)
+            for each in (plugin, plugin.dtypes, plugin.edits, lowering, plugin.padding, plugin.queries)
         ),
         ("writing-a-rule.md", [name for name, each in OPERATIONS.items() if not each.is_function]),
         ("configuration.md", KEYS),

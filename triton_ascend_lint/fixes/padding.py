@@ -14,6 +14,7 @@ from triton_ascend_lint.padding.lanes import fill_under
 from triton_ascend_lint.padding.replay import replay
 from triton_ascend_lint.padding.uses import Role, Use, skips_padding, uses_at
 from triton_ascend_lint.queries.layout import can_repeat
+from triton_ascend_lint.queries.lowering.accesses import would_drop
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.target.dtypes import INTEGERS, integer_range
 
@@ -81,7 +82,7 @@ def is_mended(use: Use, replayed: dict[Op, Op]) -> bool:
 def copy_mask(access: Op, masked: Op, needed: Cond) -> Step:
     """Give an access that has no mask the one of another."""
     text = mask_text(masked, needed, access, access.args["pointer"]) if "mask" not in access.args else None
-    if text is None or access.name == "atomic_cas" or "other" in access.args:
+    if text is None or access.name == "atomic_cas" or "other" in access.args or would_drop(access, masked):
         return None
     if access.name == "load" and access.users:
         replayed = replay(access, Held.UNDEFINED if skips_padding(access) else 0, mask_of(masked))

@@ -60,9 +60,13 @@ class Access(NamedTuple):
 
     @property
     def drops_mask(self) -> bool:
+        return is_masked(self.op) and self.would_drop_mask
+
+    @property
+    def would_drop_mask(self) -> bool:
         """A loop that writes tests each lane. One that loads tests none."""
         if self.is_loop or self.copy is Copy.SINGLE:
-            return self.op.name == "load" and is_masked(self.op)
+            return self.op.name == "load"
         is_sure = self.copy is Copy.BLOCK or self.op.name == "load"
         return is_sure and self.op.name != "atomic_xchg" and self.mask is not None and self.mask.form is Form.UNREAD
 
@@ -83,6 +87,12 @@ def accesses_of(trace: Trace) -> dict[Op, Access]:
     for op in _behind(op.args["mask"] for op in tiled if is_masked(op)):
         masks.follow(op, _chosen(op, addresses, masks))
     return {op: _lowered(op, addresses, masks) for op in tiled}
+
+
+def would_drop(access: Op, masked: Op) -> bool:
+    """Whether the mask of another access would be dropped on this one."""
+    own, other = (accesses_of(access.trace).get(each) for each in (access, masked))
+    return own is not None and other is not None and own._replace(mask=other.mask).would_drop_mask
 
 
 def _shape(access: Op) -> Extents:

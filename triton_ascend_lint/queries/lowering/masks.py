@@ -23,6 +23,8 @@ class Form(Enum):
     #: A first and a last lane on each axis, which a shorter copy can keep to.
     BOUNDS = auto()
     UNREAD = auto()
+    #: A range times a constant that tal does not know. It is still a range only if that is 1.
+    SCALED = auto()
 
 
 class Term(NamedTuple):
@@ -44,7 +46,7 @@ class Reading(NamedTuple):
         return [each.cause for each in self.terms if each.cause]
 
 
-_UNIFORM, _RANGE = Reading(Form.UNIFORM), Reading(Form.RANGE)
+_UNIFORM, _RANGE, _SCALED = Reading(Form.UNIFORM), Reading(Form.RANGE), Reading(Form.SCALED)
 
 
 class Masks:
@@ -55,6 +57,10 @@ class Masks:
 
     def reading(self, value: Value) -> Reading | None:
         """None when tal cannot tell."""
+        found = self._found(value)
+        return None if found is _SCALED else found
+
+    def _found(self, value: Value) -> Reading | None:
         return _UNIFORM if is_scalar(value) else self._readings.get(value.op) if value.op else None
 
     def is_unread(self, mask: Value) -> bool:
@@ -70,7 +76,7 @@ class Masks:
     def follow(self, op: Op, chosen: Value | None) -> None:
         """`chosen` is the operand that it is known to give back, if any."""
         if not is_scalar(op.result):
-            self._readings[op] = self.reading(chosen) if chosen else self._of(op)
+            self._readings[op] = self._found(chosen) if chosen else self._of(op) or self._of_scaled(op)
 
     def _of(self, op: Op) -> Reading | None:
         name = op.name
@@ -102,6 +108,17 @@ class Masks:
         if name == "add" and forms == {Form.UNIFORM, Form.RANGE} and not op.result.types.within(FLOATS):
             return _RANGE
         return None if _may_be_folded(op) and Form.UNREAD not in forms else _unread(op, *known)
+
+    def _of_scaled(self, op: Op) -> Reading | None:
+        """Whatever the unknown factor is, a sum of two ranges is not read."""
+        if not op.is_a("add", "mul", "cast", "expand_dims", "broadcast_to"):
+            return None
+        tiles = [
+            each for each in map(self._found, op.inputs[: 2 if op.is_a("add", "mul") else 1]) if each is not _UNIFORM
+        ]
+        if not tiles or not all(each in (_RANGE, _SCALED) for each in tiles):
+            return None
+        return _SCALED if len(tiles) == 1 else _unread(op)
 
     def _compared(self, op: Op, left: Reading, right: Reading) -> Reading | None:
         name, (x, y) = op.name, op.inputs
