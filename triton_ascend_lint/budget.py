@@ -19,6 +19,8 @@ from triton_ascend_lint.words import words
 Item = TypeVar("Item")
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
+#: With its outputs, which are mostly pictures. Its code has the limit of any file.
+MAX_NOTEBOOK_BYTES = 64 * 1024 * 1024
 MAX_BRACKET_DEPTH = 200
 MAX_BASELINE_BYTES = 64 * 1024 * 1024
 

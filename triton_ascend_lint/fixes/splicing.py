@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from triton_ascend_lint.lint.findings import Edit
-from triton_ascend_lint.syntax.source import Source, UnreadableError, decode, encoding_of
+from triton_ascend_lint.syntax.documents import document_of, python_in, replacement
+from triton_ascend_lint.syntax.source import Source, UnreadableError, decode, encoding_of, is_document
 
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n|\Z)")
 
@@ -45,10 +46,21 @@ def edited(path: str, data: bytes, edits: list[Edit]) -> bytes | None:
     """The text with the edits made, if they can be and it still parses."""
     from triton_ascend_lint.syntax.parse import parse_module
 
-    if (changed := apply_edits(data, edits)) is None:
-        return None
     try:
+        if (changed := apply_edits(python_in(path, data)[0], edits)) is None:
+            return None
         parse_module(Source(path, decode(changed)))
+        return _edited_document(path, data, edits, changed) if is_document(path) else changed
     except UnreadableError:
         return None
-    return changed
+
+
+def _edited_document(path: str, data: bytes, edits: list[Edit], wanted: bytes) -> bytes | None:
+    """None unless its code then reads as `wanted`, which an edit across two cells, or inside a magic, does not."""
+    document, pieces, copied = document_of(path, data), list[str](), 0
+    for edit in edits:
+        start, end, text = replacement(document, *edit)
+        pieces += (document.text[copied:start], text)
+        copied = end
+    changed = "".join([*pieces, document.text[copied:]]).encode(errors="backslashreplace")
+    return changed if python_in(path, changed)[0].split() == wanted.split() else None

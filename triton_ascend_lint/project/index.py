@@ -12,7 +12,8 @@ from itertools import islice
 from triton_ascend_lint.budget import PROJECT_FILES
 from triton_ascend_lint.project.files import ancestors, is_within, python_files
 from triton_ascend_lint.project.imports import scan_imports
-from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
+from triton_ascend_lint.syntax.documents import python_in
+from triton_ascend_lint.syntax.source import UnreadableError, decode_leniently, read_bytes
 
 _NEVER_IN_PROJECT = ("torch", "triton", "math", "functools", "os")
 _CLOCK_STEP_SECONDS = 2
@@ -45,7 +46,8 @@ class Project:
         self._qualifiers: dict[str, list[tuple[str, str]]] = {}
 
     def read(self, path: str) -> bytes:
-        return self._overlays[path] if path in self._overlays else read_bytes(path)
+        """The Python in a file. Raises `OSError` and `UnreadableError`."""
+        return python_in(path, self._overlays[path] if path in self._overlays else read_bytes(path))[0]
 
     def answer(self, question: str, *args: str) -> str | list[str] | None:
         """Analysis asks through here, so that a cache can put the same questions again."""
@@ -56,7 +58,7 @@ class Project:
     def _read_or_empty(self, path: str) -> bytes:
         try:
             return self.read(path)
-        except OSError:
+        except (OSError, UnreadableError):
             return b""
 
     @cached_property

@@ -63,6 +63,7 @@ def analyse(
 ) -> tuple[CheckedFile, Consulted]:
     """A file, and what was asked of the project for it. `record` is as for `Analysis`. `only` numbers some kernels."""
     file = CheckedFile(job.path, job.settings.target)
+    file.unreadable += map(Problem._make, job.unread)
     try:
         with _deep_recursion(), budget.Ledger():
             return file, _fill(file, load_module(job.path, job.data), job.settings, project, record, only)

@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from typing import Any, Protocol
 
-from triton_ascend_lint.config.settings import Settings
 from triton_ascend_lint.lint.findings import FileResult, Finding, KernelSummary
 from triton_ascend_lint.project.index import IndexEntries, Project, digest
+from triton_ascend_lint.run.job import Job
 from triton_ascend_lint.words import from_data, to_data
 
 
@@ -30,9 +30,9 @@ class Cache:
         if project.is_indexed and project.entries != self.index:
             self._store[self._root] = project.entries
 
-    def get(self, path: str, data: bytes, settings: Settings, project: Project) -> FileResult | None:
-        stored = self._store.get(self._name(path, settings))
-        if not stored or stored["key"] != _key(data, settings):
+    def get(self, job: Job, project: Project) -> FileResult | None:
+        stored = self._store.get(self._name(job))
+        if not stored or stored["key"] != _key(job):
             return None
         unchanged = stored["project"] is not None and stored["project"] == project.fingerprint
         for question, answer in stored["consulted"]:
@@ -48,14 +48,14 @@ class Cache:
             plans=tuple({**each, "skipped": from_data(each["skipped"])} for each in stored["plans"]),
         )
 
-    def _name(self, path: str, settings: Settings) -> str:
-        return f"{self._root}\n{path}\n{settings.task}"
+    def _name(self, job: Job) -> str:
+        return f"{self._root}\n{job.path}\n{job.settings.task}"
 
-    def put(self, path: str, data: bytes, settings: Settings, project: Project, result: FileResult) -> None:
+    def put(self, job: Job, project: Project, result: FileResult) -> None:
         if not result.faults:
             searched = any(question[0] == "users" for question, _ in result.consulted)
-            validity = {"key": _key(data, settings), "project": project.fingerprint if searched else None}
-            self._store[self._name(path, settings)] = {
+            validity = {"key": _key(job), "project": project.fingerprint if searched else None}
+            self._store[self._name(job)] = {
                 **validity,
                 **result._asdict(),
                 "findings": to_data(result.findings),
@@ -64,5 +64,5 @@ class Cache:
             }
 
 
-def _key(data: bytes, settings: Settings) -> str:
-    return digest(data) + digest(repr(settings).encode(errors="replace"))
+def _key(job: Job) -> str:
+    return digest(job.data) + digest(repr((job.settings, job.unread)).encode(errors="replace"))

@@ -10,12 +10,13 @@ from triton_ascend_lint.errors import UsageError, cannot_read, nearest, suggesti
 from triton_ascend_lint.lint.findings import CheckResult, FileResult
 from triton_ascend_lint.project.files import is_within, python_files
 from triton_ascend_lint.project.index import Project, default_root
-from triton_ascend_lint.project.prefilter import may_matter
+from triton_ascend_lint.project.prefilter import may_matter, shows_kernels
 from triton_ascend_lint.run.cache import Cache, Store
 from triton_ascend_lint.run.disk_store import DiskStore
 from triton_ascend_lint.run.job import Job
 from triton_ascend_lint.run.workers import Checker, in_workers, worker_count
-from triton_ascend_lint.syntax.source import read_bytes
+from triton_ascend_lint.syntax.documents import python_in
+from triton_ascend_lint.syntax.source import UnreadableError, read_bytes
 from triton_ascend_lint.words import words
 
 PathLike = str | os.PathLike[str]
@@ -64,6 +65,8 @@ class Run:
         self._overlays = {os.path.abspath(path): encoded(text) for path, text in sources.items()}
         self._stores = stores
         self._faults: list[str] = []
+        #: The files that the user asked for one by one. Those that a hook or an editor hands over do not count.
+        self._named: set[str] = set()
         self._roots: dict[str, str] = {}
         self._projects: dict[str, Project] = {}
         self._caches: dict[str, Cache] = {}
@@ -78,9 +81,9 @@ class Run:
                 self._faults.append(cannot_read(path, error))
                 continue
             results[path] = FileResult()
-            if may_matter(job.data):
+            if job.unread or may_matter(job.data):
                 project, cache = self.project(job.root), self._caches.get(job.root)
-                if cache and (cached := cache.get(path, job.data, job.settings, project)):
+                if cache and (cached := cache.get(job, project)):
                     results[path], reused = cached, True
                 else:
                     pending.append(job)
@@ -89,7 +92,7 @@ class Run:
         for done, (job, result) in enumerate(self._run(pending, jobs), 1):
             results[job.path] = result._replace(consulted=())
             if cache := self._caches.get(job.root):
-                cache.put(job.path, job.data, job.settings, self._projects[job.root], result)
+                cache.put(job, self._projects[job.root], result)
             if progress:
                 progress(done, len(pending))
         for root, each in self._caches.items():
@@ -109,6 +112,7 @@ class Run:
                 raise UsageError(suggesting(words("no such file or folder: {path}", path=given), _nearest_path(given)))
             elif not force_exclude or self.configs.for_file(path).covers(path):
                 found[path] = None
+                self._named.update([] if force_exclude else [path])
         return sorted(found)
 
     def job(self, path: str) -> Job:
@@ -117,8 +121,15 @@ class Run:
         if folder not in self._roots:
             inside = settings.root is not None and is_within(path, settings.root)
             self._roots[folder] = settings.root if settings.root and inside else default_root(path)
-        data = self._overlays[path] if path in self._overlays else read_bytes(path)
-        return Job(path, data, settings, self._roots[folder])
+        data = self.read(path)
+        try:
+            python, unread = python_in(path, data)
+        except UnreadableError as error:
+            python, unread = b"", ((error.span, error.reason),) * (path in self._named or shows_kernels(path, data))
+        return Job(path, python, settings, self._roots[folder], unread)
+
+    def read(self, path: str) -> bytes:
+        return self._overlays[path] if path in self._overlays else read_bytes(path)
 
     def project(self, root: str) -> Project:
         if root not in self._projects:

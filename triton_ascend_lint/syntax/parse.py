@@ -63,6 +63,14 @@ def parse_module(source: Source) -> ast.Module:
         raise UnreadableError(reason, line, max(error.offset or 1, 1)) from None
 
 
+def parses(text: str) -> bool:
+    try:
+        parse_module(Source("", text))
+    except UnreadableError:
+        return False
+    return True
+
+
 def parse_kernel_body(source: Source, definition: ast.FunctionDef) -> list[ast.stmt]:
     """The statements of one kernel. Only kernels that are analysed pay for a libcst tree."""
     first = definition.body[0]

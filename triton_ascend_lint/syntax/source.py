@@ -5,16 +5,23 @@ from __future__ import annotations
 import codecs
 import io
 import os
+import re
 import stat
 import tokenize
+from bisect import bisect_left
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from triton_ascend_lint.budget import MAX_FILE_BYTES
+from triton_ascend_lint.budget import MAX_FILE_BYTES, MAX_NOTEBOOK_BYTES
 from triton_ascend_lint.words import Words, fault, words
 
 if TYPE_CHECKING:
     import ast
+
+LINE_END = re.compile(r"\r\n|\r|\n")
+#: The line above each cell, in the source that is joined from a notebook or from Markdown.
+CELL_MARK = "#\fcell"
+MARKDOWN_SUFFIXES = (".md", ".markdown")
 
 
 class Span(NamedTuple):
@@ -27,6 +34,33 @@ class Span(NamedTuple):
 
     def contains(self, other: Span) -> bool:
         return self[:2] <= other[:2] and other[2:] <= self[2:]
+
+
+class CellSpan(Span):
+    """A span whose lines count from the start of a cell. It still unpacks as four numbers."""
+
+    cell: int
+
+    def __new__(cls, cell: int, span: Span) -> CellSpan:
+        self = super().__new__(cls, *span)
+        self.cell = cell
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        return super().__eq__(other) is True and self.cell == getattr(other, "cell", None)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash((self.cell, *self))
+
+    def __reduce__(self) -> tuple[type, tuple[int, Span]]:
+        return CellSpan, (self.cell, Span(*self))
+
+
+def cell_of(span: Span) -> int | None:
+    return span.cell if isinstance(span, CellSpan) else None
 
 
 class UnreadableError(Exception):
@@ -49,6 +83,17 @@ class Source:
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
+    @cached_property
+    def cell_marks(self) -> list[int]:
+        """The line above each cell. A Python file has none."""
+        lines = self.lines if is_document(self.path) else ()
+        return [number for number, line in enumerate(lines, 1) if line == CELL_MARK]
+
+    def shown_line(self, line: int) -> int:
+        """A line's number as its author sees it, which in a notebook counts from the start of its cell."""
+        marks_above = bisect_left(self.cell_marks, line) if is_notebook(self.path) else 0
+        return line - self.cell_marks[marks_above - 1] if marks_above else line
+
     def column(self, line: int, utf8_offset: int) -> int:
         text = self.lines[line - 1]
         if text.isascii():
@@ -67,7 +112,33 @@ class Source:
         return "\n".join(lines)
 
 
-def read_bytes(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
+def line_starts(text: str) -> list[int]:
+    return [0, *(each.end() for each in LINE_END.finditer(text))]
+
+
+def is_notebook(path: str) -> bool:
+    return path.lower().endswith(".ipynb")
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith(MARKDOWN_SUFFIXES)
+
+
+def is_document(path: str) -> bool:
+    """Whether a file holds its Python in cells."""
+    return is_notebook(path) or is_markdown(path)
+
+
+def size_limit(path: str) -> int:
+    return MAX_NOTEBOOK_BYTES if is_notebook(path) else MAX_FILE_BYTES
+
+
+def too_large(limit: int) -> UnreadableError:
+    reason = fault("file-too-large", "the file is larger than the limit of {limit} MiB", limit=limit >> 20)
+    return UnreadableError(reason)
+
+
+def read_bytes(path: str, limit: int | None = None) -> bytes:
     """Read a regular file, up to one byte past the size limit. Never blocks on a pipe or a device."""
     descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
     try:
@@ -75,7 +146,7 @@ def read_bytes(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             raise OSError(0, words("not a regular file"), path)
         with open(descriptor, "rb", closefd=False) as file:
-            return file.read(min(status.st_size, limit) + 1)
+            return file.read(min(status.st_size, limit or size_limit(path)) + 1)
     finally:
         os.close(descriptor)
 
@@ -93,8 +164,7 @@ def encoding_of(data: bytes) -> str:
 def decode(data: bytes) -> str:
     """The text of a Python file, with its BOM and line ends as they are."""
     if len(data) > MAX_FILE_BYTES:
-        limit = MAX_FILE_BYTES >> 20
-        raise UnreadableError(fault("file-too-large", "the file is larger than the limit of {limit} MiB", limit=limit))
+        raise too_large(MAX_FILE_BYTES)
     try:
         return data.decode(encoding := encoding_of(data))
     except (SyntaxError, LookupError) as error:
