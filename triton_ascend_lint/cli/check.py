@@ -18,6 +18,7 @@ from triton_ascend_lint.lint.findings import CheckResult, Severity
 from triton_ascend_lint.report import counts
 from triton_ascend_lint.report.plain import visible
 from triton_ascend_lint.report.summary import closing
+from triton_ascend_lint.run.places import Places
 from triton_ascend_lint.run.triage import Triage
 from triton_ascend_lint.words import words
 
@@ -73,10 +74,11 @@ def command(**given: Any) -> int:
     triaged = triage(result)
     # Fixed source from standard input takes standard output.
     stream = sys.stderr if invocation.stdin and flags.fix else sys.stdout
-    print_findings(triaged.shown, result.faults, flags.form, flags.statistics, invocation.stdin, stream)
+    places = Places(invocation.read)
+    print_findings(triaged.shown, result.faults, flags.form, flags.statistics, places, stream)
     status = status_of(result.faults, any(map(triage.fails, triaged.shown)))
     tell_of_releases(invocation.configs, result)
-    terminal.tell(*closing(result, triaged, terminal.paint_for(sys.stderr)))
+    terminal.tell(*closing(result, triaged, places, terminal.paint_for(sys.stderr)))
     return status
 
 

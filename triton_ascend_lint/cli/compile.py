@@ -15,8 +15,10 @@ from triton_ascend_lint.config.reading import Configs, Overrides, split_words
 from triton_ascend_lint.errors import UsageError, nearest, suggesting
 from triton_ascend_lint.report.plain import visible
 from triton_ascend_lint.run.disk_store import DiskStore
+from triton_ascend_lint.run.places import Places
 from triton_ascend_lint.run.runner import Run
 from triton_ascend_lint.run.workers import default_worker_count
+from triton_ascend_lint.syntax.source import read_bytes
 from triton_ascend_lint.target.release import NEWEST
 from triton_ascend_lint.words import named_releases, words
 
@@ -92,12 +94,13 @@ def command(**given: Any) -> int:
         session = Session(compiler, {} if flags.no_cache else DiskStore(settings.root), flags.fit)
         with terminal.progress_bar(words("specialisations")) as progress:
             outcomes = session.run(jobs, flags.jobs or default_worker_count(), progress)
+    places = Places(read_bytes)
     if flags.form == "json":
         terminal.write_json(
-            [as_json(each, release.name if identity.release else identity.version) for each in outcomes]
+            [as_json(each, release.name if identity.release else identity.version, places) for each in outcomes]
         )
     else:
-        terminal.write(as_text(outcomes, flags.fit, terminal.paint_for(sys.stdout)))
+        terminal.write(as_text(outcomes, flags.fit, places, terminal.paint_for(sys.stdout)))
     status = status_of(result.faults, any(each.status == "failed" for each in outcomes))
     if settings.target.release_chosen and release not in settings.target.releases:
         wanted = named_releases(each.name for each in settings.target.releases)

@@ -14,7 +14,7 @@ from triton_ascend_lint.report import counts
 from triton_ascend_lint.report.diff import unified_diff
 from triton_ascend_lint.report.plain import visible
 from triton_ascend_lint.run.triage import Triage
-from triton_ascend_lint.syntax.source import encoding_of, read_bytes
+from triton_ascend_lint.syntax.source import encoding_of
 from triton_ascend_lint.words import together, words
 
 
@@ -24,7 +24,7 @@ def _in_memory(invocation: Invocation, triage: Triage, result: CheckResult) -> t
     shown = dict.fromkeys(triage(result).shown)
     for path in dict.fromkeys(each.path for each in shown if is_fixable(each, unsafe)):
         try:
-            originals[path] = invocation.stdin.get(path) or read_bytes(path)
+            originals[path] = invocation.read(path)
         except OSError as error:
             faults.append(cannot_read(path, error))
     changed, failures = fix_files(

@@ -103,7 +103,7 @@ def _proposal(root: str) -> Values:
         )
     else:
         terminal.tell(words("No triton-ascend release is pinned. The key `release` names yours."))
-    return {"include": found.include or ["**/*.py"]}
+    return {"include": found.include or ["**/*.py", "**/*.ipynb"]}
 
 
 def _write(change: ConfigChange, dry_run: bool) -> None:

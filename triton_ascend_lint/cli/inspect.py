@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from functools import partial
 
 import click
 
@@ -12,6 +13,8 @@ from triton_ascend_lint.cli.command import Command
 from triton_ascend_lint.config.reading import Configs, Overrides
 from triton_ascend_lint.errors import UsageError
 from triton_ascend_lint.report.plain import visible
+from triton_ascend_lint.report.text import location
+from triton_ascend_lint.run.places import Places
 from triton_ascend_lint.run.runner import Run
 from triton_ascend_lint.words import together, words
 
@@ -40,13 +43,14 @@ def command(
     if os.path.isdir(file):
         raise UsageError(words("{file} is a folder; `tal inspect` takes one file", file=file))
     run = Run(Configs(Overrides(chip=chip, release=release, config=config, isolated=isolated, size=size)), {})
-    inspection = inspect(run, *run.files([file], force_exclude=False))
+    (path,) = run.files([file], force_exclude=False)
+    inspection, placed = inspect(run, path), partial(Places(run.read).span, path)
     if form == "json":
-        terminal.write_json(as_json(inspection))
+        terminal.write_json(as_json(inspection, placed))
     else:
-        terminal.write(as_text(inspection, terminal.paint_for(sys.stdout)))
+        terminal.write(as_text(inspection, placed, terminal.paint_for(sys.stdout)))
     for span, reason in inspection.unreadable:
-        terminal.complain(together(f"{file}:{span.line}:{span.column}: ", reason))
+        terminal.complain(together(f"{location(path, placed(span))}: ", reason))
     if not inspection.kernels and not inspection.unreadable:
         terminal.tell(words("Found no kernels in {file}.", file=visible(file)))
     return int(bool(inspection.unreadable))

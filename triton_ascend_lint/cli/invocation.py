@@ -6,7 +6,6 @@ import os
 import sys
 from typing import Any, NamedTuple
 
-from triton_ascend_lint.budget import MAX_FILE_BYTES
 from triton_ascend_lint.cli import terminal
 from triton_ascend_lint.config.reading import Configs, Overrides
 from triton_ascend_lint.errors import UsageError
@@ -14,6 +13,7 @@ from triton_ascend_lint.lint.findings import CheckResult
 from triton_ascend_lint.report.plain import visible
 from triton_ascend_lint.run.disk_store import DiskStore
 from triton_ascend_lint.run.runner import Run, Stores
+from triton_ascend_lint.syntax.source import read_bytes, size_limit
 from triton_ascend_lint.words import words
 
 
@@ -62,8 +62,11 @@ class Invocation:
                 raise UsageError(words("standard input cannot be checked together with other paths"))
             if sys.stdin is None:
                 raise UsageError(words("standard input is closed"))
-            self.stdin = {os.path.abspath(name): sys.stdin.buffer.read(MAX_FILE_BYTES + 1)}
+            self.stdin = {os.path.abspath(name): sys.stdin.buffer.read(size_limit(name) + 1)}
             self.paths = [*self.stdin]
+
+    def read(self, path: str) -> bytes:
+        return self.stdin[path] if path in self.stdin else read_bytes(path)
 
     def check(self, sources: dict[str, bytes] | None = None, paths: list[str] | None = None) -> CheckResult:
         """`sources` stand in for files."""

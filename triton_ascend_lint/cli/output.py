@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from functools import lru_cache
 from typing import Any, TextIO
 
 from triton_ascend_lint.cli import terminal
@@ -12,28 +11,23 @@ from triton_ascend_lint.report import summary, text
 from triton_ascend_lint.report.github import workflow_commands
 from triton_ascend_lint.report.gitlab import code_quality
 from triton_ascend_lint.report.plain import relative
-from triton_ascend_lint.syntax.source import Source, decode_leniently, read_bytes
+from triton_ascend_lint.run.places import Places
 
-FORMATS = ("full", "concise", "json", "sarif", "github", "gitlab")
+_FOR_CI = ("sarif", "github", "gitlab")
+FORMATS = ("full", "concise", "json", *_FOR_CI)
 
 
 def print_findings(
-    findings: list[Finding], faults: list[str], form: str, statistics: bool, unsaved: dict[str, bytes], stream: TextIO
+    findings: list[Finding], faults: list[str], form: str, statistics: bool, places: Places, stream: TextIO
 ) -> None:
-    @lru_cache(maxsize=8)
-    def lines_of(path: str) -> list[str]:
-        try:
-            return Source(path, decode_leniently(unsaved[path] if path in unsaved else read_bytes(path))).lines
-        except OSError:
-            return []
-
+    findings = list(map(places.in_file if form in _FOR_CI else places.for_reader, findings))
     paint = terminal.paint_for(stream)
     if form == "json":
         terminal.write_json(summary.statistics(findings) if statistics else [*map(_json, findings)], stream)
     elif form in ("full", "concise") and statistics:
         terminal.write(summary.statistics_table(findings, paint), stream)
     elif form == "full":
-        terminal.write(text.full(findings, lines_of, paint), stream)
+        terminal.write(text.full(findings, places, paint), stream)
     elif form == "concise":
         terminal.write(text.concise(findings, paint), stream)
     else:

@@ -10,11 +10,12 @@ from triton_ascend_lint.cli import options, terminal
 from triton_ascend_lint.cli.command import Command
 from triton_ascend_lint.cli.invocation import status_of, tell_of_releases
 from triton_ascend_lint.config.reading import Configs, Overrides
-from triton_ascend_lint.report.plain import relative
-from triton_ascend_lint.report.status import table, totals
+from triton_ascend_lint.report.status import as_json, table, totals
 from triton_ascend_lint.run.disk_store import DiskStore
+from triton_ascend_lint.run.places import Places
 from triton_ascend_lint.run.runner import Run
 from triton_ascend_lint.run.status import rows_of
+from triton_ascend_lint.syntax.source import read_bytes
 from triton_ascend_lint.words import words
 
 
@@ -46,11 +47,11 @@ def command(
     configs = Configs(Overrides(None, "TAL605", (), chip, release, config, isolated, size, task="status"))
     with terminal.progress_bar(words("files")) as progress:
         result = Run(configs, {}, None if no_cache else DiskStore).check(list(paths or ["."]), False, jobs, progress)
-    rows = rows_of(result)
+    rows, places = rows_of(result), Places(read_bytes)
     if form == "json":
-        terminal.write_json([each._replace(path=relative(each.path))._asdict() for each in rows])
+        terminal.write_json([as_json(each, places) for each in rows])
     elif rows:
-        terminal.write(table(rows, terminal.paint_for(sys.stdout), terminal.languages.of(sys.stdout)))
+        terminal.write(table(rows, places, terminal.paint_for(sys.stdout), terminal.languages.of(sys.stdout)))
     status = status_of(result.faults, False)
     tell_of_releases(configs, result)
     if rows:

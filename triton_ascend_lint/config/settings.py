@@ -11,6 +11,7 @@ from triton_ascend_lint.lint.findings import Severity
 from triton_ascend_lint.lint.selection import Selection
 from triton_ascend_lint.project.files import glob_matcher, is_within
 from triton_ascend_lint.syntax.sizes import Size
+from triton_ascend_lint.syntax.source import is_markdown
 from triton_ascend_lint.target.platforms import Target
 
 
@@ -37,6 +38,11 @@ class Settings(NamedTuple):
 
     def covers(self, path: str) -> bool:
         return (not self.include or self._matches(self.include, path)) and not self._matches(self.exclude, path)
+
+    def finds(self, path: str) -> bool:
+        """Whether a file is checked when its folder is. Markdown is only if a glob of `include` asks for that kind."""
+        is_wanted = not is_markdown(path) or self._matches(tuple(filter(is_markdown, self.include)), path)
+        return is_wanted and self.covers(path)
 
     def ignored_in(self, path: str) -> tuple[str, ...]:
         return tuple(

@@ -25,6 +25,21 @@ from triton_ascend_lint.syntax.source import UnreadableError
 from triton_ascend_lint.target import api, guesses
 
 Answer = TypeVar("Answer")
+#: What a snippet may use without importing it.
+_SNIPPET_NAMES = (*guesses.REEXPORTS, "torch")
+
+
+def _seen_from_cell(top: Scope, name: str, line: int) -> int:
+    """Cells define the same names again and again. A function means those of its own cell, or else the nearest."""
+    first = next((each.statement.lineno for each in top.bindings.get(name, ())), 0)
+    return top.module.end_of_cell(max(line, first)) or AT_THE_END
+
+
+def _is_late_import(scope: Scope, name: str, found: HostValue) -> bool:
+    """However a file with kernels comes by `triton` and `tl`, as through `importlib`, they are Triton's."""
+    if name not in guesses.REEXPORTS or not scope.module.mentions("jit"):
+        return False
+    return not any(isinstance(each, (External, ModuleRef)) for each in alternatives(found))
 
 
 class Names:
@@ -69,13 +84,18 @@ class Names:
                 return None
         return self._tops[path]
 
-    def lookup(self, scope: Scope, name: str, before: int = AT_THE_END) -> HostValue | None:
-        """A name as code in a scope sees it. `before` is the line of a statement in that very scope."""
+    def lookup(
+        self, scope: Scope, name: str, before: int = AT_THE_END, reader: ast.AST | None = None
+    ) -> HostValue | None:
+        """A name as code in a scope sees it: a statement of that very scope on the line `before`, or a function."""
         for each in scope.outwards():
             visible = not isinstance(each.node, ast.ClassDef) or (each is scope and before != AT_THE_END)
-            if visible and (found := self.own(each, name, before if each is scope else AT_THE_END)) is not None:
-                return found
-        return None
+            line = before if each is scope else AT_THE_END
+            if line == AT_THE_END and each.module.source.cell_marks and not each.parent:
+                line = _seen_from_cell(each, name, getattr(reader or scope.node, "lineno", AT_THE_END))
+            if visible and (found := self.own(each, name, line)) is not None:
+                return library.external(name) if _is_late_import(scope, name, found) else found
+        return library.external(name) if name in _SNIPPET_NAMES and scope.module.is_snippet else None
 
     def own(self, scope: Scope, name: str, before: int = AT_THE_END) -> HostValue | None:
         bindings = [each for each in scope.bindings.get(name, ()) if each.statement.lineno < before]
@@ -167,6 +187,8 @@ class Names:
 
     def _is_jit(self, scope: Scope, decorator: ast.expr) -> bool:
         callee = decorator.func if isinstance(decorator, ast.Call) else decorator
+        if isinstance(callee, ast.Attribute) and (walk.last_name(callee.value), callee.attr) == ("triton", "jit"):
+            return True  # Even a project's own module of that name stands in for Triton.
         values = alternatives(self.frame_at(scope, decorator.lineno).value(callee))
         targets = (each.callee if isinstance(each, Partial) else each for each in values)
         return any(isinstance(each, External) and each.name == library.JIT for each in targets)

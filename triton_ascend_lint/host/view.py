@@ -27,6 +27,7 @@ from triton_ascend_lint.syntax.module import Module
 from triton_ascend_lint.syntax.scope import Scope
 from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.syntax.sizes import Sizes
+from triton_ascend_lint.syntax.source import is_markdown
 from triton_ascend_lint.target.api import LANGUAGE
 
 
@@ -71,7 +72,8 @@ class HostView:
         return self._program.tuning(self._program.kernels[kernel])[0]
 
     def read(self, kernel: KernelRef, name: str) -> HostValue | None:
-        found = self._program.lookup(self._program.kernels[kernel].scope, name) or builtin(name)
+        live = self._program.kernels[kernel]
+        found = self._program.lookup(live.scope, name, reader=live.node) or builtin(name)
         return found and self._program.plain(found)
 
     def attribute(self, owner: HostValue, name: str) -> HostValue:
@@ -94,7 +96,9 @@ class HostView:
         scope = self._program.kernels[kernel].scope
         names = frozenset(name for each in scope.outwards() for name in (*each.bindings, *each.parameters))
         writes_globals = any(True for word in ("globals", "exec") for _ in scope.module.mentions(word))
-        return None if "*" in names or writes_globals else names | scope.module.global_names
+        # Markdown shows excerpts.
+        is_open = "*" in names or writes_globals or is_markdown(scope.module.path)
+        return None if is_open else names | scope.module.global_names
 
     def is_stated(self, condition: Cond) -> bool:
         return condition in self._program.stated

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import Any, NamedTuple
 
-from triton_ascend_lint.syntax.source import Span
+from triton_ascend_lint.syntax.source import Span, cell_field, cell_of
 from triton_ascend_lint.words import from_data, id_of
 
 
@@ -61,6 +61,11 @@ class Finding(NamedTuple):
     is_compile_failure: bool = False
 
     @property
+    def cell(self) -> int | None:
+        """In a notebook, the cell that `span` counts its lines in."""
+        return cell_of(self.span)
+
+    @property
     def order(self) -> tuple[Span, str, int, str, str]:
         """The worst of the faults at one place is first, so that it takes the baseline entry that they share."""
         return self.span, self.code, -self.severity.rank, self.expression, id_of(self.message)
@@ -68,7 +73,7 @@ class Finding(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         fix = self.fix and {
             "safety": "safe" if self.fix.safe else "unsafe",
-            "edits": [{**edit.span._asdict(), "text": edit.text} for edit in self.fix.edits],
+            "edits": [{**cell_field(edit.span), **edit.span._asdict(), "text": edit.text} for edit in self.fix.edits],
         }
         return {
             "code": self.code,
@@ -77,10 +82,17 @@ class Finding(NamedTuple):
             "message": self.message,
             "help": self.help,
             "path": self.path,
+            **cell_field(self.span),
             **self.span._asdict(),
             "kernel": self.kernel,
             "notes": [
-                {"path": note.path, "line": note.span.line, "column": note.span.column, "message": note.message}
+                {
+                    "path": note.path,
+                    **cell_field(note.span),
+                    "line": note.span.line,
+                    "column": note.span.column,
+                    "message": note.message,
+                }
                 for note in self.notes
             ],
             "fix": fix,
@@ -125,7 +137,7 @@ class FileResult(NamedTuple):
 class CheckResult:
     """The outcome of `check`. Iterating over it gives the findings."""
 
-    def __init__(self, by_file: dict[str, FileResult], faults: list[str]) -> None:
+    def __init__(self, by_file: dict[str, FileResult], faults: list[str], notices: Iterable[str] = ()) -> None:
         #: The absolute path of every file that was checked.
         self.files = sorted(by_file)
         self.findings = [finding for path in self.files for finding in by_file[path].findings]
@@ -133,6 +145,8 @@ class CheckResult:
         self.files_with_kernels = [path for path in self.files if by_file[path].kernels]
         #: One message for each rule that raised, and for each file that could not be checked.
         self.faults = faults + [fault for path in self.files for fault in by_file[path].faults]
+        #: What was left unchecked, and is neither a finding nor a fault.
+        self.notices = list(notices)
         self.by_file = by_file
 
     def covers(self, path: str, code: str) -> bool:

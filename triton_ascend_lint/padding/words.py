@@ -21,9 +21,13 @@ def describe_mask(pad: Pad) -> str:
         return words("a `tl.where`")
     site = pad.load.site_of("mask")
     if site is None or pad.load.given("mask") is None:
-        return words("the boundary check on line {line}", line=pad.load.node.lineno)
+        return words("the boundary check on line {line}", line=pad.load.source.shown_line(pad.load.node.lineno))
     text = " ".join(site.text.split())
-    return f"`{text}`" if len(text) <= _MAX_QUOTED else words("the mask on line {line}", line=site.line)
+    return (
+        f"`{text}`"
+        if len(text) <= _MAX_QUOTED
+        else words("the mask on line {line}", line=site.source.shown_line(site.line))
+    )
 
 
 def describe_padding(value: Value) -> str:

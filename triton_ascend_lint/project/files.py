@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 
 from triton_ascend_lint.project.storage import settings_text
-from triton_ascend_lint.syntax.source import read_bytes
+from triton_ascend_lint.syntax.source import is_markdown, is_notebook, read_bytes
 
 _SKIPPED_FOLDERS = frozenset({"__pycache__", "node_modules", "site-packages"})
 
@@ -27,8 +27,10 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
-def python_files(root: str, on_error: Callable[[OSError], None] | None = None) -> Iterator[str]:
-    """Hidden folders, virtual environments and links to folders are not entered."""
+def python_files(
+    root: str, on_error: Callable[[OSError], None] | None = None, *, markdown: bool = False
+) -> Iterator[str]:
+    """With notebooks. Hidden folders, virtual environments and links to folders are not entered."""
     pending = [(root, _inherited_ignores(root))]
     while pending:
         folder, ignores = pending.pop()
@@ -47,8 +49,12 @@ def python_files(root: str, on_error: Callable[[OSError], None] | None = None) -
             if entry.is_dir(follow_symlinks=False):
                 if name[0] != "." and name not in _SKIPPED_FOLDERS and not _is_ignored(entry.path + os.sep, ignores):
                     pending.append((entry.path, ignores))
-            elif name.endswith(".py") and not _is_ignored(entry.path, ignores):
+            elif _holds_python(name, markdown) and not _is_ignored(entry.path, ignores):
                 yield entry.path
+
+
+def _holds_python(name: str, markdown: bool) -> bool:
+    return name.endswith(".py") or is_notebook(name) or (markdown and is_markdown(name))
 
 
 def _inherited_ignores(root: str) -> list[_IgnoreFile]:

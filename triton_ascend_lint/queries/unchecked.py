@@ -26,7 +26,7 @@ def unchecked(kernel: Kernel) -> list[str]:
         found.append(words("on-chip memory, as a launch option changes the tiles: run `tal compile`"))
     unknown = (op for trace in kernel.traces for op in trace.find(Trait.OPAQUE) if op.users and op.result.types.reason)
     if first := min(unknown, key=_line_in_kernel, default=None):
-        line = _line_in_kernel(first)
+        line = kernel.site.source.shown_line(_line_in_kernel(first))
         found.append(
             words("the result of the call on line {line}, which tal does not model: run `tal compile`", line=line)
         )

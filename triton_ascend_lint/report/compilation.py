@@ -13,6 +13,8 @@ from triton_ascend_lint.report import counts
 from triton_ascend_lint.report.plain import relative, visible
 from triton_ascend_lint.report.style import Paint
 from triton_ascend_lint.report.text import place
+from triton_ascend_lint.run.places import Places
+from triton_ascend_lint.syntax.source import cell_field, cell_of
 from triton_ascend_lint.words import counted, in_kib, series, together, words
 
 _ROLES = {"ok": "good", "failed": "error", "skipped": "warning"}
@@ -46,12 +48,15 @@ def message_of(outcome: Outcome) -> str:
     )
 
 
-def as_json(outcome: Outcome, release: str) -> dict[str, Any]:
+def as_json(outcome: Outcome, release: str, places: Places) -> dict[str, Any]:
     plan, attempt, answer = outcome.job.plan, outcome.attempt, outcome.answer
+    start, slow = places.line(plan["path"], plan["line"]), [places.line(each.path, each.line) for each in answer.slow]
+    error = next((places.line(path, line) for path, line in answer.places if path == plan["path"]), None)
     return {
         "kernel": plan["kernel"] or None,
         "path": relative(plan["path"]),
-        "line": plan["line"],
+        **cell_field(start),
+        "line": start.line,
         "chip": outcome.job.chip.name,
         "release": release,
         "signature": attempt["signature"] if attempt else {},
@@ -61,23 +66,30 @@ def as_json(outcome: Outcome, release: str) -> dict[str, Any]:
         "status": outcome.status,
         "stage": answer.stage or None,
         "message": message_of(outcome),
-        "error_line": next((line for path, line in answer.places if path == plan["path"]), None),
+        "error_line": error and error.line,
+        **({"error_cell": cell_of(error)} if error and cell_of(error) else {}),
         "ub_bytes": answer.ub_bytes,
-        "slow": [{"line": each.line, "kind": each.kind} for each in answer.slow],
+        "slow": [
+            {**cell_field(at), "line": at.line, "kind": each.kind} for at, each in zip(slow, answer.slow, strict=True)
+        ],
         "fits": outcome.fits,
     }
 
 
-def as_text(outcomes: list[Outcome], fit: bool, paint: Paint) -> Iterator[str]:
+def _lead(places: Places, path: str, line: int) -> str:
+    return f"{place(path, places.line(path, line))}: "
+
+
+def as_text(outcomes: list[Outcome], fit: bool, places: Places, paint: Paint) -> Iterator[str]:
     """Failures come last, where they are seen."""
     kernels = [list(each) for _, each in groupby(outcomes, lambda each: (each.job.plan["path"], each.job.plan["line"]))]
     for own in sorted(kernels, key=lambda own: any(each.status != "ok" for each in own)):
         plan = own[0].job.plan
-        yield together(f"{place(plan['path'], plan['line'])}: ", paint("strong", visible(plan["kernel"])))
+        yield together(_lead(places, plan["path"], plan["line"]), paint("strong", visible(plan["kernel"])))
         for outcome in own:
-            yield from _specialisation(outcome, fit, paint)
+            yield from _specialisation(outcome, fit, places, paint)
         for each in sorted({slow for outcome in own for slow in outcome.answer.slow}):
-            yield together(f"  {place(each.path, each.line)}: ", paint("hint", each.kind), ": ", _SLOW[each.kind])
+            yield together("  ", _lead(places, each.path, each.line), paint("hint", each.kind), ": ", _SLOW[each.kind])
         tuned = [each for each in own if each.job.case and each.job.case["tuned"]]
         hopeless = {_config(each) for each in tuned} - {_config(each) for each in tuned if each.status == "ok"}
         if hopeless and fit:
@@ -88,7 +100,7 @@ def as_text(outcomes: list[Outcome], fit: bool, paint: Paint) -> Iterator[str]:
             )
 
 
-def _specialisation(outcome: Outcome, fit: bool, paint: Paint) -> Iterator[str]:
+def _specialisation(outcome: Outcome, fit: bool, places: Places, paint: Paint) -> Iterator[str]:
     attempt, answer, chip = outcome.attempt, outcome.answer, outcome.job.chip
     status = paint(_ROLES[outcome.status], _STATUSES[outcome.status])
     if attempt is None:
@@ -103,16 +115,16 @@ def _specialisation(outcome: Outcome, fit: bool, paint: Paint) -> Iterator[str]:
         )
     known = [name for name in attempt["constants"] if name not in attempt["guessed"]]
     yield together("  ", line, visible(f": {_listed(attempt, known)}" if known else ""))
-    yield from (together("    ", visible(each)) for each in _details(outcome, attempt, fit))
+    yield from (together("    ", visible(each)) for each in _details(outcome, attempt, fit, places))
 
 
-def _details(outcome: Outcome, attempt: Attempt, fit: bool) -> Iterator[str]:
-    places = [f"{place(*each)}: " for each in outcome.answer.places]
+def _details(outcome: Outcome, attempt: Attempt, fit: bool, places: Places) -> Iterator[str]:
+    leads = [_lead(places, *each) for each in outcome.answer.places]
     if attempt["guessed"]:
         yield words("guessed: {values}", values=_listed(attempt, attempt["guessed"]))
     if message := message_of(outcome):
-        yield together(*places[:1], message)
-        yield from (together(each, words("called from here")) for each in places[1:])
+        yield together(*leads[:1], message)
+        yield from (together(each, words("called from here")) for each in leads[1:])
     if outcome.fits:
         yield words("fits: {values}", values=", ".join(f"{name}={value}" for name, value in outcome.fits.items()))
     elif outcome.answer.is_too_large:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any
 
@@ -13,6 +13,7 @@ from triton_ascend_lint.queries.ub import model as ub
 from triton_ascend_lint.report.plain import relative, visible
 from triton_ascend_lint.report.style import Paint
 from triton_ascend_lint.run.inspection import Inferred, Inspection
+from triton_ascend_lint.syntax.source import Span, cell_field, cell_of
 from triton_ascend_lint.target.platforms import Target
 from triton_ascend_lint.words import series, together, words
 
@@ -27,7 +28,7 @@ def short_dtype(name: Inferred) -> str:
 
 def dtype_words(name: Inferred) -> str:
     if name.why_unknown:
-        return words("unknown: {reason}", reason=name.why_unknown) if name.is_data else "not a tensor"
+        return words("unknown: {reason}", reason=name.why_unknown) if name.is_data else words("not a tensor")
     listed = " | ".join(name.dtypes)
     return (
         words("{dtypes}, as the caller picks for {names}", dtypes=listed, names=series(name.callers))
@@ -54,7 +55,10 @@ def padding_words(name: Inferred) -> str:
 
 def origin_words(name: Inferred) -> list[str]:
     notes = (note for each in name.visits if not name.why_unknown for note in dtype_notes(each.value))
-    lines = (together(f"{relative(note.site.source.path)}:{note.site.span.line} ", note.message) for note in notes)
+    lines = (
+        together(f"{relative(note.site.path)}:{note.site.source.shown_line(note.site.line)} ", note.message)
+        for note in notes
+    )
     return list[str](dict.fromkeys(lines))[:_MAX_ORIGINS]
 
 
@@ -67,12 +71,13 @@ def buffer_words(traces: list[Trace], target: Target) -> list[str]:
     ]
 
 
-def as_json(inspection: Inspection) -> list[dict[str, Any]]:
+def as_json(inspection: Inspection, placed: Callable[[Span], Span]) -> list[dict[str, Any]]:
     return [
         {
             "kernel": each.kernel,
             "name": each.name,
-            "line": each.span.line,
+            **cell_field(placed(each.span)),
+            "line": placed(each.span).line,
             "dtypes": each.dtypes,
             "shape": each.shape,
             "callers": each.callers,
@@ -82,11 +87,12 @@ def as_json(inspection: Inspection) -> list[dict[str, Any]]:
     ]
 
 
-def as_text(inspection: Inspection, paint: Paint) -> Iterator[str]:
+def as_text(inspection: Inspection, placed: Callable[[Span], Span], paint: Paint) -> Iterator[str]:
     starts = sorted(inspection.kernels)
     for kernel, group in groupby(inspection.names, lambda each: each.kernel):
         places = list(group)
-        yield paint("strong", visible(kernel))
+        title, cell = paint("strong", visible(kernel)), cell_of(placed(places[0].span))
+        yield words("{kernel}, in cell {cell}", kernel=title, cell=cell) if cell else title
         start = max((each for each in starts if each < places[0].span), default=None)
         if start and inspection.kernels[start][0].kernel_name == kernel:
             yield from (
@@ -98,4 +104,4 @@ def as_text(inspection: Inspection, paint: Paint) -> Iterator[str]:
             facts = (
                 together("  ", fact) for fact in (dtype_words(each), shape_words(each), padding_words(each)) if fact
             )
-            yield visible(together(f"  {each.span.line:>4}  {each.name:<{width}}", *facts))
+            yield visible(together(f"  {placed(each.span).line:>4}  {each.name:<{width}}", *facts))

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from triton_ascend_lint.report import counts
-from triton_ascend_lint.report.plain import visible
+from triton_ascend_lint.report.plain import relative, visible
 from triton_ascend_lint.report.style import Paint
 from triton_ascend_lint.report.text import place
+from triton_ascend_lint.run.places import Places
 from triton_ascend_lint.run.status import STATUSES, Row
+from triton_ascend_lint.syntax.source import cell_field
 from triton_ascend_lint.translation import translated
 from triton_ascend_lint.words import in_kib, padded, series, together, width_of, words
 
@@ -23,7 +26,7 @@ _NAMES = dict(
 )
 
 
-def table(rows: list[Row], paint: Paint, language: str) -> Iterator[str]:
+def table(rows: list[Row], places: Places, paint: Paint, language: str) -> Iterator[str]:
     cells: list[tuple[str, ...]] = [
         (words("STATUS"), words("KERNEL"), words("UB AT LEAST"), words("CODES"), words("PLACE"))
     ]
@@ -35,7 +38,7 @@ def table(rows: list[Row], paint: Paint, language: str) -> Iterator[str]:
                 visible(row.kernel or "-"),
                 need,
                 visible(" ".join(row.codes)) or "-",
-                place(row.path, row.line),
+                place(row.path, places.line(row.path, row.line)),
             )
         )
     cells = translated(cells, language)
@@ -45,6 +48,11 @@ def table(rows: list[Row], paint: Paint, language: str) -> Iterator[str]:
         yield together(paint(_ROLES[own.status] if own else "strong", first), "  ", "  ".join(rest).rstrip())
         for each in own.unchecked if own else ():
             yield together("    ", words("not checked: {what}", what=visible(each)))
+
+
+def as_json(row: Row, places: Places) -> dict[str, Any]:
+    span = places.line(row.path, row.line)
+    return {**row._replace(path=relative(row.path), line=span.line)._asdict(), **cell_field(span)}
 
 
 def totals(rows: list[Row]) -> str:

@@ -11,6 +11,7 @@ from triton_ascend_lint.report import counts
 from triton_ascend_lint.report.plain import relative, visible
 from triton_ascend_lint.report.style import Paint
 from triton_ascend_lint.report.text import location
+from triton_ascend_lint.run.places import Places
 from triton_ascend_lint.run.triage import Triaged
 from triton_ascend_lint.words import column, counted, series, together, words
 
@@ -18,8 +19,9 @@ _FEW = 5
 _MANY_FAULTS = 10
 
 
-def closing(result: CheckResult, triaged: Triaged, paint: Paint) -> Iterator[str]:
+def closing(result: CheckResult, triaged: Triaged, places: Places, paint: Paint) -> Iterator[str]:
     yield from _stale(triaged)
+    yield from map(visible, result.notices)
     shown = triaged.shown
     files = counts.files(len(result.files))
     scope = words("{kernels} in {files}", kernels=counts.kernels(result.kernels), files=files)
@@ -32,7 +34,7 @@ def closing(result: CheckResult, triaged: Triaged, paint: Paint) -> Iterator[str
         if triaged.accepted:
             found = words("{found} ({count} more in the baseline)", found=found, count=f"{triaged.accepted:,}")
         yield words("Checked {scope}: {found}.", scope=scope, found=found)
-        yield from _next_steps(shown, has_baseline=bool(triaged.accepted))
+        yield from _next_steps(shown, places, has_baseline=bool(triaged.accepted))
     elif result.faults:
         yield words("Checked {scope}, but not everything could be checked.", scope=scope)
     elif result.kernels:
@@ -59,11 +61,11 @@ def _stale(triaged: Triaged) -> Iterator[str]:
             yield together("  ", words("... and {count} more", count=f"{len(entries) - _MANY_FAULTS:,}"))
 
 
-def _next_steps(shown: list[Finding], has_baseline: bool) -> Iterator[str]:
+def _next_steps(shown: list[Finding], places: Places, has_baseline: bool) -> Iterator[str]:
     errors = [each for each in shown if each.severity is Severity.ERROR]
     if errors and len(shown) - len(errors) > _FEW:
-        places = [location(each.path, each.span) for each in errors[:_FEW]] + ["..."] * (len(errors) > _FEW)
-        yield words("Errors are at {places}", places=", ".join(places))
+        first = [location(each.path, places.span(each.path, each.span)) for each in errors[:_FEW]]
+        yield words("Errors are at {places}", places=", ".join(first + ["..."] * (len(errors) > _FEW)))
     safety = Counter(each.fix.safe for each in shown if each.fix)
     safe, unsafe = f"{safety[True]:,}", f"{safety[False]:,}"
     if safety[True] and safety[False]:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from triton_ascend_lint.lint.findings import Finding, Severity
 from triton_ascend_lint.report.counts import SEVERITIES
 from triton_ascend_lint.report.plain import relative, visible
 from triton_ascend_lint.report.style import Paint
-from triton_ascend_lint.syntax.source import Span
+from triton_ascend_lint.run.places import Places
+from triton_ascend_lint.syntax.source import Span, cell_of
 from triton_ascend_lint.words import counted, together, width_of, words
 
 #: More hints than this would push errors off the screen, so only a sample of each rule is listed beside errors.
@@ -20,11 +21,13 @@ _MAX_LINE = 160
 
 
 def location(path: str, span: Span) -> str:
-    return f"{place(path, span.line)}:{span.column}"
+    return f"{place(path, span)}:{span.column}"
 
 
-def place(path: str, line: int) -> str:
-    shown = visible(relative(path))
+def place(path: str, span: Span) -> str:
+    """A cell is written as Ruff writes it, in any language, so that editors and scripts can find it."""
+    shown, cell = visible(relative(path)), cell_of(span)
+    line = f"cell {cell}:{span.line}" if cell else span.line
     # A CI runner reads a line that starts with `::` as a command.
     return f"{'./' * shown.lstrip().startswith('::')}{shown}:{line}"
 
@@ -41,11 +44,11 @@ def concise(findings: list[Finding], paint: Paint) -> Iterator[str]:
     return (one_line(each, paint) for each in findings)
 
 
-def full(findings: list[Finding], lines_of: Callable[[str], list[str]], paint: Paint) -> Iterator[str]:
+def full(findings: list[Finding], places: Places, paint: Paint) -> Iterator[str]:
     """Errors, then warnings, then hints at one line each."""
     hints = [each for each in findings if each.severity is Severity.HINT]
     for finding in sorted(findings, key=lambda each: -each.severity.rank)[: len(findings) - len(hints)]:
-        yield from _excerpt(finding, lines_of(finding.path), paint)
+        yield from _excerpt(finding, places.lines(finding.path, finding.cell), paint)
         yield ""
     is_sampled = _MAX_HINTS_BESIDE_FAULTS < len(hints) < len(findings)
     seen: Counter[str] = Counter()
@@ -71,7 +74,8 @@ class _Mark(NamedTuple):
 
 
 def _excerpt(finding: Finding, lines: list[str], paint: Paint) -> Iterator[str]:
-    near = [note for note in finding.notes if note.path == finding.path and note.span.line <= len(lines)]
+    beside = (each for each in finding.notes if (each.path, cell_of(each.span)) == (finding.path, finding.cell))
+    near = [note for note in beside if note.span.line <= len(lines)]
     marks = [_Mark(note.span, "frame", "-", note.message) for note in near]
     if finding.span.line <= len(lines):
         marks.insert(0, _Mark(finding.span, finding.severity, "^", ""))
@@ -90,7 +94,7 @@ def _excerpt(finding: Finding, lines: list[str], paint: Paint) -> Iterator[str]:
         yield together(f"{gutter} {' ' * width_of(before)}", paint(mark.role, underline))
     far = (each for each in finding.notes if each not in near)
     footers: list[tuple[str, str]] = [
-        (words("note"), together(f"{relative(each.path)}:{each.span.line} ", each.message)) for each in far
+        (words("note"), together(f"{place(each.path, each.span)} ", each.message)) for each in far
     ]
     footers += [(words("help"), finding.help)] * bool(finding.help)
     if finding.fix:

@@ -10,13 +10,14 @@ from triton_ascend_lint.errors import UsageError, cannot_read, nearest, suggesti
 from triton_ascend_lint.lint.findings import CheckResult, FileResult
 from triton_ascend_lint.project.files import is_within, python_files
 from triton_ascend_lint.project.index import Project, default_root
-from triton_ascend_lint.project.prefilter import may_matter, shows_kernels
+from triton_ascend_lint.project.prefilter import may_matter
 from triton_ascend_lint.run.cache import Cache, Store
 from triton_ascend_lint.run.disk_store import DiskStore
 from triton_ascend_lint.run.job import Job
+from triton_ascend_lint.run.places import Places
+from triton_ascend_lint.run.unread import notice_of_strings, python_and_unread
 from triton_ascend_lint.run.workers import Checker, in_workers, worker_count
-from triton_ascend_lint.syntax.documents import python_in
-from triton_ascend_lint.syntax.source import UnreadableError, read_bytes
+from triton_ascend_lint.syntax.source import read_bytes
 from triton_ascend_lint.words import words
 
 PathLike = str | os.PathLike[str]
@@ -51,7 +52,9 @@ def check(
     overrides = Overrides(select, extend_select, ignore, chip, release, config_path, isolated, size)
     run = Run(Configs(overrides), sources or {}, DiskStore if cache else None)
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return run.check([os.fspath(each) for each in given], force_exclude, jobs, progress)
+    result = run.check([os.fspath(each) for each in given], force_exclude, jobs, progress)
+    result.findings = list(map(Places(run.read).for_reader, result.findings))
+    return result
 
 
 def encoded(text: str | bytes) -> bytes:
@@ -65,8 +68,9 @@ class Run:
         self._overlays = {os.path.abspath(path): encoded(text) for path, text in sources.items()}
         self._stores = stores
         self._faults: list[str] = []
+        self._notices: list[str] = []
         #: The files that the user asked for one by one. Those that a hook or an editor hands over do not count.
-        self._named: set[str] = set()
+        self._named: dict[str, str] = {}
         self._roots: dict[str, str] = {}
         self._projects: dict[str, Project] = {}
         self._caches: dict[str, Cache] = {}
@@ -81,6 +85,8 @@ class Run:
                 self._faults.append(cannot_read(path, error))
                 continue
             results[path] = FileResult()
+            if path in self._named and (notice := notice_of_strings(self._named[path], job.data)):
+                self._notices.append(notice)
             if job.unread or may_matter(job.data):
                 project, cache = self.project(job.root), self._caches.get(job.root)
                 if cache and (cached := cache.get(job, project)):
@@ -97,22 +103,22 @@ class Run:
                 progress(done, len(pending))
         for root, each in self._caches.items():
             each.save_index(self._projects[root])
-        return CheckResult(results, self._faults)
+        return CheckResult(results, self._faults, self._notices)
 
     def files(self, paths: list[str], force_exclude: bool) -> list[str]:
         found: dict[str, None] = {}
         for given in paths:
             path = os.path.abspath(given)
             if os.path.isdir(path):
-                inside = python_files(path, lambda e: self._faults.append(cannot_read(e.filename, e)))
+                inside = python_files(path, lambda e: self._faults.append(cannot_read(e.filename, e)), markdown=True)
                 # An editor's lock file is a dangling link, and a pipe may be called anything.
                 regular = (each for each in inside if os.path.isfile(each))
-                found.update((each, None) for each in regular if self.configs.for_file(each).covers(each))
+                found.update((each, None) for each in regular if self.configs.for_file(each).finds(each))
             elif path not in self._overlays and not os.path.lexists(path):
                 raise UsageError(suggesting(words("no such file or folder: {path}", path=given), _nearest_path(given)))
             elif not force_exclude or self.configs.for_file(path).covers(path):
                 found[path] = None
-                self._named.update([] if force_exclude else [path])
+                self._named.update({} if force_exclude else {path: given})
         return sorted(found)
 
     def job(self, path: str) -> Job:
@@ -121,11 +127,7 @@ class Run:
         if folder not in self._roots:
             inside = settings.root is not None and is_within(path, settings.root)
             self._roots[folder] = settings.root if settings.root and inside else default_root(path)
-        data = self.read(path)
-        try:
-            python, unread = python_in(path, data)
-        except UnreadableError as error:
-            python, unread = b"", ((error.span, error.reason),) * (path in self._named or shows_kernels(path, data))
+        python, unread = python_and_unread(path, self.read(path), path in self._named)
         return Job(path, python, settings, self._roots[folder], unread)
 
     def read(self, path: str) -> bytes:

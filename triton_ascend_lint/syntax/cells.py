@@ -75,6 +75,9 @@ class Cells:
         """The cell that holds a line of the joined source, or else the one before it."""
         return self.cells[max(bisect_right(self.cells, line, key=lambda each: each.line) - 1, 0)]
 
+    def holds(self, line: int) -> bool:
+        return bool(self.cells) and (cell := self.cell_at(line)).line <= line <= cell.last_line
+
     def in_cell(self, span: Span) -> CellSpan:
         """From the joined source to the cell that the span starts in. What lies outside that cell is cut off."""
         cell = self.cell_at(span.line)

@@ -32,7 +32,7 @@ def foreign_magic(text: str) -> str | None:
 
 def without_magics(text: str) -> str:
     """A magic can only start a statement: elsewhere `%` and `!=` are Python's."""
-    pieces, at = [], 0
+    pieces, at = list[str](), 0
     while at < len(text):
         escape = _ESCAPE.match(text, at)
         end = escape.end() + 1 if escape else _end_of_statement(text, at)

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from triton_ascend_lint.syntax.cells import KERNEL_START, Cell, Cells
 from triton_ascend_lint.syntax.source import LINE_END, CellSpan, line_starts
+
+if TYPE_CHECKING:
+    from markdown_it.rules_block import StateBlock
 
 #: Also as MyST, Quarto and Pandoc write it: `{code-cell} python`, `{python}`, `{.python}`.
 _PYTHON = re.compile(r"(?:\{[\w-]+\}\s+|\{\s*\.?)?(?:i?python3?|py3?|triton)\b", re.IGNORECASE)
@@ -32,7 +36,8 @@ def _blocks(text: str) -> Iterator[Cell]:
     from markdown_it import MarkdownIt
 
     # Without these rules, a fence also counts where MkDocs indents it, and right below `<details>`.
-    parser = MarkdownIt("commonmark").disable(["code", "html_block", "inline"])
+    parser = MarkdownIt("commonmark").disable(["code", "html_block", "inline", "lheading"])
+    parser.block.ruler.at("paragraph", _one_line_of_prose)
     lines, number = LINE_END.split(text), 0
     for token in parser.parse(text.removeprefix("\ufeff")):
         if token.type == "fence" and token.map and token.content and _is_python(token.info.strip(), token.content):
@@ -40,6 +45,12 @@ def _blocks(text: str) -> Iterator[Cell]:
             written = lines[first : first + len(contents)]
             margins = [max(len(line) - len(content), 0) for line, content in zip(written, contents, strict=True)]
             yield Cell(number, first + 1, written, margins)
+
+
+def _one_line_of_prose(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    """A paragraph would swallow an indented fence that follows it."""
+    state.line = line + 1
+    return True
 
 
 def _is_python(language: str, content: str) -> bool:

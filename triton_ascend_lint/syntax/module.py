@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import ast
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate
@@ -18,7 +18,7 @@ from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.bindings import BOUND, CALLED, Binding, Use, bindings_in, uses_in
 from triton_ascend_lint.syntax.parse import STRING_OR_COMMENT, parse_kernel_body, parse_module
 from triton_ascend_lint.syntax.site import Placed, Site, site_of
-from triton_ascend_lint.syntax.source import Source, Span, decode
+from triton_ascend_lint.syntax.source import Source, Span, decode, is_markdown
 
 _STRING_OR_COMMENT = re.compile(STRING_OR_COMMENT, re.DOTALL)
 _CODE = re.compile(r"\S")
@@ -61,6 +61,21 @@ class Module:
         """The names that a function rebinds with `global`."""
         statements = (chain[-1] for chain in self._writing("global"))
         return frozenset(name for each in statements if isinstance(each, ast.Global) for name in each.names)
+
+    @cached_property
+    def is_snippet(self) -> bool:
+        """Whether its imports may be missing: it is Markdown, or it writes `triton` and nothing binds that."""
+        if is_markdown(self.path):
+            return True
+        if "triton" in self.bindings(self.tree):
+            return False
+        roles = {each.use.role for each in self.mentions("triton") if each.use.word == "triton"}
+        return bool(roles) and BOUND not in roles
+
+    def end_of_cell(self, line: int) -> int | None:
+        """The line after the cell that holds a line. None in the last cell, and in a Python file."""
+        marks = self.source.cell_marks
+        return marks[index] if (index := bisect_left(marks, line)) < len(marks) else None
 
     @cached_property
     def sets_default_dtype(self) -> bool:

@@ -91,11 +91,8 @@ def _cells_in(text: str) -> list[Any]:
         raise _broken(words("its JSON is nested too deeply, or holds a number that is too long")) from None
     version = document.get("nbformat", _FORMAT) if isinstance(document, dict) else _FORMAT
     if version != _FORMAT:
-        advice = "`jupyter nbconvert --to notebook`"
         raise _broken(
-            words(
-                "it has format {version}, and tal reads format 4; {advice} converts it", version=version, advice=advice
-            )
+            words("it has format {version}, not 4; `jupyter nbconvert --to notebook` converts it", version=version)
         )
     if not isinstance(document, dict) or not isinstance(document.get("cells"), list):
         raise _broken(words("it has no list of cells"))
@@ -120,7 +117,7 @@ def _text_of(cell: Any, number: int) -> str | None:
     if cell["cell_type"] != "code":
         return None
     # The format allows one string, or a list of them to be joined with nothing between.
-    strings = source if isinstance(source := cell.get("source"), list) else [source]
+    strings: list[Any] = source if isinstance(source := cell.get("source"), list) else [source]
     if not all(isinstance(each, str) for each in strings):
         raise _broken(words("the `source` of cell {number} is not text", number=number))
     return "".join(strings)

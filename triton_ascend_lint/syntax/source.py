@@ -63,6 +63,11 @@ def cell_of(span: Span) -> int | None:
     return span.cell if isinstance(span, CellSpan) else None
 
 
+def cell_field(span: Span) -> dict[str, int]:
+    """What JSON adds to a place in a notebook."""
+    return {"cell": span.cell} if isinstance(span, CellSpan) else {}
+
+
 class UnreadableError(Exception):
     """A file cannot be decoded or parsed, or is past a limit."""
 
