@@ -95,6 +95,18 @@ def test_the_real_catalogue_is_read(project):
     assert "选项" in run_in_process("check", "--help", "--language", "zh-CN").out
 
 
+@pytest.mark.parametrize(
+    ("what", "expected"),
+    [
+        (words("language"), "未知的语言 `x`"),
+        (words("`fail-on` level"), "未知的 `fail-on` 级别 `x`"),
+        ("用户 文本", "未知的 用户 文本 `x`"),
+    ],
+)
+def test_a_space_stays_only_beside_latin_or_users_text(what, expected):
+    assert translation.translated(words("unknown {what} `{word}`", what=what, word="x"), "zh") == expected
+
+
 def test_chinese_help_fits_the_terminal(masked, monkeypatch):
     monkeypatch.setenv("COLUMNS", "70")
     assert max(map(width_of, run_in_process("check", "-h", "--language", "zh").out.splitlines())) <= 70

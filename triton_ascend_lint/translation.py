@@ -7,11 +7,12 @@ from __future__ import annotations
 
 import io
 import os
+import re
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
-from triton_ascend_lint.words import Words
+from triton_ascend_lint.words import Words, width_of
 
 LANGUAGES = ("en", "zh")
 ENGLISH = "en"
@@ -50,9 +51,23 @@ def _translated(data: Any, language: str) -> Any:
     if isinstance(data, Words):
         # For the empty string, gettext gives the catalogue's header.
         template = data.template and _gettext(language)(data.template)
-        return str(Words(data.id, template, _translated(data.arguments, language)))
+        arguments = _translated(data.arguments, language)
+        phrases = {f"{{{name}}}": arguments[name] for name, each in data.arguments.items() if isinstance(each, Words)}
+        return str(Words(data.id, _closed_up(template, phrases), arguments))
     if isinstance(data, dict):
         return {key: _translated(each, language) for key, each in data.items()}
     if isinstance(data, list | tuple):
         return getattr(data, "_make", type(data))(_translated(each, language) for each in data)
     return data
+
+
+def _closed_up(template: str, phrases: dict[str, str]) -> str:
+    """Chinese has a space beside Latin text and none within itself. A template cannot know which a phrase will be."""
+
+    def spaced(found: re.Match[str]) -> str:
+        before, after = found.groups()
+        edges = phrases.get(before, before)[-1:] + phrases.get(after, after)[:1]
+        is_within = (before in phrases or after in phrases) and width_of(edges) == 4
+        return before if is_within else found[0]
+
+    return re.sub(r"(\{\w+\}|\S) (?=(\{\w+\}|\S))", spaced, template)
