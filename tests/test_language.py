@@ -63,6 +63,8 @@ def files(project, masked):
         "check --fromat",
         "check --select TAL9",
         "check --jobs 0",
+        "check --chip a9",
+        "check --chip 310P",
         "check k.p",
         "init --dry-run --baseline",
         "inspect k.py",

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from triton_ascend_lint.errors import UsageError
 from triton_ascend_lint.target.release import SHIPPED, Release
+from triton_ascend_lint.words import words
 
 MAX_GRID_PROGRAMS = 65_535
 MAX_TENSOR_LANES = 2**20
@@ -48,10 +49,12 @@ def chip_named(word: str) -> Chip:
     for chip, pattern in _SPELLINGS.items():
         if re.fullmatch(pattern, name):
             return CHIPS[chip]
-    choices = "a2 (Ascend910B), a3 (Ascend910_93) and 910_95 (Ascend950)"
+    choices = words("a2 (Ascend910B), a3 (Ascend910_93) and 910_95 (Ascend950)")
     if name.startswith("310"):
-        raise UsageError(f"the chip `{word}` is not supported: triton-ascend builds for {choices}")
-    raise UsageError(f"unknown chip `{word}`; the choices are {choices}")
+        raise UsageError(
+            words("the chip `{word}` is not supported: triton-ascend builds for {choices}", word=word, choices=choices)
+        )
+    raise UsageError(words("unknown chip `{word}`; the choices are {choices}", word=word, choices=choices))
 
 
 class Target(NamedTuple):

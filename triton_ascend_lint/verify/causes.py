@@ -158,7 +158,7 @@ def _noise(size: float, operator: str) -> _Reading:
             words("the NPU's approximate `exp`, or a missing `.to(tl.float32)`"), ("TAL101", "TAL102", "TAL107")
         )
     if size < _CAST:
-        return _Reading("a missing `.to(tl.float32)`", ("TAL101", "TAL102", "TAL106", "TAL107"))
+        return _Reading(words("a missing `.to(tl.float32)`"), ("TAL101", "TAL102", "TAL106", "TAL107"))
     if operator == "matmul" and size < _ACCUMULATOR:
         return _Reading(words("errors of this size are expected of a matmul"))
     return _Reading(words("noise all over the output, as from an accumulator that is too narrow"), ("TAL101", "TAL105"))

@@ -74,7 +74,7 @@ def _raw(path: str, layout: Layout) -> Tensors:
         raise VerifyError(words("a raw file does not say what it holds; give `{flag}` and `--shape`", flag=layout.flag))
     dtype, size = storage(layout.dtype), os.path.getsize(path)
     shape = (size // dtype.itemsize,) if layout.shape is None else layout.shape
-    npy.require_size(size, dtype, shape, f"check `{layout.flag}` and `--shape`")
+    npy.require_size(size, dtype, shape, words("check `{flag}` and `--shape`", flag=layout.flag))
     return {"": partial(_map, path, dtype, shape, 0)}
 
 
