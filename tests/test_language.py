@@ -109,6 +109,12 @@ def test_a_space_stays_only_beside_latin_or_users_text(what, expected):
     assert translation.translated(words("unknown {what} `{word}`", what=what, word="x"), "zh") == expected
 
 
+def test_the_chinese_readme_shows_real_output(monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[1])
+    shown = Path("README.zh.md").read_text(encoding="utf-8").split("```text\n")[1].split("```")[0]
+    assert run_in_process("check", "--language", "zh", "--no-cache", "examples/rms_norm.py").out.startswith(shown)
+
+
 def test_chinese_help_fits_the_terminal(masked, monkeypatch):
     monkeypatch.setenv("COLUMNS", "70")
     assert max(map(width_of, run_in_process("check", "-h", "--language", "zh").out.splitlines())) <= 70
