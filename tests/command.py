@@ -31,6 +31,16 @@ def pick(x_ptr, n, B: tl.constexpr):
     tl.store(x_ptr + cols, tl.where(cols < n, 1.0, 0.0))
 """
 )
+#: A kernel, and a launch of it that gets TAL501.
+TILED = (
+    HEADER
+    + """@triton.jit
+def double(x_ptr, n, B: tl.constexpr):
+    at = tl.arange(0, B)
+    tl.store(x_ptr + at, tl.load(x_ptr + at, mask=at < n) * 2.0, mask=at < n)
+"""
+)
+OVERFLOWING = "\n\ndef run(x):\n    double[(1,)](x.float(), 100, B=131072)\n"
 
 
 class Ran(NamedTuple):

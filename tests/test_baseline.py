@@ -1,10 +1,12 @@
 import json
 import random
+import re
 from pathlib import Path
 
 import pytest
 
 from tests.command import CLEAN, WRONG, codes
+from triton_ascend_lint.lint.renaming import MAX_EXPRESSION, is_renamed
 
 USE, WRITE = ("--baseline", "base.json"), ("check", "--write-baseline", "base.json")
 #: A file as the first release wrote it. Every later release must read it.
@@ -34,6 +36,63 @@ def test_an_entry_survives_moved_lines_reformatting_and_another_folder(project, 
     project("tal.toml", 'baseline = "base.json"')
     monkeypatch.chdir(project("sub/a.py", "").parent)
     assert codes("..") == []
+
+
+RENAMED = re.sub(r"\bx\b", "值", WRONG)
+
+
+@pytest.mark.parametrize(("name", "text"), [("k.py", RENAMED), ("ops/new.py", WRONG), ("ops/new.py", RENAMED)])
+def test_an_entry_survives_a_moved_file_and_a_renamed_local(tal, project, baseline, name, text):
+    Path("k.py").unlink()
+    project(name, text)
+    for ran in (tal("check", *USE), tal("check", name, *USE)):
+        assert ran.status == 0 and "stale" not in ran.err
+    tal(*WRITE, name)
+    assert [each["path"] for each in json.loads(baseline.read_bytes())["findings"]] == [name]
+
+
+def test_an_entry_follows_its_kernel_out_of_a_file(project):
+    project("k.py", "from new import total\n")
+    project("new.py", WRONG)
+    assert codes(*USE) == []
+
+
+@pytest.mark.parametrize(("old", "paths"), [(WRONG, []), (WRONG, ["a.py"]), (CLEAN, [])])
+def test_the_same_fault_in_another_file_is_new(tal, project, old, paths):
+    project("k.py", old)
+    project("a.py", WRONG)
+    assert [each["path"] for each in tal("check", *paths, *USE, "--format", "json").json] == ["a.py"]
+
+
+def test_a_moved_file_is_excused_once(project):
+    Path("k.py").rename("a.py")
+    project("b.py", WRONG)
+    assert codes(*USE) == ["TAL101"]
+
+
+@pytest.mark.parametrize("old", [WRONG, CLEAN + WRONG[WRONG.index("\n\ndef run") :]])
+def test_the_same_fault_on_another_variable_is_new(tal, project, old):
+    added = "    y = tl.load(x_ptr + cols, mask=cols < n, other=0.0)\n    tl.store(out_ptr, tl.sum(y, 0))\n"
+    project("k.py", old.replace("    x = ", added + "    x = "))
+    assert [(each["code"], each["line"]) for each in tal("check", *USE, "--format", "json").json] == [("TAL101", 10)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("tl.load(p, mask=mask)", "tl.load(a, mask=b)", True),
+        (("x + " * 99)[:MAX_EXPRESSION], ("long + " * 99)[:MAX_EXPRESSION], True),
+        ("x * x", "a * b", False),
+        ("x * y", "a * a", False),
+        ("tl.sum(a)", "tl.b(a)", False),
+        ("f(a, 0)", "f(a, b)", False),
+        ("f(a, None)", "f(a, b)", False),
+        ("f(x)", "f(GLOBAL)", False),
+    ],
+    ids=range(8),
+)
+def test_what_counts_as_a_renaming(old, new, expected):
+    assert is_renamed(old, new, "a b long") is expected
 
 
 def test_a_second_copy_is_new(project):

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.command import SAFELY_FIXABLE, WRONG
+from tests.command import OVERFLOWING, SAFELY_FIXABLE, TILED, WRONG
 from tests.lsp_client import Editor
+from tests.notebooks import jupyter
 
 ROOT = Path(__file__).parent.parent
 ATOMIC = WRONG.replace("    tl.store(", "    tl.atomic_add(x_ptr + cols, x, mask=cols < n)\n    tl.store(")
@@ -59,7 +60,7 @@ def test_nothing_is_loaded_from_the_checked_folder(tal_process, project, tmp_pat
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
-def test_pre_commit_blocks_a_bad_kernel_until_it_is_fixed(project, tmp_path_factory):
+def test_pre_commit_blocks_a_bad_kernel_a_bad_launch_and_a_bad_notebook(project, tmp_path_factory):
     hooks = tmp_path_factory.mktemp("hooks")
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     env["PRE_COMMIT_HOME"] = str(tmp_path_factory.mktemp("home"))
@@ -91,3 +92,17 @@ def test_pre_commit_blocks_a_bad_kernel_until_it_is_fixed(project, tmp_path_fact
     run(sys.executable, "-m", "pre_commit", "run", "tal-fix", "--hook-stage", "manual")
     assert commit().returncode == 0 and gpu.read_text() == SAFELY_FIXABLE
     assert ".tal_cache" not in run("git", "ls-files").stdout
+
+    launch = "from ascend.tiled import double\n" + OVERFLOWING
+    project("ascend/tiled.py", TILED)
+    project("train.py", launch.replace("131072", "1024"))
+    assert commit().returncode == 0
+    project("train.py", launch)
+    blocked = commit()
+    assert run("git", "diff", "--cached", "--name-only").stdout.split() == ["train.py"]
+    assert blocked.returncode and "TAL501" in blocked.stderr and "ascend/tiled.py" in blocked.stderr, blocked.stderr
+
+    run("git", "reset", "--hard")
+    project("ascend/n.ipynb", jupyter([WRONG]))
+    blocked = commit()
+    assert blocked.returncode and "ascend/n.ipynb:cell 1:10" in blocked.stderr, blocked.stderr

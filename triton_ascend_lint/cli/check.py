@@ -47,6 +47,7 @@ from triton_ascend_lint.words import words
 @options.config
 @options.isolated
 @click.option("--force-exclude", is_flag=True, help="Apply `include` and `exclude` to files given by name too.")
+@click.option("--follow-launches", is_flag=True, help="Also check the kernels that these files launch or supply.")
 @click.option("--stdin-filename", metavar="NAME", help="The file that standard input stands for.")
 @options.jobs
 @options.no_cache
@@ -75,7 +76,7 @@ def command(**given: Any) -> int:
     # Fixed source from standard input takes standard output.
     stream = sys.stderr if invocation.stdin and flags.fix else sys.stdout
     places = Places(invocation.read)
-    print_findings(triaged.shown, result.faults, flags.form, flags.statistics, places, stream)
+    print_findings(triaged.shown, result, flags.form, flags.statistics, places, stream)
     status = status_of(result.faults, any(map(triage.fails, triaged.shown)))
     tell_of_releases(invocation.configs, result)
     terminal.tell(*closing(result, triaged, places, terminal.paint_for(sys.stderr)))

@@ -19,10 +19,12 @@ from triton_ascend_lint.words import together, words
 
 
 def _in_memory(invocation: Invocation, triage: Triage, result: CheckResult) -> tuple[dict[str, Fixed], list[str]]:
-    """Findings that a baseline accepts, or that are hidden, are not fixed."""
+    """Findings that a baseline accepts, or that are hidden, are not fixed. Nor are files that were only brought in."""
     unsafe, originals, faults = invocation.flags.unsafe_fixes, {}, []
     shown = dict.fromkeys(triage(result).shown)
-    for path in dict.fromkeys(each.path for each in shown if is_fixable(each, unsafe)):
+    for path in dict.fromkeys(
+        each.path for each in shown if is_fixable(each, unsafe) and each.path not in result.followed
+    ):
         try:
             originals[path] = invocation.read(path)
         except OSError as error:

@@ -30,9 +30,9 @@ repos:
     hooks:
       - id: tal
         name: tal
-        entry: tal check --force-exclude
+        entry: tal check --force-exclude --follow-launches
         language: system
-        types: [python]
+        types_or: [python, jupyter]
         require_serial: true"""
 
 

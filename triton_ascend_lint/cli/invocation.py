@@ -37,6 +37,7 @@ class Flags(NamedTuple):
     config: str | None
     isolated: bool
     force_exclude: bool
+    follow_launches: bool
     stdin_filename: str | None
     jobs: int | None
     no_cache: bool
@@ -74,6 +75,10 @@ class Invocation:
         stores: Stores = (lambda _: self._memory) if flags.no_cache else DiskStore
         run = Run(self.configs, {**self.stdin, **(sources or {})}, stores)
         with terminal.progress_bar(words("files")) as progress:
+            if flags.follow_launches and not paths:
+                from triton_ascend_lint.run.following import check_following
+
+                return check_following(run, self.paths, flags.force_exclude, flags.jobs, progress)
             return run.check(paths or self.paths, flags.force_exclude, flags.jobs, progress)
 
 

@@ -6,10 +6,11 @@ import sys
 from typing import Any, TextIO
 
 from triton_ascend_lint.cli import terminal
-from triton_ascend_lint.lint.findings import Finding
+from triton_ascend_lint.lint.findings import CheckResult, Finding
 from triton_ascend_lint.report import summary, text
 from triton_ascend_lint.report.github import workflow_commands
 from triton_ascend_lint.report.gitlab import code_quality
+from triton_ascend_lint.report.leads import with_lead
 from triton_ascend_lint.report.plain import relative
 from triton_ascend_lint.run.places import Places
 
@@ -18,9 +19,10 @@ FORMATS = ("full", "concise", "json", *_FOR_CI)
 
 
 def print_findings(
-    findings: list[Finding], faults: list[str], form: str, statistics: bool, places: Places, stream: TextIO
+    findings: list[Finding], result: CheckResult, form: str, statistics: bool, places: Places, stream: TextIO
 ) -> None:
-    findings = list(map(places.in_file if form in _FOR_CI else places.for_reader, findings))
+    if form not in _FOR_CI:
+        findings = list(map(places.for_reader, findings))
     paint = terminal.paint_for(stream)
     if form == "json":
         terminal.write_json(summary.statistics(findings) if statistics else [*map(_json, findings)], stream)
@@ -31,7 +33,8 @@ def print_findings(
     elif form == "concise":
         terminal.write(text.concise(findings, paint), stream)
     else:
-        _for_ci(findings, faults, form, stream)
+        annotated = (each for finding in findings for each in with_lead(finding, result, places, form == "sarif"))
+        _for_ci(list(map(places.in_file, annotated)), result.faults, form, stream)
         if statistics:
             terminal.tell(*summary.statistics_table(findings, terminal.paint_for(sys.stderr)))
 

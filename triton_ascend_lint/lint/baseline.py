@@ -7,12 +7,14 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, NamedTuple
 
 from triton_ascend_lint.budget import MAX_BASELINE_BYTES
 from triton_ascend_lint.errors import UsageError, reason_of
 from triton_ascend_lint.lint.findings import CheckResult, Finding, Severity
 from triton_ascend_lint.lint.identity import upgraded
+from triton_ascend_lint.lint.renaming import is_renamed
 from triton_ascend_lint.project.storage import settings_text, write_atomically
 from triton_ascend_lint.syntax.source import read_bytes
 from triton_ascend_lint.words import series, words
@@ -34,6 +36,10 @@ class Entry(NamedTuple):
     def identity(self) -> tuple[str, ...]:
         """What stays the same when the code moves or is reformatted."""
         return (self.path, self.code, self.kernel, _LAYOUT.sub("", self.expression))
+
+    def key(self, may_be_renamed: bool, may_have_moved: bool) -> tuple[str, ...]:
+        """The part of its identity that such changes leave."""
+        return self.identity[may_have_moved : 4 - may_be_renamed]
 
 
 def entry_for(finding: Finding, folder: str) -> Entry:
@@ -81,30 +87,51 @@ class Baseline:
         if data.strip() or not missing_ok:
             self.entries = _parse(settings_text(data), path)
 
-    def compare(self, findings: Iterable[Finding]) -> Comparison:
-        """An entry excuses one finding, unless that has grown more severe."""
-        left = Counter(self.entries)
-        candidates: dict[tuple[str, ...], list[Entry]] = {}
-        for entry in sorted(left, key=lambda each: Severity(each.severity).rank):
-            candidates.setdefault(entry.identity, []).append(entry)
-        new = []
-        for finding in findings:
-            same = candidates.get(entry_for(finding, self._folder).identity, ())
-            usable = (each for each in same if left[each] and Severity(each.severity).rank >= finding.severity.rank)
-            if match := next(usable, None):
-                left[match] -= 1
-            else:
-                new.append(finding)
+    def compare(self, findings: Iterable[Finding], result: CheckResult) -> Comparison:
+        """An entry excuses one finding, unless that has grown more severe.
+
+        Exact matches are made first, so that a finding which is still there keeps its entry from any other.
+        """
+        left, new = Counter(self.entries), list(findings)
+        has_left = cache(lambda entry: self._has_left(entry, result))
+        for may_be_renamed, may_have_moved in ((False, False), (True, False), (False, True), (True, True)):
+            candidates: dict[tuple[str, ...], list[Entry]] = {}
+            for entry in sorted(+left if new else (), key=lambda each: Severity(each.severity).rank):
+                candidates.setdefault(entry.key(may_be_renamed, may_have_moved), []).append(entry)
+            waiting, new = new, []
+            for finding in waiting:
+                usable = (
+                    each
+                    for each in candidates.get(entry_for(finding, self._folder).key(may_be_renamed, may_have_moved), ())
+                    if left[each]
+                    and Severity(each.severity).rank >= finding.severity.rank
+                    and (not may_be_renamed or is_renamed(each.expression, finding.expression, finding.local_names))
+                    and (not may_have_moved or has_left(each))
+                )
+                if match := next(usable, None):
+                    left[match] -= 1
+                else:
+                    new.append(finding)
         return Comparison(new, +left)
+
+    def _has_left(self, entry: Entry, result: CheckResult) -> bool:
+        """Whether its code may be elsewhere now: its file is gone, or was checked and does not define its kernel."""
+        path = self._path_of(entry)
+        if not entry.kernel or not result.covers(path, entry.code):
+            return not os.path.exists(path)
+        return entry.kernel not in result.by_file[path].defined
+
+    def _path_of(self, entry: Entry) -> str:
+        return os.path.normpath(os.path.join(self._folder, entry.path))
 
     def is_judged(self, entry: Entry, result: CheckResult) -> bool:
         """Whether a run shows if the entry still applies: it checked that file for that rule, or the file is gone."""
-        path = os.path.normpath(os.path.join(self._folder, entry.path))
+        path = self._path_of(entry)
         return result.covers(path, entry.code) or not os.path.exists(path)
 
     def rewrite(self, result: CheckResult) -> None:
         """Record a run's findings. Entries that the run says nothing about are kept."""
-        unmatched = self.compare(result.findings).unmatched
+        unmatched = self.compare(result.findings, result).unmatched
         self.entries = Counter({each: count for each, count in unmatched.items() if not self.is_judged(each, result)})
         self.entries.update(entry_for(each, self._folder) for each in result.findings)
         rows = [{**entry._asdict(), "count": count} for entry, count in sorted(self.entries.items())]

@@ -10,6 +10,7 @@ from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.lint.checked_file import CheckedFile
 from triton_ascend_lint.lint.findings import Finding, Fix, Related, Severity
 from triton_ascend_lint.lint.identity import identity_of
+from triton_ascend_lint.lint.renaming import MAX_EXPRESSION
 from triton_ascend_lint.lint.report import Note, Report, joined_edits
 from triton_ascend_lint.lint.rule import Rule
 from triton_ascend_lint.syntax.site import Site
@@ -17,8 +18,6 @@ from triton_ascend_lint.syntax.source import Span
 from triton_ascend_lint.target.platforms import Chip, Target
 from triton_ascend_lint.target.release import Release
 from triton_ascend_lint.words import Words, all_of, id_of, named_releases, series, words
-
-_MAX_EXPRESSION = 240
 
 
 @dataclass
@@ -70,7 +69,9 @@ def _place(rule: Rule, file: CheckedFile, report: Report) -> _Placed | None:
     )
     is_loud = rule.compile_failure if report.compile_failure is None else report.compile_failure
     expression = _canonical(site, file) if isinstance(site, Site) else identity_of(rule.code, report.message)
-    return _Placed(finding._replace(expression=expression, is_compile_failure=is_loud), chips, releases)
+    names = file.module.local_names_at(span.line) if file.module else ""
+    finding = finding._replace(expression=expression, is_compile_failure=is_loud, local_names=names)
+    return _Placed(finding, chips, releases)
 
 
 def _related(note: Note) -> Related:
@@ -83,7 +84,7 @@ def _canonical(site: Site, file: CheckedFile) -> str:
         text = ast.unparse(node) if node else site.text
     except (RecursionError, ValueError):
         text = " ".join(site.text.split())
-    return text.partition("\n")[0][:_MAX_EXPRESSION]
+    return text.partition("\n")[0][:MAX_EXPRESSION]
 
 
 def _merged(group: list[_Placed], target: Target) -> Finding:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from enum import Enum
 from typing import Any, NamedTuple
 
@@ -59,6 +59,8 @@ class Finding(NamedTuple):
     expression: str = ""
     #: Whether it stops the compile or the launch.
     is_compile_failure: bool = False
+    #: Those of the function around it, with spaces between. By them a baseline tells a renaming from a new fault.
+    local_names: str = ""
 
     @property
     def cell(self) -> int | None:
@@ -132,6 +134,13 @@ class FileResult(NamedTuple):
     launched: tuple[tuple[str, str], ...] = ()
     #: For `tal compile`, what to compile, as plain data.
     plans: tuple[Any, ...] = ()
+    #: The other files that analysis read.
+    sources: tuple[str, ...] = ()
+
+    @property
+    def defined(self) -> set[str]:
+        """The names of its kernels, and of the helpers that they call."""
+        return {name for each in self.summaries for name in (each.name, *each.helpers)}
 
 
 class CheckResult:
@@ -147,7 +156,19 @@ class CheckResult:
         self.faults = faults + [fault for path in self.files for fault in by_file[path].faults]
         #: What was left unchecked, and is neither a finding nor a fault.
         self.notices = list(notices)
-        self.by_file = by_file
+        #: With `--follow-launches`: the files that were given, and for each that they brought in, a place that did.
+        self.given: set[str] = set()
+        self.followed: dict[str, Related] = {}
+        self.by_file, self._own_faults = by_file, faults
+
+    def without(self, paths: Collection[str]) -> CheckResult:
+        kept = {path: each for path, each in self.by_file.items() if path not in paths}
+        return CheckResult(kept, self._own_faults, self.notices)
+
+    def lead_to(self, finding: Finding) -> Related | None:
+        """For a finding in a file that was brought in, the place in a given file that best explains it."""
+        link = self.followed.get(finding.path)
+        return link and next((each for each in finding.notes if each.path in self.given), link)
 
     def covers(self, path: str, code: str) -> bool:
         """Whether a rule saw the whole of a file, so that it has no findings there beyond these."""

@@ -47,10 +47,25 @@ def python_files(
             ignores = [*_ignore_file(folder), *ignores]
         for name, entry in sorted(entries.items()):
             if entry.is_dir(follow_symlinks=False):
-                if name[0] != "." and name not in _SKIPPED_FOLDERS and not _is_ignored(entry.path + os.sep, ignores):
+                if _is_entered(entry.path, ignores):
                     pending.append((entry.path, ignores))
             elif _holds_python(name, markdown) and not _is_ignored(entry.path, ignores):
                 yield entry.path
+
+
+def is_searched(root: str, folder: str) -> bool:
+    """Whether `python_files(root)` comes to a folder below it."""
+    ignores: list[_IgnoreFile] = []
+    for each in reversed([each for each in ancestors(folder) if each != root and is_within(each, root)]):
+        ignores = [*_ignore_file(os.path.dirname(each)), *ignores]
+        if not _is_entered(each, ignores) or os.path.islink(each) or os.path.exists(os.path.join(each, "pyvenv.cfg")):
+            return False
+    return True
+
+
+def _is_entered(folder: str, ignores: list[_IgnoreFile]) -> bool:
+    name = os.path.basename(folder)
+    return name[0] != "." and name not in _SKIPPED_FOLDERS and not _is_ignored(folder + os.sep, ignores)
 
 
 def _holds_python(name: str, markdown: bool) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import hashlib
 import os
 import time
@@ -10,14 +11,16 @@ from functools import cached_property
 from itertools import islice
 
 from triton_ascend_lint.budget import PROJECT_FILES
-from triton_ascend_lint.project.files import ancestors, is_within, python_files
+from triton_ascend_lint.project.files import ancestors, is_searched, is_within, python_files
 from triton_ascend_lint.project.imports import scan_imports
 from triton_ascend_lint.syntax.documents import python_in
 from triton_ascend_lint.syntax.source import UnreadableError, decode_leniently, read_bytes
 
 _NEVER_IN_PROJECT = ("torch", "triton", "math", "functools", "os")
 _CLOCK_STEP_SECONDS = 2
-_SOURCE_FOLDERS = ("src", "python")
+#: Where a project's packages lie, if not beside the importer. The last are those of a monorepo's members.
+_SOURCE_FOLDERS = ("src", "python", "", "*/src", "*/*/src")
+_MEMBERS = ("libs", "packages")
 
 #: For each file: its stamp, a digest of its content, and its imports.
 IndexEntries = dict[str, list[str]]
@@ -28,6 +31,21 @@ def default_root(path: str) -> str:
     folder = os.path.dirname(path)
     packages = [each for each in ancestors(folder) if os.path.isfile(os.path.join(each, "__init__.py"))]
     return packages[-1] if packages else folder
+
+
+def repository_of(folder: str) -> str | None:
+    """The git repository, or the monorepo with `libs/*/src`, in which a search would come to a folder."""
+    chain = list(ancestors(folder))
+    names = list(map(os.path.basename, chain))
+    tops = [each for each in chain if os.path.exists(os.path.join(each, ".git"))]
+    tops += (chain[at + 3] for at in range(len(chain) - 3) if names[at] == "src" and names[at + 2] in _MEMBERS)
+    return tops[0] if tops and is_searched(tops[0], folder) else None
+
+
+def widened(root: str) -> str:
+    """From a `default_root`. Any code in its repository may import a package, or what lies in `src`."""
+    is_library = os.path.isfile(os.path.join(root, "__init__.py")) or "src" in root.split(os.sep)[-2:]
+    return (is_library and repository_of(root)) or root
 
 
 def digest(data: bytes) -> str:
@@ -42,6 +60,7 @@ class Project:
         self._overlays = overlays
         self._known = known or {}
         self._resolved: dict[tuple[str, str], str | None] = {}
+        self._imports: dict[str, list[list[str]]] = {}
         self._texts: dict[str, str] = {}
         self._qualifiers: dict[str, list[tuple[str, str]]] = {}
 
@@ -96,6 +115,14 @@ class Project:
         entry = self.entries.get(path) if self.is_indexed else None
         return entry[1] if entry else digest(self._read_or_empty(path))
 
+    def imports_of(self, path: str) -> list[list[str]]:
+        """The name, the module and the alias of each, as `scan_imports` gives them."""
+        if path not in self._imports:
+            self._imports[path] = [
+                each.split(" ") for each in (self.entries.get(path) or self._entry(path))[2].splitlines()
+            ]
+        return self._imports[path]
+
     @cached_property
     def _importers(self) -> dict[str, list[tuple[str, str]]]:
         """From the last part of each imported name, to the files that import it and how."""
@@ -121,7 +148,12 @@ class Project:
             return []
         above = [each for each in ancestors(folder) if is_within(each, os.path.dirname(self.root))]
         outside_packages = [each for each in above if not self._exists(os.path.join(each, "__init__.py"))]
-        return [*outside_packages, *(os.path.join(self.root, name) for name in _SOURCE_FOLDERS), self.root]
+        return [*outside_packages, *self._source_folders]
+
+    @cached_property
+    def _source_folders(self) -> list[str]:
+        found = (each for name in _SOURCE_FOLDERS for each in sorted(glob.glob(name, root_dir=self.root)) or [name])
+        return [os.path.normpath(os.path.join(self.root, each)) for each in found if "*" not in each]
 
     def _exists(self, path: str) -> bool:
         return path in self._overlays or os.path.isfile(path)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 from triton_ascend_lint.lint.findings import CheckResult, Finding, Severity
@@ -23,6 +23,12 @@ def closing(result: CheckResult, triaged: Triaged, places: Places, paint: Paint)
     yield from _stale(triaged)
     yield from map(visible, result.notices)
     shown = triaged.shown
+    if followed := {each.path for each in shown if each.path in result.followed}:
+        yield counted(
+            len(followed),
+            "{count} file with findings was brought in, as the given files launch or supply its kernels.",
+            "{count} files with findings were brought in, as the given files launch or supply their kernels.",
+        )
     files = counts.files(len(result.files))
     scope = words("{kernels} in {files}", kernels=counts.kernels(result.kernels), files=files)
     partly = sum(bool(each.unchecked) for file in result.by_file.values() for each in file.summaries)
@@ -34,7 +40,7 @@ def closing(result: CheckResult, triaged: Triaged, places: Places, paint: Paint)
         if triaged.accepted:
             found = words("{found} ({count} more in the baseline)", found=found, count=f"{triaged.accepted:,}")
         yield words("Checked {scope}: {found}.", scope=scope, found=found)
-        yield from _next_steps(shown, places, has_baseline=bool(triaged.accepted))
+        yield from _next_steps(shown, places, result.followed, has_baseline=bool(triaged.accepted))
     elif result.faults:
         yield words("Checked {scope}, but not everything could be checked.", scope=scope)
     elif result.kernels:
@@ -61,12 +67,12 @@ def _stale(triaged: Triaged) -> Iterator[str]:
             yield together("  ", words("... and {count} more", count=f"{len(entries) - _MANY_FAULTS:,}"))
 
 
-def _next_steps(shown: list[Finding], places: Places, has_baseline: bool) -> Iterator[str]:
+def _next_steps(shown: list[Finding], places: Places, followed: Container[str], has_baseline: bool) -> Iterator[str]:
     errors = [each for each in shown if each.severity is Severity.ERROR]
     if errors and len(shown) - len(errors) > _FEW:
         first = [location(each.path, places.span(each.path, each.span)) for each in errors[:_FEW]]
         yield words("Errors are at {places}", places=", ".join(first + ["..."] * (len(errors) > _FEW)))
-    safety = Counter(each.fix.safe for each in shown if each.fix)
+    safety = Counter(each.fix.safe for each in shown if each.fix and each.path not in followed)
     safe, unsafe = f"{safety[True]:,}", f"{safety[False]:,}"
     if safety[True] and safety[False]:
         yield words(

@@ -45,6 +45,7 @@ class Cache:
             rules=tuple(stored["rules"]),
             summaries=tuple(KernelSummary(*each) for each in from_data(stored["summaries"])),
             launched=tuple(map(tuple, stored["launched"])),
+            sources=tuple(stored["sources"]),
             plans=tuple({**each, "skipped": from_data(each["skipped"])} for each in stored["plans"]),
         )
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from triton_ascend_lint.config.reading import Configs, Overrides, Words
 from triton_ascend_lint.errors import UsageError, cannot_read, nearest, suggesting
 from triton_ascend_lint.lint.findings import CheckResult, FileResult
 from triton_ascend_lint.project.files import is_within, python_files
-from triton_ascend_lint.project.index import Project, default_root
+from triton_ascend_lint.project.index import Project, default_root, widened
 from triton_ascend_lint.project.prefilter import may_matter
 from triton_ascend_lint.run.cache import Cache, Store
 from triton_ascend_lint.run.disk_store import DiskStore
@@ -72,13 +73,22 @@ class Run:
         #: The files that the user asked for one by one. Those that a hook or an editor hands over do not count.
         self._named: dict[str, str] = {}
         self._roots: dict[str, str] = {}
+        self._widened = lru_cache(maxsize=None)(widened)
         self._projects: dict[str, Project] = {}
         self._caches: dict[str, Cache] = {}
 
-    def check(self, paths: list[str], force_exclude: bool, jobs: int | None, progress: Progress | None) -> CheckResult:
+    def check(
+        self,
+        paths: list[str],
+        force_exclude: bool,
+        jobs: int | None,
+        progress: Progress | None,
+        also: Sequence[str] = (),
+    ) -> CheckResult:
+        """`also` are more files, which nobody named."""
         results: dict[str, FileResult] = {}
         pending, reused = [], False
-        for path in self.files(paths, force_exclude):
+        for path in [*self.files(paths, force_exclude), *also]:
             try:
                 job = self.job(path)
             except OSError as error:
@@ -96,6 +106,7 @@ class Run:
         if pending or not reused:
             self._validate(pending, paths)
         for done, (job, result) in enumerate(self._run(pending, jobs), 1):
+            result = result._replace(sources=tuple(each[1] for each, _ in result.consulted if each[0] == "digest_of"))
             results[job.path] = result._replace(consulted=())
             if cache := self._caches.get(job.root):
                 cache.put(job, self._projects[job.root], result)
@@ -103,7 +114,7 @@ class Run:
                 progress(done, len(pending))
         for root, each in self._caches.items():
             each.save_index(self._projects[root])
-        return CheckResult(results, self._faults, self._notices)
+        return CheckResult(results, list(dict.fromkeys(self._faults)), self._notices)
 
     def files(self, paths: list[str], force_exclude: bool) -> list[str]:
         found: dict[str, None] = {}
@@ -123,12 +134,14 @@ class Run:
 
     def job(self, path: str) -> Job:
         """Raises `OSError`."""
-        settings, folder = self.configs.for_file(path), os.path.dirname(path)
-        if folder not in self._roots:
-            inside = settings.root is not None and is_within(path, settings.root)
-            self._roots[folder] = settings.root if settings.root and inside else default_root(path)
         python, unread = python_and_unread(path, self.read(path), path in self._named)
-        return Job(path, python, settings, self._roots[folder], unread)
+        return Job(path, python, self.configs.for_file(path), self.root_of(path), unread)
+
+    def root_of(self, path: str) -> str:
+        if (folder := os.path.dirname(path)) not in self._roots:
+            root = self.configs.for_folder(folder).root
+            self._roots[folder] = root if root and is_within(path, root) else self._widened(default_root(path))
+        return self._roots[folder]
 
     def read(self, path: str) -> bytes:
         return self._overlays[path] if path in self._overlays else read_bytes(path)

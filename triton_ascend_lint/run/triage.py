@@ -44,7 +44,7 @@ class Triage:
         new, stale = groups.pop(None, []), {}
         for baseline, findings in groups.items():
             assert baseline
-            comparison = baseline.compare(findings)
+            comparison = baseline.compare(findings, result)
             new += comparison.new
             if gone := sorted(each for each in comparison.unmatched if baseline.is_judged(each, result)):
                 stale[baseline.path] = gone

@@ -160,6 +160,14 @@ class Module:
         for match in _LAUNCH.finditer(self.code):
             yield self.chain_at(bisect_right(self._code_line_starts, match.start()))
 
+    def local_names_at(self, line: int) -> str:
+        """The parameters and variables of the functions around a line, with spaces between."""
+        return " ".join(self._local_names(each) for each in self.chain_at(line) if isinstance(each, ast.FunctionDef))
+
+    @remembered
+    def _local_names(self, function: ast.FunctionDef) -> str:
+        return " ".join(sorted({*(arg.arg for arg, _ in walk.parameters(function.args)), *self.bindings(function)}))
+
     def node_at(self, site: Site) -> ast.AST | None:
         """The node that a site was made from."""
         for statement in reversed(self.chain_at(site.line)):
