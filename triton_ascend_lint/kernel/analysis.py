@@ -23,6 +23,7 @@ from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.target.release import Release
 from triton_ascend_lint.target.ub_costs import RETILING_OPTIONS
+from triton_ascend_lint.words import words
 
 
 class Kernel(NamedTuple):
@@ -156,9 +157,13 @@ class Analysis:
                 m.note_name(arg.arg, arg, op.result, is_assignment=False)
             (ObservedInterpreter if self._record == "expressions" else Interpreter)(m).run(trace.kernel.body)
         except (GaveUpError, RecursionError) as error:
-            trace.gave_up = str(error) if isinstance(error, GaveUpError) else "its code is nested too deeply"
+            trace.gave_up = error.args[0] if isinstance(error, GaveUpError) else words("its code is nested too deeply")
             for op in (each for each in trace.ops if not hasattr(each, "result")):
-                op.name, op.kinds, op.result = "unknown", OPERATIONS["unknown"].kinds, unknown_value("analysis stopped")
+                op.name, op.kinds, op.result = (
+                    "unknown",
+                    OPERATIONS["unknown"].kinds,
+                    unknown_value(words("analysis stopped")),
+                )
         self._steps += m.steps
         with suppress(budget.ExhaustedError):
             self._complete(trace)

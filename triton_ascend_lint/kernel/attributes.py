@@ -22,6 +22,7 @@ from triton_ascend_lint.symbolic.arithmetic import product, select
 from triton_ascend_lint.symbolic.conditions import Cond, opaque, truth
 from triton_ascend_lint.symbolic.expr import atom, number
 from triton_ascend_lint.target import api, dtypes
+from triton_ascend_lint.words import words
 
 _serials = count()
 _NEVER_ASSUMED = dtypes.UNSUPPORTED | dtypes.FP8
@@ -69,7 +70,7 @@ def may_lack(owner: Value, name: str) -> bool:
 
 
 def _not_modelled(name: str) -> Value:
-    return unknown_value(f"the attribute `{name}` is not modelled")
+    return unknown_value(words("the attribute `{name}` is not modelled", name=name))
 
 
 def _of_dtype(reference: TypeRef, name: str) -> Value | None:

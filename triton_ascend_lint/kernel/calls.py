@@ -15,6 +15,7 @@ from triton_ascend_lint.symbolic.conditions import nonzero, opaque
 from triton_ascend_lint.symbolic.expr import atom
 from triton_ascend_lint.target import api
 from triton_ascend_lint.target.dtypes import FP32, INT32
+from triton_ascend_lint.words import words
 
 _OTHER_NAMES = {"to": "cast", "T": "trans", f"{api.EXTENSION}.dot": "extension.dot"}
 
@@ -61,8 +62,9 @@ def bind(m: Machine, name: str, called_as: str, arguments: Arguments, node: ast.
 def apply(m: Machine, op: Op) -> Value:
     if op.name != "unknown":
         return m.apply(op)
-    problem = "malformed" if op.label in OPERATIONS and OPERATIONS[op.label].is_function else "not modelled"
-    return m.finish(op, unknown_value(f"a call to `{op.label}` that is {problem}"))
+    if op.label in OPERATIONS and OPERATIONS[op.label].is_function:
+        return m.finish(op, unknown_value(words("a call to `{name}` that is malformed", name=op.label)))
+    return m.finish(op, unknown_value(words("a call to `{name}` that is not modelled", name=op.label)))
 
 
 def builtin(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
@@ -83,7 +85,10 @@ def builtin(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Valu
     if len(values) == 1 and (converted := _convert(name, values[0])):
         return converted
     return m.record(
-        "unknown", node, {"args": tuple_of(values)}, unknown_value(f"a call to `{name}` that is not modelled")
+        "unknown",
+        node,
+        {"args": tuple_of(values)},
+        unknown_value(words("a call to `{name}` that is not modelled", name=name)),
     )
 
 

@@ -17,6 +17,7 @@ from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.target.dtypes import NUMBER, DType
+from triton_ascend_lint.words import words
 
 _DTYPE_TESTS = ("dtype", "same dtype")
 
@@ -60,12 +61,12 @@ def differing_types(a: Value, b: Value, *, in_shape: bool = True) -> tuple[str, 
             return _rank_in_words(len(a.shape)), _rank_in_words(len(b.shape))
         first, second = ([extent.constant for extent in each] for each in (a.shape, b.shape))
         if None not in first and None not in second and first != second:
-            return f"of shape {first}", f"of shape {second}"
+            return words("of shape {shape}", shape=str(first)), words("of shape {shape}", shape=str(second))
     return _differing_dtypes(a, b)
 
 
 def _rank_in_words(rank: int) -> str:
-    return f"a {rank}-D tensor" if rank else "a scalar"
+    return words("a {rank}-D tensor", rank=rank) if rank else words("a scalar")
 
 
 def follows_unknown_dtype(op: Op) -> bool:

@@ -30,6 +30,7 @@ from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.walk import is_constexpr
 from triton_ascend_lint.target import api, dtypes
 from triton_ascend_lint.target.dtypes import FP32, INT32, INT64, NUMBER, DType
+from triton_ascend_lint.words import words
 
 #: For each parameter that a `# tal: dtype[...]` comment names, its dtypes.
 Declared = Mapping[str, frozenset[DType]]
@@ -149,7 +150,7 @@ class Entry:
         name = arg.arg
         if self._launch is None and self._usage.returns_value and name not in self._declared:
             if name not in self._usage.integers:
-                return unknown_value("an argument of a helper that is not called here")
+                return unknown_value(words("an argument of a helper that is not called here"))
             return Value(types.known(INT32), None)
         value = from_host(given, name in self._usage.integers).copy()
         value.constexpr, value.gate = False, None

@@ -25,6 +25,7 @@ from triton_ascend_lint.symbolic.facts import NO_FACTS
 from triton_ascend_lint.syntax.site import site_of
 from triton_ascend_lint.target.dtypes import BOOL
 from triton_ascend_lint.target.guesses import LIBDEVICES
+from triton_ascend_lint.words import words
 
 _UNSUPPORTED: dict[type, str] = {
     ast.Lambda: "lambda",
@@ -54,7 +55,7 @@ class Expressions:
             return evaluate(self, node)
         if type(node) in _UNSUPPORTED:
             self.m.suspect("unsupported", node, {}, _UNSUPPORTED[type(node)])
-        return unknown_value("an expression that is not modelled")
+        return unknown_value(words("an expression that is not modelled"))
 
     def condition(self, node: ast.expr, label: str = "") -> tuple[Cond, Op | None]:
         """A branch's test, folded where that is possible; and the `branch`, if it is surely taken at run time."""
@@ -128,7 +129,9 @@ class Expressions:
         indices = [None if isinstance(each, ast.Slice) else self.value(each) for each in parts]
         sliced = any(isinstance(each, ast.Slice) and (each.lower or each.upper or each.step) for each in parts)
         if sliced or not all(each is None or each.is_none for each in indices):
-            result = Value(value.types, None) if value.is_tensor else unknown_value("an item of something unknown")
+            result = (
+                Value(value.types, None) if value.is_tensor else unknown_value(words("an item of something unknown"))
+            )
             args = {"input": value, "index": tuple_of([each for each in indices if each])}
             return self.m.record("subscript", node, args, result)
         written = ",".join(":" if each is None else "None" for each in indices)
@@ -142,7 +145,7 @@ class Expressions:
                 return tuple_of(items[slice(*bounds)])
             if isinstance(bounds[0], int) and -len(items) <= bounds[0] < len(items):
                 return items[bounds[0]]
-        return unknown_value("an item at an index that is not constant")
+        return unknown_value(words("an item at an index that is not constant"))
 
     def _sequence(self, node: ast.Tuple | ast.List) -> Value:
         return self._bounded_tuple([value for value, _ in self._spread(node.elts)])
@@ -151,7 +154,7 @@ class Expressions:
     def _bounded_tuple(items: list[Value]) -> Value:
         nested = [inner for item in items for inner in item.items or ()]
         if not TUPLE_ITEMS.allows(len(items)) or any(inner.items is not None for inner in nested):
-            return unknown_value("a tuple that is too large or too deeply nested")
+            return unknown_value(words("a tuple that is too large or too deeply nested"))
         return tuple_of(items)
 
     def _spread(self, nodes: list[ast.expr]) -> list[tuple[Value, ast.expr]]:
@@ -175,7 +178,7 @@ class Expressions:
                 return self._bounded_tuple(list(a.items or b.items or ()) * count)
             if a.is_tensor or b.is_tensor:
                 self.m.suspect("tuple_operand", node, {"value": b if a.is_tensor else a})
-            return unknown_value("arithmetic on a tuple")
+            return unknown_value(words("arithmetic on a tuple"))
         wrapping.note_operator(self.m, node, a, b, sides)
         result = elementwise.binary(name, a, b)
         if (
@@ -332,7 +335,9 @@ class Expressions:
         given = tuple_of([*arguments.values(), *(value for value, _ in arguments.keywords.values())])
         if isinstance(target, host.External) and target.name.startswith(_FOREIGN):
             m.suspect("foreign_call", node, {"args": given}, target.name)
-        return m.record("unknown", node, {"args": given}, unknown_value("a call to a function that is not found"))
+        return m.record(
+            "unknown", node, {"args": given}, unknown_value(words("a call to a function that is not found"))
+        )
 
     def _operation(self, name: str, called_as: str, arguments: Arguments, node: ast.Call) -> Value:
         op = calls.bind(self.m, name, called_as, arguments, node)

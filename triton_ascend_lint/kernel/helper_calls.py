@@ -12,6 +12,7 @@ from triton_ascend_lint.kernel.values import literal, unknown_value
 from triton_ascend_lint.signature.globals import JitFunction
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.bindings import bind_arguments
+from triton_ascend_lint.words import words
 
 
 def bound(m: Machine, helper: JitFunction, arguments: Arguments, node: ast.expr) -> Names:
@@ -20,11 +21,13 @@ def bound(m: Machine, helper: JitFunction, arguments: Arguments, node: ast.expr)
     if misfit := _misfit(helper, arguments):
         args = {"helper": literal(helper.name), "detail": literal(misfit[1])}
         m.suspect("bad_call", node, args, misfit[0])
-        return {name: unknown_value("an argument is missing") for name in helper.parameters}
+        return {name: unknown_value(words("an argument is missing")) for name in helper.parameters}
     names = {}
     for name in helper.parameters:
         default = helper.defaults.get(name)
-        fallback = from_host(default) if default and name not in given else unknown_value("an argument is missing")
+        fallback = (
+            from_host(default) if default and name not in given else unknown_value(words("an argument is missing"))
+        )
         names[name] = given[name][0] if name in given else fallback
     return names
 
@@ -49,7 +52,7 @@ def is_followed_again(earlier: Op, call: Op) -> bool:
     if call.args.keys() != earlier.args.keys() or call.facts.conditions.keys() != earlier.facts.conditions.keys():
         return False
     if all(_compiles_alike(earlier.args[name], value) for name, value in call.args.items()):
-        raise GaveUpError(f"`{call.label}` calls itself without end")
+        raise GaveUpError(words("`{name}` calls itself without end", name=call.label))
     return True
 
 

@@ -28,6 +28,7 @@ from triton_ascend_lint.syntax.bindings import bound_names
 from triton_ascend_lint.syntax.site import site_of
 from triton_ascend_lint.syntax.sizes import Size
 from triton_ascend_lint.target.dtypes import INT32, INTEGERS
+from triton_ascend_lint.words import words
 
 # A longer or deeper `static_range` is followed as any other loop is, which loses nothing but the value of its variable.
 _UNROLLED_STEPS, _UNROLLED_DEPTH = 4, 2
@@ -97,7 +98,7 @@ class Interpreter(Expressions):
             for item in node.items:
                 self.value(item.context_expr)
                 if item.optional_vars:
-                    self._assign(item.optional_vars, unknown_value("what a `with` gives"))
+                    self._assign(item.optional_vars, unknown_value(words("what a `with` gives")))
             return self.run(node.body)
         elif isinstance(node, ast.Assert):
             test = self.value(node.test).as_cond()
@@ -108,7 +109,7 @@ class Interpreter(Expressions):
         elif type(node) in _UNSUPPORTED:
             m.suspect("unsupported", node, {}, _UNSUPPORTED[type(node)])
             for name in (name for each in walk.statements([node]) for name in bound_names(each)):
-                scoping.bind(m.frame.names, name, unknown_value("a statement that does not compile"))
+                scoping.bind(m.frame.names, name, unknown_value(words("a statement that does not compile")))
         # A `raise` stops the compile, so it marks a branch that is not meant to be taken.
         return not isinstance(node, ast.Raise)
 
@@ -136,7 +137,7 @@ class Interpreter(Expressions):
             if not fits and (value.items is not None or not value.types.reason) and not _is_starred(target):
                 self._unpack_short(target, value)
                 return
-            reason = value.types.reason if value.items is None and value.types.reason else "a tuple of another length"
+            reason = (value.items is None and value.types.reason) or words("a tuple of another length")
             for index, each in enumerate(target.elts):
                 self._assign(each, value.items[index] if fits and value.items else unknown_value(reason))
         elif isinstance(target, ast.Starred):
@@ -151,7 +152,9 @@ class Interpreter(Expressions):
             self.m.suspect("short_tuple", target, {"value": value})
         for index, each in enumerate(target.elts):
             if is_refused or index < len(value.parts):
-                self._assign(each, unknown_value("a tuple of another length") if is_refused else value.parts[index])
+                self._assign(
+                    each, unknown_value(words("a tuple of another length")) if is_refused else value.parts[index]
+                )
 
     def _hold_to(self, size: Size, value: Value, target: ast.Name) -> None:
         m = self.m
@@ -288,7 +291,7 @@ class Interpreter(Expressions):
                 arguments.keywords[n] for n in ("arg1", "arg2", "step") if n in arguments.keywords
             ]
         if kind not in OPERATIONS or Trait.LOOPS not in OPERATIONS[kind].kinds or not 1 <= len(given) <= 3:
-            kind, given = "unknown", [(unknown_value("a loop over something that is not a range", ()), node)]
+            kind, given = "unknown", [(unknown_value(words("a loop over something that is not a range"), ()), node)]
         for bound, written in given if kind == "static_range" else ():
             wrapping.note_static_bound(m, bound, written)
         names = ("stop",) if len(given) == 1 else ("start", "stop", "step")
@@ -325,7 +328,7 @@ class Interpreter(Expressions):
         helper = m.around.function(called)
         names = helper_calls.bound(m, helper, arguments, node)
         op = m.begin("call", node, dict(names), helper.name)
-        op.result = unknown_value("a helper that calls itself")
+        op.result = unknown_value(words("a helper that calls itself"))
         earlier = next((each for each in reversed(m.calls) if each.node is node), None)
         if len(m.calls) >= HELPER_DEPTH.size:
             self._bottomless.update(each.function for each in (*m.calls, op))
@@ -354,7 +357,7 @@ class Interpreter(Expressions):
 
     def _returned(self, returns: list[tuple[Facts, Value]], entry: Facts, node: ast.expr) -> Value:
         if not returns:
-            return unknown_value("a helper that does not compile for its arguments")
+            return unknown_value(words("a helper that does not compile for its arguments"))
         result = under(returns[-1][1], returns[-1][0])
         for facts, value in reversed(returns[:-1]):
             own = [each for each in facts.conditions if each not in entry.conditions]

@@ -12,6 +12,7 @@ from triton_ascend_lint.kernel.values import literal, tuple_of, unknown_value
 from triton_ascend_lint.signature import values as host
 from triton_ascend_lint.symbolic.conditions import less
 from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.words import words
 
 #: The builtins that every release gives a kernel.
 _BUILTINS = frozenset({"len", "list", "range", "float", "int", "isinstance", "getattr", "print", "min", "max"})
@@ -21,7 +22,7 @@ def global_value(m: Machine, node: ast.Name) -> Value:
     key = (m.frame.function, node.id)
     if key not in m.globals:
         found = m.around.read(m.frame.function.ref, node.id)
-        m.globals[key] = from_host(found) if found else unknown_value(f"`{node.id}` is not defined")
+        m.globals[key] = from_host(found) if found else unknown_value(words("`{name}` is not defined", name=node.id))
         if why := _fault(m, node.id, found):
             m.unreadable[key] = why
     if m.unreadable and (why := m.unreadable.get(key, "")) and not (why == "unbound" and _may_be_a_later_step(m)):

@@ -17,6 +17,7 @@ from triton_ascend_lint.signature.globals import Globals, JitFunction
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.syntax.site import site_of
+from triton_ascend_lint.words import words
 
 Names = dict[str, Value]
 Node = ast.expr | ast.stmt | ast.arg
@@ -79,7 +80,7 @@ class Machine:
         self.steps += 1
         if self.steps > budget.STEPS.size:
             budget.STEPS.cut()
-            raise GaveUpError(f"it takes more than the limit of {budget.STEPS.size:,} steps")
+            raise GaveUpError(words("it takes more than the limit of {limit} steps", limit=f"{budget.STEPS.size:,}"))
 
     def begin(self, name: str, node: Node, args: Names, label: str = "") -> Op:
         """Record an operation. `finish` or `apply` gives it its result."""

@@ -9,6 +9,7 @@ from triton_ascend_lint.kernel.types import TypeRef
 from triton_ascend_lint.symbolic.arithmetic import select
 from triton_ascend_lint.symbolic.conditions import Cond, all_of
 from triton_ascend_lint.symbolic.expr import ZERO, Expr
+from triton_ascend_lint.words import words
 
 
 def joined(test: Cond, a: Value, b: Value) -> Value:
@@ -26,7 +27,7 @@ def joined(test: Cond, a: Value, b: Value) -> Value:
             block = _either_block(test, a.pointer.block, b.pointer.block)
             result.pointer = Pointer(a.pointer.bases | b.pointer.bases, block)
         elif a.pointer or b.pointer:
-            result.types = types.unknown("a pointer in one branch only")
+            result.types = types.unknown(words("a pointer in one branch only"))
         if a.cond is not None and b.cond is not None:
             result.cond = _either_cond(test, a.cond, b.cond)
         elif a.expr is not None and b.expr is not None:

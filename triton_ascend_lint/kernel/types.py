@@ -14,6 +14,7 @@ from triton_ascend_lint.symbolic.conditions import Cond, among, opaque, truth
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.target import dtypes
 from triton_ascend_lint.target.dtypes import BF16, FP16, FP32, INT32, INT64, NUMBER, DType
+from triton_ascend_lint.words import words
 
 FLOAT_CHOICES = (FP16, BF16, FP32)
 INTEGER_CHOICES = (INT32, INT64, INT32)
@@ -113,7 +114,7 @@ def of_pointer(name: str, stated: frozenset[DType], free: frozenset[DType], choi
         by_choice = tuple(stated | {each if each in free else picks[-1]} for each in choices)
         return _made(by_choice, frozenset({name}), frozenset({name}))
     if not stated:
-        return unknown("the launch leaves its dtype open")
+        return unknown(words("the launch leaves its dtype open"))
     # Each stated dtype gets a choice of its own where it can, so that a test on it folds.
     rest = dtypes.in_order(stated - set(FLOAT_CHOICES))
     firsts = [
@@ -125,7 +126,9 @@ def of_pointer(name: str, stated: frozenset[DType], free: frozenset[DType], choi
 def _made(by_choice: tuple[frozenset[DType], ...], varies_with: frozenset[str], callers: frozenset[str]) -> Types:
     if by_choice[0] == by_choice[1] == by_choice[2]:
         return (
-            Types((by_choice[0],) * 3) if by_choice[0] else unknown("the operation does not compile for its operands")
+            Types((by_choice[0],) * 3)
+            if by_choice[0]
+            else unknown(words("the operation does not compile for its operands"))
         )
     return Types(by_choice, varies_with, callers)
 

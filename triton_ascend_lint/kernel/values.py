@@ -9,8 +9,9 @@ from triton_ascend_lint.symbolic.conditions import TRUE, Cond, truth
 from triton_ascend_lint.symbolic.expr import Expr, number
 from triton_ascend_lint.target import promotion
 from triton_ascend_lint.target.dtypes import BOOL, INT32, INTEGERS
+from triton_ascend_lint.words import words
 
-NOT_A_NUMBER = unknown("it is not a number or a tensor")
+NOT_A_NUMBER = unknown(words("it is not a number or a tensor"))
 
 
 def literal(value: object) -> Value:
@@ -58,4 +59,4 @@ def types_of(value: Value | None) -> Types:
     """A dtype that is given as an argument."""
     if value is not None and isinstance(value.denotes, TypeRef):
         return value.denotes.types
-    return unknown("a dtype that no launch shows")
+    return unknown(words("a dtype that no launch shows"))

@@ -31,6 +31,7 @@ from triton_ascend_lint.symbolic.ranges import NOT_NEGATIVE, UNBOUNDED, Range
 from triton_ascend_lint.target import promotion
 from triton_ascend_lint.target.dtypes import BOOL, FP32, INTEGERS, DType
 from triton_ascend_lint.target.ub_costs import Work
+from triton_ascend_lint.words import words
 
 Promotion = Callable[[bool, bool, DType, DType], DType | None]
 
@@ -118,7 +119,7 @@ def unary(name: str, value: Value) -> Value:
 
 def _of_two(op: Op) -> Value:
     if len(op.inputs) < 2:
-        return Value(types.unknown("an argument is missing"), None)
+        return Value(types.unknown(words("an argument is missing")), None)
     a, b = op.inputs[:2]
     if op.label == "keyword" or op.name.startswith("logical_"):
         return logical(operator_of(op), a, b)

@@ -14,6 +14,7 @@ from triton_ascend_lint.kernel.values import extents_of
 from triton_ascend_lint.symbolic.conditions import TRUE, Cond, all_of, less
 from triton_ascend_lint.symbolic.expr import lane
 from triton_ascend_lint.target import promotion
+from triton_ascend_lint.words import words
 
 
 def mask_of(access: Op) -> Cond:
@@ -38,7 +39,7 @@ def mask_of(access: Op) -> Cond:
 def _element(address: Value) -> Types:
     if address.pointer or address.types.reason:
         return address.types
-    return types.unknown("an address that is not traced to a pointer")
+    return types.unknown(words("an address that is not traced to a pointer"))
 
 
 def _accessed_shape(op: Op) -> Shape:
