@@ -10,12 +10,14 @@ from typing import NamedTuple
 from triton_ascend_lint.budget import NEARBY, PRODUCTS
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.queries.reach import leading_to
 from triton_ascend_lint.symbolic.examples import leaves
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.target.dtypes import INT32, INT64, NUMBER, integer_range
 
 _LARGEST = integer_range(INT32)[1]
 _NARROW = frozenset({INT32, NUMBER})
+_INDICES = _NARROW | {INT64}
 # Scaling by less than this, as in picking one of a pair, leaves an offset about as large as it was.
 _ROW_LENGTH = 16
 
@@ -29,12 +31,17 @@ class Wrap(NamedTuple):
 def wrapping_offsets(trace: Trace) -> Iterator[Wrap]:
     offsets = _Offsets(trace)
     for cast in trace.find("cast"):
-        source, after = cast.operand.op, cast.result.types.only
-        may_be_loaded_int64 = source is not None and source.name == "load" and INT64 in cast.operand.types.possible
+        after = cast.result.types.only
         if after == INT64 and (products := offsets.widened_late(cast)):
             yield Wrap(cast, products)
-        elif after == INT32 and may_be_loaded_int64 and (product := offsets.scalings.get(cast)):
+        elif after == INT32 and _may_be_loaded_int64(cast.operand) and (product := offsets.scalings.get(cast)):
             yield Wrap(cast, [product])
+
+
+def _may_be_loaded_int64(value: Value) -> bool:
+    """Also on one side of a branch."""
+    sources = leading_to([value], lambda op: op.inputs if op.name == "merge" else ())
+    return any(op.name == "load" and INT64 in op.result.types.possible for op in sources)
 
 
 class _Offsets:
@@ -104,10 +111,15 @@ def _makes_offsets(op: Op) -> bool:
 
 
 def _is_int32(op: Op) -> bool:
-    values = (op.result, *op.inputs)
-    return _makes_offsets(op) and all(
-        not each.pointer and each.types.within(_NARROW) for each in values if each.items is None
-    )
+    """Whether it makes an offset in int32, at least for one setting of the `constexpr` flags."""
+    if op.name == "merge":
+        return _is_narrow(op.result)
+    return _makes_offsets(op) and all(_is_narrow(each) for each in (op.result, *op.inputs) if each.items is None)
+
+
+def _is_narrow(value: Value) -> bool:
+    types = value.types
+    return not value.pointer and (types.within(_NARROW) or (types.within(_INDICES) and bool(types.stated & _NARROW)))
 
 
 def _undoes_division(index: Value, size: Value) -> bool:
