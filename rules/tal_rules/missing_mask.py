@@ -5,11 +5,12 @@
 The last tile of an axis is usually partial. A store without a mask then overwrites the next row or another tensor,
 and a load reads them; tests whose sizes fill the block show neither.
 
-Many accesses rightly have no mask, so tal needs evidence from the kernel, of one of three kinds:
+Many accesses rightly have no mask, so tal needs evidence from the kernel, of one of four kinds:
 
 - The same index is bounded at another access, or by a mask that is computed and never used.
-- The access covers one step of a loop, and nothing shows that the step divides the range. This is a hint when the range
-  is a constant or a product that no launch shows, since such sizes are usually chosen to divide.
+- The access covers one step of a `for` or a `while`, and nothing shows that the step divides the range. This is a hint
+  when the range is a constant or a product that no launch shows, since such sizes are usually chosen to divide.
+- A block pointer is checked only along an axis that its block spans whole, and not along the one that it moves on.
 - A store takes its addresses from a masked load, so that every padded lane writes to element 0.
 
 tal stays quiet when the sizes are known to divide (from constants, a launch, an assertion or a branch), on an index
@@ -58,6 +59,14 @@ def check(file: CheckedFile) -> Iterator[Report]:
         undefined = undefined_uses(trace) if found else {}
         covered = {use.op for load, uses in undefined.items() if skips_padding(load) for use in uses}
         for access, evidence, bound, may_divide in (each for each in found if each.access not in covered):
+            if evidence is access:
+                yield Report(
+                    access,
+                    fault("missing-mask", "this {op} checks the boundary of the wrong axis", op=called(access)),
+                    help=words("list in `boundary_check` the axis that the block moves along"),
+                    severity=Severity.HINT if may_divide else None,
+                )
+                continue
             if evidence.name == "loop":
                 message = fault(
                     "missing-mask", "this {op} has no mask for the last step of its loop", op=called(access)

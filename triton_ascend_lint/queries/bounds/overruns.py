@@ -23,6 +23,7 @@ from triton_ascend_lint.symbolic.proofs import divides, holds
 class Overrun(NamedTuple):
     access: Op
     #: The access or comparison that bounds the same index, or the loop whose last step is partial.
+    #: It is the access itself when that checks the wrong axis.
     evidence: Op
     #: The mask that is missing.
     bound: Cond
@@ -52,6 +53,7 @@ def overruns(trace: Trace) -> Iterator[Overrun]:
         if not found and twin_path(access) is None:
             found = [each for reach in reaches if (each := _partial_step(access, reach, bounds))]
             found = found or list(_scattered_padding(access, reaches) if reaches else ())
+        found = found or list(_wrong_axis(access, reaches))
         if found:
             first = min(found, key=lambda each: (each.may_divide, each.evidence.index, sorted(each.bound.axes)))
             yield first._replace(may_divide=first.may_divide or is_pruned)
@@ -158,6 +160,8 @@ def _is_made_from(mask: Value, limit: Expr, access: Op) -> bool:
 
 def _partial_step(access: Op, reach: _Reach, bounds: IndexBounds) -> Overrun | None:
     for loop in reversed(access.loops if reach.pivot.kind == "lane" else ()):
+        if loop.label == "while" and (found := _partial_while_step(access, reach, loop, bounds)):
+            return found
         variable = loop.result.expr.atom if loop.result.expr is not None else None
         if variable is None or variable.kind != "loop":
             continue
@@ -187,6 +191,56 @@ def _partial_step(access: Op, reach: _Reach, bounds: IndexBounds) -> Overrun | N
     return None
 
 
+def _partial_while_step(access: Op, reach: _Reach, loop: Op, bounds: IndexBounds) -> Overrun | None:
+    """`while start < n` or `while left > 0`, with a counter that moves by a tile."""
+    extent, own = reach.pivot.args[1], [op for op in loop.trace.find("branch", "carry") if op.loops[-1:] == (loop,)]
+    test = next((op.operand.cond for op in own if op.name == "branch" and op.node is loop.node), None)
+    for carry in (op for op in own if op.name == "carry" and test and test.kind == "lt" and not op.result.pointer):
+        head, first, update = carry.result.expr, carry.args["initial"].expr, carry.args.get("update")
+        if test is None or head is None or first is None or update is None or update.expr is None:
+            continue
+        counter, excess = (head - first).atom, test.args[0]
+        step = (update.expr - head) * excess.coefficient(counter) if counter else ZERO
+        if counter is None or not step.terms or step.divided_by(extent) is None:
+            continue
+        length = excess.coefficient(counter) * of_atom(counter) - excess
+        missing = less(excess + of_atom(reach.pivot), ZERO)
+        if not _advances_by(reach, step, loop) or (length.constant is None and _leaves_room(length, extent)):
+            continue
+        if not divides(extent, length, access.facts) and not holds(missing, access.facts):
+            is_chosen = "dim" not in kinds_in(length) and all(each.constexpr for each in _limits(loop, own, carry))
+            return Overrun(
+                access, loop, missing, is_chosen or bounds.is_tile_size(length) or _is_rounded(length, extent)
+            )
+    return None
+
+
+def _limits(loop: Op, own: list[Op], counter: Op) -> list[Value]:
+    """What the test of a `while` compares its counter with."""
+    tests = (op.operand.op for op in own if op.name == "branch" and op.node is loop.node)
+    return [
+        each for test in tests if test for each in test.inputs if each.op is not counter and each.constant != 0
+    ] or [counter.operand]
+
+
+def _wrong_axis(access: Op, reaches: list[_Reach]) -> Iterator[Overrun]:
+    """A block pointer is checked along an axis that its block spans whole, and not along the one that it moves on."""
+    pointer, checked = access.args["pointer"], access.given("boundary_check")
+    block = pointer.pointer.block if pointer.pointer and checked else None
+    if block is None or checked is None or not reaches:
+        return
+    axes = [each.constant for each in checked.parts]
+    indices, facts = indices_of(access), access.facts
+    inside = [less(index, size) for index, size in zip(indices, block.parent_shape, strict=True)]
+    if None in axes or not all(holds(each, facts) for axis, each in enumerate(inside) if axis in axes):
+        return
+    for axis, missing in enumerate(inside):
+        is_whole = divides(block.shape[axis], block.parent_shape[axis], facts)
+        moves = any(map(is_moving, block.offsets[axis].terms))
+        if axis not in axes and moves and not is_whole and not holds(missing, facts):
+            yield Overrun(access, access, missing)
+
+
 def _leaves_room(stop: Expr, extent: Expr) -> bool:
     if extent.constant is not None:
         return stop.offset <= 1 - extent.constant
@@ -210,9 +264,13 @@ def _position(value: Value, axis: int) -> Expr | None:
     return value.pointer.block.offsets[axis] if value.pointer and value.pointer.block else value.expr
 
 
+def _is_rounded(length: Expr, extent: Expr) -> bool:
+    """Whether it was rounded to the step, in a way that is not followed."""
+    return any(each.kind in ("cdiv", "floordiv", "mod") and each.args[1] == extent for each in length.atoms())
+
+
 def _may_divide(loop: Op, length: Expr, extent: Expr) -> bool:
-    if any(each.kind in ("cdiv", "floordiv", "mod") and each.args[1] == extent for each in length.atoms()):
-        # It was rounded to the step, in a way that is not followed.
+    if _is_rounded(length, extent):
         return True
     kinds = kinds_in(length)
     if not kinds or "dim" in kinds:
