@@ -1,4 +1,4 @@
-"""A `constexpr` parameter is fed a batch or token count, and the kernel never needs it as a constant.
+"""A `constexpr` parameter is fed a batch or token count.
 
 ## Why it matters
 
@@ -6,8 +6,12 @@ Triton compiles a kernel again for each new value of a `constexpr`. A count of r
 call, so a server keeps stopping to compile.
 
 A value counts as such when it comes from a tensor's first axis or element count, or when it is not fixed and its name
-says so. The rule is quiet on model dimensions, on weights, on block sizes and other rounded values, and on a parameter
-that sets a shape, a `static_range` or a branch.
+says so. Each core's share of a count is one too. Where the count sizes a tile or a `static_range` it must stay a
+constant, and the advice is a fixed size and a loop. In a kernel whose launches are not found, the parameter's name is
+the only evidence.
+
+The rule is quiet on model dimensions, on weights, on values that are capped or rounded to a power of two, and on a
+parameter that only a branch needs as a constant.
 
 ## Example
 
@@ -43,7 +47,8 @@ arithmetic on the value becomes 32-bit.
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trace, edits, fault, rule, words
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Site, edits, fault, rule, words
+from triton_ascend_lint.plugin.loops import counts_in_shapes, unlaunched_counts
 from triton_ascend_lint.plugin.queries import needless_constants
 
 
@@ -51,20 +56,47 @@ from triton_ascend_lint.plugin.queries import needless_constants
 def check(file: CheckedFile) -> Iterator[Report]:
     for kernel in file.kernels:
         for parameter, site in needless_constants(kernel.traces, kernel.launches):
-            yield _report(kernel.traces, parameter, Note(site, words("`{name}` is passed here", name=parameter.label)))
+            message = fault(
+                "constexpr-count",
+                "`{name}` is a `constexpr` but is fed a batch or token count,"
+                " so each new count compiles the kernel again",
+                name=parameter.label,
+            )
+            yield _needless(parameter, message, [_passed(parameter, site)])
+        for parameter in unlaunched_counts(kernel.traces):
+            message = fault(
+                "constexpr-count",
+                "`{name}` is a `constexpr` but is named as a batch or token count,"
+                " so each new count compiles the kernel again",
+                name=parameter.label,
+            )
+            yield _needless(parameter, message, [])
+        for parameter, site, sized in counts_in_shapes(kernel.traces, kernel.launches):
+            yield Report(
+                parameter.site,
+                fault(
+                    "count-in-shape",
+                    "`{name}` sizes a tile or an unrolled loop by a batch or token count,"
+                    " so each new count compiles the kernel again",
+                    name=parameter.label,
+                ),
+                help=words("use a fixed size, and loop over the count with `range` and a mask"),
+                notes=[_passed(parameter, site), Note(sized, words("it must be a constant here"))],
+                kernel=kernel.name,
+            )
 
 
-def _report(traces: list[Trace], parameter: Op, note: Note) -> Report:
+def _passed(parameter: Op, site: Site) -> Note:
+    return Note(site, words("`{name}` is passed here", name=parameter.label))
+
+
+def _needless(parameter: Op, message: str, notes: list[Note]) -> Report:
     name = parameter.label
     return Report(
         parameter.site,
-        fault(
-            "constexpr-count",
-            "`{name}` is a `constexpr` but is fed a batch or token count, so each new count compiles the kernel again",
-            name=name,
-        ),
+        message,
         help=words("make `{name}` an ordinary argument, and list it in `do_not_specialize`", name=name),
-        notes=[note],
+        notes=notes,
         fix=edits.remedy(edits.replace(parameter.site, name), safe=False),
-        kernel=traces[0].kernel_name,
+        kernel=parameter.trace.kernel_name,
     )

@@ -12,8 +12,8 @@ kernel with an atomic, inline assembly, a volatile load or a cache modifier, unl
 launch's file sets it, or through `all-blocks-parallel = true`.
 
 It is an error when the source fixes the grid, and a hint when only a large enough tensor breaks the limit. The rule is
-quiet for a grid that comes from code that tal cannot follow, and for the row count of a launch in a host loop, which
-may be a slice.
+quiet for a grid that comes from code that tal cannot follow, for one that caps an axis at the limit divided by the
+others, and for the row count of a launch in a host loop, which may be a slice.
 
 ## Example
 

@@ -1,3 +1,10 @@
-"""What loops and programs do to the values and addresses that they share."""
+"""Questions about what loops and programs repeat, and about the sizes that change from call to call."""
 
-__all__: list[str] = []
+from triton_ascend_lint.queries.constants import counts_in_shapes, unlaunched_counts
+from triton_ascend_lint.queries.tuning_keys import changing_keys
+
+__all__ = [
+    "changing_keys",
+    "counts_in_shapes",
+    "unlaunched_counts",
+]

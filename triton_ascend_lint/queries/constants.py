@@ -7,30 +7,59 @@ from collections.abc import Iterator
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.traits import Trait
-from triton_ascend_lint.queries.counts import varies_by_call
+from triton_ascend_lint.queries.counts import counted_by, is_named_as_share, is_named_per_call
 from triton_ascend_lint.signature.launch import Launch
 from triton_ascend_lint.syntax.site import Site
 
 
 def needless_constants(traces: list[Trace], launches: list[Launch]) -> Iterator[tuple[Op, Site]]:
     """The `constexpr` parameters of one kernel that get a new count at each call for nothing, and where they do."""
+    for name, site in _fed_counts(traces, launches):
+        if not any(_needing(each.parameters[name]) for each in traces):
+            yield traces[0].parameters[name], site
+
+
+def counts_in_shapes(traces: list[Trace], launches: list[Launch]) -> Iterator[tuple[Op, Site, Op]]:
+    """Those that get a new count at each call and size a tile or an unrolled loop with it, and that operation."""
+    for name, site in _fed_counts(traces, launches):
+        # An unrolled first axis is more often a stack of a few tensors, so the name must agree.
+        if not is_named_per_call(name) and not is_named_as_share(name):
+            continue
+        users = (op for trace in traces for op in _needing(trace.parameters[name]))
+        if sized := next((op for op in users if op.is_a("arange", "loop", Trait.CREATES, Trait.WINDOWS)), None):
+            yield traces[0].parameters[name], site, sized
+
+
+def unlaunched_counts(traces: list[Trace]) -> Iterator[Op]:
+    """In a kernel whose launches are not found, the needless `constexpr` parameters that are named as counts."""
+    if traces and not any(each.launch or each.is_of_helper or each.gave_up for each in traces):
+        for name, op in traces[0].parameters.items():
+            is_count = op.result.constexpr and is_named_per_call(name) and op.result.constant is None
+            if is_count and op.users and not any(_needing(each.parameters[name]) for each in traces):
+                yield op
+
+
+def _fed_counts(traces: list[Trace], launches: list[Launch]) -> Iterator[tuple[str, Site]]:
     launches = [each for each in launches if not each.incidental and not any(trace.gave_up for trace in traces)]
     for name in [each.name for each in launches[0].declared if each and each.is_constexpr] if launches else ():
-        launch = next((each for each in launches if varies_by_call(each, name)), None)
-        if launch and traces and not any(_is_needed(each.parameters[name]) for each in traces):
-            yield traces[0].parameters[name], launch.arguments[name].site or launch.site
+        launch = next((each for each in launches if counted_by(each, name)), None)
+        if launch and traces:
+            yield name, launch.arguments[name].site or launch.site
 
 
-def _is_needed(parameter: Op) -> bool:
+def _needing(parameter: Op) -> list[Op]:
+    """The operations that would not compile if it were no constant."""
     constants = {parameter, *(op for op in parameter.downstream(_is_constant) if _is_constant(op))}
-    for user in {user for op in constants for user in op.users}:
-        if user.label == "static_range":
-            return True
-        allowed = OPERATIONS[user.name].at_run_time
-        for name, value in user.args.items() if not user.is_a(Trait.FOLDS) else ():
-            if name not in allowed and any(each.op in constants for each in value.items or (value,)):
-                return True
-    return False
+    users = {user for op in constants for user in op.users}
+    return sorted((user for user in users if _needs(user, constants)), key=lambda op: op.index)
+
+
+def _needs(user: Op, constants: set[Op]) -> bool:
+    if user.label == "static_range":
+        return True
+    allowed = OPERATIONS[user.name].at_run_time
+    fixed = (value for name, value in user.args.items() if name not in allowed and not user.is_a(Trait.FOLDS))
+    return any(each.op in constants for value in fixed for each in value.parts)
 
 
 def _is_constant(op: Op) -> bool:

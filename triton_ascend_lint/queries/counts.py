@@ -2,33 +2,53 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+from typing import NamedTuple
+
 from triton_ascend_lint.signature.coerce import present
 from triton_ascend_lint.signature.launch import Launch
 from triton_ascend_lint.signature.values import Int, Opaque
 from triton_ascend_lint.symbolic.expr import Atom, Expr
-from triton_ascend_lint.target.guesses import COUNTS, PER_CALL, PER_MODEL, says
+from triton_ascend_lint.target.guesses import COUNTS, LENGTHS, PER_CALL, PER_MODEL, SHARES, SIZE_LETTERS, says
+
+_COARSE_STEP = 2048
 
 
-def varies_by_call(launch: Launch, parameter: str) -> bool:
+class Count(NamedTuple):
+    #: The tensor whose first axis or element count it follows; None when only a name says that it is a count.
+    tensor: Hashable
+
+
+def counted_by(launch: Launch, parameter: str) -> Count | None:
+    """What an argument follows, if it gets a new value with each batch."""
     passed = launch.arguments.get(parameter)
     value = present(passed.value) if passed else None
-    if not isinstance(value, (Int, Opaque)) or says(parameter, PER_MODEL):
-        return False
-    is_named = says(parameter, PER_CALL)
+    if not isinstance(value, (Int, Opaque)) or says(parameter, PER_MODEL - SHARES):
+        return None
+    is_named = is_named_per_call(parameter)
     if isinstance(value, Opaque):
-        return _is_count(value.label, is_named)
+        return Count(None) if _is_count(value.label, is_named) and not says(parameter, SHARES) else None
     if launch.facts.value(value.expr) is not None:
-        return False
+        return None
+    is_length = says(parameter, LENGTHS) and not says(parameter, SHARES)
     for each in _unrounded(value.expr):
         is_leading = each.kind == "dim" and each.args[1] in (0, None)
-        if _is_count(repr(each), is_leading or is_named):
-            return True
-    return False
+        if _is_count(repr(each), is_leading or is_named or (is_length and each.kind == "dim")):
+            return Count(each.args[0] if is_leading else None)
+    return None
+
+
+def is_named_as_share(parameter: str) -> bool:
+    return says(parameter, SHARES)
+
+
+def is_named_per_call(parameter: str) -> bool:
+    return _is_count(parameter, is_likely=False)
 
 
 def is_named_as_count(each: Atom) -> bool:
     """Whether the name of an unknown number says that it counts rows, tokens or elements."""
-    return _is_count(repr(each), says(repr(each), COUNTS))
+    return repr(each) in SIZE_LETTERS or _is_count(repr(each), says(repr(each), COUNTS))
 
 
 def _is_count(label: str, is_likely: bool) -> bool:
@@ -39,14 +59,33 @@ def _may_be_count(each: Atom) -> bool:
     return each.kind == "dim" and each.args[1] in (0, 1, None)
 
 
+def _is_fixed_or_capped(divisor: Expr) -> bool:
+    """`n // min(cores, n)` follows `n` as `n // cores` does."""
+    capped = divisor.atom
+    parts = capped.args if capped and capped.kind == "min" else (divisor,)
+    return any(not any(map(_may_be_count, each.atoms())) for each in parts)
+
+
+def _is_coarse(quotient: Atom) -> bool:
+    """Whether rows are counted in such large steps that few values come of it."""
+    total, divisor = quotient.args
+    is_of_elements = any(each.kind == "dim" and each.args[1] is None for each in total.atoms())
+    return (divisor.constant or 0) >= _COARSE_STEP and not is_of_elements
+
+
+def _is_inner(size: Expr) -> bool:
+    """A choice between a first axis and a later one is one model dimension in tensors of two ranks."""
+    return size.atom is not None and size.atom.kind == "dim" and size.atom.args[1] not in (0, None)
+
+
 def _unrounded(expr: Expr) -> list[Atom]:
     """The sizes that it follows closely. A cap or a power of two leaves it only a few values."""
     found = []
     for each in expr.factors():
         if each.kind in ("dim", "symbol"):
             found.append(each)
-        elif each.kind in ("cdiv", "floordiv") and not any(map(_may_be_count, each.args[1].atoms())):
+        elif each.kind in ("cdiv", "floordiv") and _is_fixed_or_capped(each.args[1]) and not _is_coarse(each):
             found += _unrounded(each.args[0])
-        elif each.kind in ("select", "max"):
+        elif each.kind in ("select", "max") and not any(map(_is_inner, each.args[-2:])):
             found += (atom for side in each.args[-2:] for atom in _unrounded(side))
     return found

@@ -46,13 +46,17 @@ def grid_excess(launch: Launch, limit: int, traces: Iterable[Trace]) -> Excess |
     if launch.is_in_loop:
         # It may run on a slice of the rows, whose length tal does not follow.
         sizes = [each for each in sizes if _is_inner(each)]
-    if not sizes:
+    if not sizes or any(_shares_out(limit, axis) for axis in grid):
         return None
     ends = (op.args["end"].op for trace in traces for op in trace.find("arange"))
     tile_lengths = {op.label for op in ends if op and op.name == "param"}
     passed = (as_expr(launch.arguments[name].value) for name in tile_lengths if name in launch.arguments)
     unknown = (each for each in passed if cases[0].bounds(each)[1] == math.inf and leaves(each, "symbol"))
     blocks = [each.atom for each in unknown if each.atom and each.atom not in sizes]
+    # What a tuner supplies from configs that tal cannot read.
+    divisors = (each.args[1].atom for axis in grid for each in leaves(axis, "cdiv") if launch.tuning.opaque)
+    supplied = tuple(f"[{name}]" for name in tile_lengths if name not in launch.arguments)
+    blocks += [each for each in divisors if each and each.kind == "symbol" and repr(each).endswith(supplied)]
     return _when_large(grid, sizes, cases[0].pinned(dict.fromkeys(blocks, _LONGEST_TILE)), limit)
 
 
@@ -84,6 +88,12 @@ def _when_large(grid: tuple[Expr, ...], sizes: list[Atom], facts: Facts, limit: 
                     most = math.prod(facts.bounds(each)[1] for each in grid)
                     return Excess(extents, spelled(chosen), int(most) if most < math.inf else None)
     return None
+
+
+def _shares_out(limit: int, axis: Expr) -> bool:
+    """Whether an axis is capped at `limit // others`, so that the product holds for as long as the others fit."""
+    quotients = (each.args for each in leaves(axis, "floordiv") if leaves(axis, "min"))
+    return any(limit // 2 <= (total.constant or 0) <= limit and others.constant is None for total, others in quotients)
 
 
 def _is_inner(size: Atom) -> bool:

@@ -11,11 +11,18 @@ def _table(words: str) -> frozenset[str]:
 
 # Matched against the words of a variable's name.
 #: A shape does not say which axis is the batch: sizes that change from call to call, and those that a model fixes.
-PER_CALL = _table("batch batches bsz token tokens seqlen seq seqs reqs requests")
+PER_CALL = _table("batch batches bsz token tokens seqlen seq seqs reqs requests task tasks jobs")
+#: A sequence length, as the name of a parameter only: in host code these also name a tensor and autograd's context.
+LENGTHS = _table("t ctx")
+#: A part of a size, which follows that size unless something rounds it.
+SHARES = _table("per block tile core cores programs")
 COUNTS = _table("len rows elements numel")
+#: Whole names that by custom are a tensor's size, and never a number of cores.
+SIZE_LETTERS = _table("B M N T NT")
 PER_MODEL = _table(
     "max stride per block tile chunk dim hidden head heads vocab expert experts channels features cols columns groups"
     " core cores programs width topk rank cache table weight weights bias gamma beta scale w spec speculative cos sin"
+    " splits layers classes"
 )
 #: `.to(x)` takes a device or a dtype, and `x` may be a parameter that no call shows.
 DEVICES = _table("dev device devices rank npu cuda cpu")
