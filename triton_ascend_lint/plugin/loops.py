@@ -1,10 +1,20 @@
 """Questions about what loops and programs repeat, and about the sizes that change from call to call."""
 
+from triton_ascend_lint.queries.aliasing import shared_strides
 from triton_ascend_lint.queries.constants import counts_in_shapes, unlaunched_counts
+from triton_ascend_lint.queries.empty_loops import empty_divisions
+from triton_ascend_lint.queries.leftovers import Left, leftovers
+from triton_ascend_lint.queries.overwrites import idle_axes, overwrites
 from triton_ascend_lint.queries.tuning_keys import changing_keys
 
 __all__ = [
+    "Left",
     "changing_keys",
     "counts_in_shapes",
+    "empty_divisions",
+    "idle_axes",
+    "leftovers",
+    "overwrites",
+    "shared_strides",
     "unlaunched_counts",
 ]

@@ -29,3 +29,15 @@ def most_lanes(value: Value, axes: Iterable[int], at: Op) -> float:
 def counts_lanes(value: Value) -> bool:
     """Whether lanes differ only by a multiple of their position, as in `start + tl.arange(0, B)`."""
     return value.expr is not None and all(each.kind == "lane" or not each.axes for each in value.expr.factors())
+
+
+def deals_out_jobs(loop: Op) -> bool:
+    """Whether programs take turns at its iterations, as in `range(tl.program_id(0), jobs, tl.num_programs(0))`."""
+    if loop.label in ("while", "unknown"):
+        return False
+    start, stop, step = (loop.args[name].as_expr() for name in ("start", "stop", "step"))
+    ids = [each for each in start.factors() if each.kind == "pid"]
+    if len(ids) != 1 or any(each.kind == "pid" for each in stop.atoms()) or step.constant in (1, -1):
+        return False
+    scale = start.coefficient(ids[0])
+    return step == scale * ids[0].args[1] or (scale.constant == 1 and step.constant is None)
