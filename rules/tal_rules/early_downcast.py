@@ -5,8 +5,11 @@
 The cast rounds to 8 or 11 bits and costs a conversion, and whatever follows inherits the error. The guide advises
 staying in fp32 between the load and the store.
 
-The rule stays quiet on a cast for `tl.dot` or for a store, and on one that only undoes an earlier widening. Some
-kernels round early on purpose, to match a reference bit for bit; suppress the hint there.
+A store narrows too. So the rule also reports a value that is stored, loaded back, corrected and stored again, and one
+that is narrowed on its way into an fp32 buffer.
+
+The rule stays quiet on a cast for `tl.dot` or for a 16-bit store, and on one that only undoes an earlier widening.
+Some kernels round early on purpose, to match a reference bit for bit; suppress the hint there.
 
 ## Example
 
@@ -49,12 +52,20 @@ from triton_ascend_lint.plugin import (
     words,
 )
 from triton_ascend_lint.plugin.dtypes import FP8, HALVES, INTEGERS, in_order
+from triton_ascend_lint.plugin.loops import read_backs
 from triton_ascend_lint.plugin.queries import following, leading_to, operator_of
 
 
 @rule("TAL107", "early-downcast", Severity.HINT)
 def check(file: CheckedFile) -> Iterator[Report]:
     for trace in file.traces:
+        for store, load in read_backs(trace):
+            yield Report(
+                load,
+                fault("read-back", "this loads back a value that a store may have rounded to 16 bits, to add to it"),
+                help=words("compute the whole value in fp32, and store it once"),
+                notes=[Note(store, words("fp32 is stored here"))],
+            )
         casts = [op for op in trace.find("cast") if _narrows(op)]
         if not casts:
             continue
@@ -107,7 +118,7 @@ def _first_uses(trace: Trace) -> dict[Op, Op]:
     factors = [each for op in trace.find("dot") for each in op.inputs[:2]]
     for_dot = leading_to(factors, lambda op: op.inputs if _stays_narrow(op) else ())
     uses: dict[Op, Op] = {}
-    for use in trace.find(Trait.ARITHMETIC, Trait.ADDS, Trait.MATH, "div", "cast"):
+    for use in trace.find(Trait.ARITHMETIC, Trait.ADDS, Trait.MATH, "div", "cast", "store"):
         if _described(use) and not (use in for_dot and _stays_narrow(use)):
             found = leading_to(use.inputs, lambda op: () if op in uses else _exact_operands(op))
             uses.update({op: use for op in found if op not in uses})
@@ -123,6 +134,8 @@ def _stays_narrow(op: Op) -> bool:
 def _described(use: Op) -> str:
     """What an operation does with a 16-bit operand; empty when this rule does not mind."""
     types = use.result.types
+    if use.name == "store":
+        return words("stored as fp32") if use.operand.types.only == "fp32" else ""
     if use.name != "cast":
         # A sum of fp16 has rules of its own.
         return "" if use.name in ("sum", "cumsum") and "fp16" in types.possible else words("used in arithmetic")

@@ -1,4 +1,4 @@
-"""A sum or product is carried round a loop in fp16 or bf16.
+"""A sum or product is carried round a loop, or built up in memory, in fp16 or bf16.
 
 ## Why it matters
 
@@ -8,6 +8,9 @@ tests pass.
 
 The rule also reports an accumulator that takes the dtype of a caller's tensor. It stays quiet on a running maximum or
 minimum, on a loop that runs at most once, and on additions that fill one lane in each iteration.
+
+A buffer is such an accumulator too, when `tl.atomic_add` sends it many terms for one element, or a loop loads, adds and
+stores at one address. That is a warning when the source states a 16-bit dtype, or a launch leaves it to the caller.
 
 ## Example
 
@@ -59,6 +62,7 @@ from triton_ascend_lint.plugin import (
     words,
 )
 from triton_ascend_lint.plugin.dtypes import HALVES, INTEGERS, in_order
+from triton_ascend_lint.plugin.loops import sums_in_memory
 from triton_ascend_lint.plugin.queries import following, is_picked_by_loop, leading_to, origins, runs_at_most_once
 
 
@@ -97,6 +101,45 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 notes=dtype_notes(initial, HALVES),
                 fix=fix and fix._replace(safe=False),
             )
+        for write in sums_in_memory(trace):
+            buffer = (trace.kernel_name, write.operand.pointer)
+            if buffer not in reported and (report := _in_memory(write)):
+                reported.add(buffer)
+                yield report
+
+
+def _in_memory(write: Op) -> Report | None:
+    buffer, term = write.inputs[0], write.given("val") or write.given("value")
+    if stated := in_order(buffer.types.stated & HALVES):
+        message = fault(
+            "narrow-buffer", "this adds into a buffer of {dtypes}, which rounds after every term", dtypes=either(stated)
+        )
+    elif term and _is_float_data(term) and _is_made_by_launch(write) and not _is_fp32_elsewhere(buffer, term):
+        message = fault(
+            "narrow-buffer",
+            "this sum is rounded after every term if {names} holds fp16 or bf16",
+            names=listed(sorted(buffer.types.callers)),
+        )
+    else:
+        return None
+    return Report(
+        write, message, words("add into an fp32 buffer, and narrow it once at the end"), dtype_notes(buffer, HALVES)
+    )
+
+
+def _is_float_data(term: Value) -> bool:
+    return term.constant is None and not term.types.possible & INTEGERS
+
+
+def _is_fp32_elsewhere(buffer: Value, term: Value) -> bool:
+    """Where one path makes an fp32 buffer for fp32 terms, a caller's tensor on the other only stands in for it."""
+    return "fp32" in buffer.types.stated and term.types.only == "fp32"
+
+
+def _is_made_by_launch(write: Op) -> bool:
+    """A buffer that only a caller sees is most often fp32 scratch space."""
+    launch, names = write.trace.launch, write.inputs[0].types.callers
+    return launch is not None and bool(names) and all(map(launch.passes_tensor, names))
 
 
 def _expects_another_dtype(step: Op, initial: Value) -> bool:

@@ -5,6 +5,7 @@ from triton_ascend_lint.queries.constants import counts_in_shapes, unlaunched_co
 from triton_ascend_lint.queries.empty_loops import empty_divisions
 from triton_ascend_lint.queries.leftovers import Left, leftovers
 from triton_ascend_lint.queries.overwrites import idle_axes, overwrites
+from triton_ascend_lint.queries.round_trips import read_backs, sums_in_memory
 from triton_ascend_lint.queries.tuning_keys import changing_keys
 
 __all__ = [
@@ -15,6 +16,8 @@ __all__ = [
     "idle_axes",
     "leftovers",
     "overwrites",
+    "read_backs",
     "shared_strides",
+    "sums_in_memory",
     "unlaunched_counts",
 ]
