@@ -2,6 +2,7 @@
 
 from triton_ascend_lint.queries.aliasing import shared_strides
 from triton_ascend_lint.queries.constants import counts_in_shapes, unlaunched_counts
+from triton_ascend_lint.queries.empty_inputs import zero_share
 from triton_ascend_lint.queries.empty_loops import empty_divisions
 from triton_ascend_lint.queries.leftovers import Left, leftovers
 from triton_ascend_lint.queries.overwrites import idle_axes, overwrites
@@ -20,4 +21,5 @@ __all__ = [
     "shared_strides",
     "sums_in_memory",
     "unlaunched_counts",
+    "zero_share",
 ]
