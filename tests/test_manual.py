@@ -31,7 +31,7 @@ def test_generated_files_are_current(path):
         ("api.md", verify.__all__),
         *(
             ("writing-a-rule.md", each.__all__)
-            for each in (plugin, plugin.dtypes, plugin.edits, lowering, plugin.padding, plugin.queries)
+            for each in (plugin, plugin.dtypes, plugin.edits, plugin.loops, lowering, plugin.padding, plugin.queries)
         ),
         ("writing-a-rule.md", [name for name, each in OPERATIONS.items() if not each.is_function]),
         ("configuration.md", KEYS),
