@@ -9,6 +9,8 @@ from triton_ascend_lint import check
 from triton_ascend_lint.lint import registry
 from triton_ascend_lint.report import text
 from triton_ascend_lint.report.rule_pages import level, page
+from triton_ascend_lint.run.places import Places
+from triton_ascend_lint.syntax.source import read_bytes
 
 REPOSITORY = Path(__file__).parent.parent.parent
 EXAMPLE = "examples/rms_norm.py"
@@ -36,10 +38,9 @@ def screenshot():
     before = os.getcwd()
     os.chdir(REPOSITORY)
     try:
-        lines = Path(EXAMPLE).read_text().split("\n")
         shown = [
             f"$ tal check {EXAMPLE}",
-            *text.full(check(EXAMPLE).findings, lambda _: lines, lambda role, words: f"\0{role}\1{words}\2"),
+            *text.full(check(EXAMPLE).findings, Places(read_bytes), lambda role, words: f"\0{role}\1{words}\2"),
         ]
     finally:
         os.chdir(before)
