@@ -41,6 +41,7 @@ def test_text_and_the_api_name_the_cell(tal, project):
     assert [(each["cell"], each["line"]) for each in tal("inspect", path, "--format", "json").json] == [(3, 3), (3, 4)]
     (found,) = check(path)
     assert (found.cell, tuple(found.span)) == (3, (5, 23, 5, 35)) and pickle.loads(pickle.dumps(found)) == found
+    assert {each.cell for each in found.notes} == {3, 4} and [each.cell for each in found.fix.edits] == [3]
 
 
 @pytest.mark.parametrize("save", WRITERS[:4])

@@ -28,6 +28,10 @@ class Edit(NamedTuple):
     span: Span
     text: str
 
+    @property
+    def cell(self) -> int | None:
+        return cell_of(self.span)
+
 
 class Fix(NamedTuple):
     #: Whether the edits can break neither a correct result nor the compile.
@@ -41,6 +45,10 @@ class Related(NamedTuple):
     path: str
     span: Span
     message: str
+
+    @property
+    def cell(self) -> int | None:
+        return cell_of(self.span)
 
 
 class Finding(NamedTuple):
