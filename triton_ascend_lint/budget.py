@@ -81,6 +81,9 @@ LOOK_BACK = 7
 PROOF_ATTEMPTS = 60
 #: Sizes at the host's thresholds that are tried for an overflow, smallest first.
 THRESHOLDS = 48
+#: Settings of flags and configs under which a witness is sought for one access, and values tried for its sizes.
+CASES = 8
+GUESSES = 300
 #: Operations that a fix or a certainty is followed through. Past them no fix is offered, and nothing is called sure.
 FAR = 400
 

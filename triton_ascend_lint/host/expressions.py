@@ -61,7 +61,7 @@ def _subscript_of(frame: Frame, value: HostValue, node: ast.Subscript) -> HostVa
         return frame.unknown(node)
     if isinstance(value, Tensor) or (isinstance(value, Opaque) and isinstance(node.slice, (ast.Slice, ast.Tuple))):
         tensor = as_tensor(value)
-        return Tensor(tensor.element, frame.key(node), label=tensor.label)
+        return Tensor(tensor.element, frame.key(node), label=tensor.label, is_cut=True)
     index = frame.value(node.slice)
     return library.core_count(constant_of(index)) or operators.item_of(value, index)
 

@@ -12,7 +12,16 @@ from triton_ascend_lint.budget import HOST_ITEMS
 from triton_ascend_lint.host import operators, torch_rules
 from triton_ascend_lint.host.objects import Function, Kernel, Partial, kernels_in
 from triton_ascend_lint.host.torch_rules import Place
-from triton_ascend_lint.signature.coerce import as_cond, as_element, as_expr, as_tensor, element_count, extent, present
+from triton_ascend_lint.signature.coerce import (
+    as_cond,
+    as_element,
+    as_expr,
+    as_tensor,
+    element_count,
+    extent,
+    present,
+    rank,
+)
 from triton_ascend_lint.signature.merge import join
 from triton_ascend_lint.signature.values import (
     NONE,
@@ -233,6 +242,8 @@ def attribute(value: HostValue, name: str) -> HostValue | None:
     tensor = as_tensor(value)
     if name == "device":
         return torch_rules.device(hash(value), f"{tensor.label}.device")
+    if name == "ndim":
+        return Int(rank(tensor))
     if name in ("dtype", "shape"):
         return tensor.element if name == "dtype" else torch_rules.shape_of(tensor)
     if name in ("T", "mT") or (name in ("data", "real") and isinstance(value, Tensor)):

@@ -138,7 +138,7 @@ def item_of(container: HostValue, index: HostValue) -> HostValue:
     if isinstance(container, Either):
         return join(container.test, item_of(container.first, index), item_of(container.second, index))
     if isinstance(container, (Tensor, Bool)):
-        return Tensor(as_tensor(container).element, key, label=as_tensor(container).label)
+        return Tensor(as_tensor(container).element, key, label=as_tensor(container).label, is_cut=True)
     if isinstance(container, Record) and container.fields.complete and isinstance(position, int):
         return item_of(sequence(value for _, value in container.fields.pairs), index)
     if isinstance(container, Shape):

@@ -20,6 +20,7 @@ from triton_ascend_lint.host.slicing import irrelevant_to_caller
 from triton_ascend_lint.host.statements import Running
 from triton_ascend_lint.host.tuning import tuning_of
 from triton_ascend_lint.project.index import Project
+from triton_ascend_lint.signature.coerce import Defaulted
 from triton_ascend_lint.signature.launch import Tuning
 from triton_ascend_lint.signature.merge import join_all
 from triton_ascend_lint.signature.sizes import Contradiction
@@ -163,11 +164,21 @@ class Program(Names):
         return [value for value in values if value is not None]
 
 
+def _negative_number(node: ast.expr | None) -> int:
+    """Zero for anything else."""
+    is_negated = isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub)
+    number = getattr(getattr(node, "operand", None), "value", None)
+    return -number if is_negated and isinstance(number, int) else 0
+
+
 def open_call(function: Function) -> Call:
     """A call whose arguments stand for whatever any caller passes."""
     signature, arguments = function.node.args, {}
     for arg, default in walk.parameters(signature):
-        key, annotation = hash((function, arg.arg)), walk.last_name(arg.annotation)
+        key: Hashable = hash((function, arg.arg))
+        annotation = walk.last_name(arg.annotation)
+        if negative := _negative_number(default):
+            key = Defaulted(key, negative)
         given = type(default.value).__name__ if isinstance(default, ast.Constant) else ""
         kind = "" if given == "NoneType" else annotation or (given if given != "int" else "")
         unknown = symbol(key, arg.arg)

@@ -9,7 +9,7 @@ from triton_ascend_lint.budget import HOST_ITEMS
 from triton_ascend_lint.host import expressions, operators
 from triton_ascend_lint.host.frame import AS_PASSED, Frame, Names
 from triton_ascend_lint.host.objects import Call, Function
-from triton_ascend_lint.signature.coerce import as_expr, present
+from triton_ascend_lint.signature.coerce import as_expr, present, rank
 from triton_ascend_lint.signature.merge import join, join_all, under
 from triton_ascend_lint.signature.values import (
     NONE,
@@ -25,7 +25,8 @@ from triton_ascend_lint.signature.values import (
     table,
 )
 from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES
-from triton_ascend_lint.symbolic.conditions import Cond, all_of, opaque
+from triton_ascend_lint.symbolic.conditions import Cond, all_of, equal, opaque
+from triton_ascend_lint.symbolic.expr import number
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.bindings import CALLED, MUTATED, bound_names
@@ -146,12 +147,14 @@ class Running(Frame):
 
     def _unpack(self, targets: list[ast.expr], value: HostValue) -> None:
         after_star = False
+        if isinstance(value, Shape) and not any(isinstance(each, ast.Starred) for each in targets):
+            self.facts = self.facts.assume(equal(rank(value.tensor), number(len(targets))))
         for index, target in enumerate(targets):
             if isinstance(target, ast.Starred):
                 after_star = True
                 self.assign(target.value, self.unknown(target))
             elif isinstance(value, Tensor):
-                self.assign(target, Tensor(value.element, self.key(target), label=value.label))
+                self.assign(target, Tensor(value.element, self.key(target), label=value.label, is_cut=True))
             else:
                 self.assign(target, operators.item_of(value, literal(index - len(targets) * after_star)))
 

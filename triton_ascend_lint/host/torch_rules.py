@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import NamedTuple
 
+from triton_ascend_lint.host import buffers
 from triton_ascend_lint.signature.coerce import (
     as_element,
     as_expr,
@@ -15,6 +16,8 @@ from triton_ascend_lint.signature.coerce import (
     element_count,
     extent,
     present,
+    rank,
+    stride,
 )
 from triton_ascend_lint.signature.values import (
     NONE,
@@ -104,10 +107,10 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class _DeviceKey:
-    of: int
+    of: Hashable
 
 
-def device(key: int, label: str) -> Opaque:
+def device(key: Hashable, label: str) -> Opaque:
     """A device, or a string that may name one."""
     return Opaque(_DeviceKey(key), label)
 
@@ -201,6 +204,7 @@ def call(name: str, args: list[HostValue], keywords: dict[str, HostValue], place
         result = _on_tensor(name, args, keywords, key, site)
     if not isinstance(result, Tensor):
         return result
+    result = buffers.placed(result, name, args, site)
     asked = keywords.get("dtype", NONE)
     if "**" in keywords and asked == NONE:
         return replace(result, element=callers(key))
@@ -350,13 +354,14 @@ def _measure(name: str, tensor: Tensor, axis: HostValue | None, key: int) -> Hos
         return Int(extent(tensor, position))
     if name == "element_size":
         return Int(_element_size(tensor.element))
-    if name in ("size", "dim", "data_ptr") or (name == "stride" and axis is not None):
+    if name == "dim":
+        return Int(rank(tensor))
+    if name == "stride" and isinstance(position := constant_of(axis), int):
+        return Int(stride(tensor, position))
+    if name in ("size", "data_ptr") or (name == "stride" and axis is not None):
         return Int(symbol(hash((name, tensor.key, axis)), f"{tensor.label}.{name}()"))
     if name == "stride" and tensor.shape is not None:
-        strides = (
-            symbol(hash((name, tensor.key, each)), f"{tensor.label}.stride()") for each in range(len(tensor.shape))
-        )
-        return sequence(tuple(map(Int, strides)))
+        return sequence(Int(stride(tensor, each)) for each in range(len(tensor.shape)))
     if name == "item":
         return Float(key) if tensor.element.options <= FLOATS else Opaque(key, f"{tensor.label}.item()")
     return None

@@ -16,6 +16,8 @@ class Block(NamedTuple):
     parent_shape: tuple[Expr, ...]
     offsets: tuple[Expr, ...]
     shape: tuple[Expr, ...]
+    #: Empty when they are not known.
+    strides: tuple[Expr, ...] = ()
 
 
 class Pointer(NamedTuple):

@@ -20,7 +20,7 @@ from triton_ascend_lint.signature import values as host
 from triton_ascend_lint.signature.globals import JitFunction
 from triton_ascend_lint.signature.sizes import sized
 from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES
-from triton_ascend_lint.symbolic.conditions import Cond, all_of, less, opaque
+from triton_ascend_lint.symbolic.conditions import Cond, all_of, any_of, less, opaque
 from triton_ascend_lint.symbolic.expr import atom
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.syntax import walk
@@ -203,6 +203,9 @@ class Interpreter(Expressions):
             m.frame.returns_at_run_time = True
         if len(ends) == 2:
             m.facts = facts
+            if len(m.frame.returns) > returned:
+                # What a `return` on either side has ruled out stays ruled out.
+                m.facts = facts.assume(any_of(all_of(_added(end, facts)) for _, end in ends))
             m.frame.names = self._joined(node, test, ends[0], ends[1])
         else:
             m.frame.names, m.facts = (ends[0][0].copy(), ends[0][1]) if ends else ({**sides[0], **sides[1]}, facts)
@@ -360,7 +363,7 @@ class Interpreter(Expressions):
             return unknown_value(words("a helper that does not compile for its arguments"))
         result = under(returns[-1][1], returns[-1][0])
         for facts, value in reversed(returns[:-1]):
-            own = [each for each in facts.conditions if each not in entry.conditions]
+            own = _added(facts, entry)
             test = all_of(own) if own else opaque("return", len(self.m.trace.ops))
             result = self.m.merge(node, test, under(value, facts), result)
         return result
@@ -377,6 +380,10 @@ class ObservedInterpreter(Interpreter):
 
     def observe(self, node: ast.expr, value: Value) -> None:
         self.m.note_name("", node, value, is_assignment=False)
+
+
+def _added(facts: Facts, before: Facts) -> list[Cond]:
+    return [each for each in facts.conditions if each not in before.conditions]
 
 
 def _is_starred(target: ast.Tuple | ast.List) -> bool:

@@ -12,6 +12,9 @@ from triton_ascend_lint.kernel.magnitudes import largest_index, range_of
 from triton_ascend_lint.kernel.ops.reductions import combined_operands, reduced_axes
 from triton_ascend_lint.kernel.ops.registry import operator_of
 from triton_ascend_lint.memo import remembered
+from triton_ascend_lint.queries.bounds.coverage import Omission, unwritten_results
+from triton_ascend_lint.queries.bounds.escapes import Escape, Way, escapes
+from triton_ascend_lint.queries.bounds.markers import marked_addresses
 from triton_ascend_lint.queries.bounds.overruns import overruns
 from triton_ascend_lint.queries.constants import needless_constants
 from triton_ascend_lint.queries.control import can_both_run, counts_lanes, most_lanes, runs_at_most_once
@@ -35,16 +38,20 @@ from triton_ascend_lint.target.api import (
 )
 
 __all__ = [
+    "Escape",
     "Ground",
     "LiveTile",
+    "Omission",
     "Rejection",
     "UbOverflow",
+    "Way",
     "can_both_run",
     "combined_operands",
     "compiled_ops",
     "config_parameters",
     "counts_lanes",
     "differing_types",
+    "escapes",
     "fails_to_compile",
     "following",
     "follows_unknown_dtype",
@@ -58,6 +65,7 @@ __all__ = [
     "lacks_keyword",
     "largest_index",
     "leading_to",
+    "marked_addresses",
     "matrix_overflows",
     "mismatch_of",
     "most_lanes",
@@ -78,6 +86,7 @@ __all__ = [
     "stated_dtype",
     "type_text",
     "ub_overflows",
+    "unwritten_results",
     "wrapping_offsets",
     "wrong_strides",
 ]

@@ -50,6 +50,27 @@ class SameDType(NamedTuple):
     subjects: frozenset[Hashable]
 
 
+class Rank(NamedTuple):
+    """The key of the symbol for a tensor's number of axes."""
+
+    tensor: Hashable
+
+
+class Stride(NamedTuple):
+    """The key of the symbol for one stride of a tensor."""
+
+    tensor: Hashable
+    axis: int
+    shape: tuple[Expr, ...] | None
+
+
+class Defaulted(NamedTuple):
+    """The key of the symbol for a parameter whose default is a negative number."""
+
+    parameter: Hashable
+    default: int
+
+
 def as_expr(value: HostValue) -> Expr:
     if isinstance(value, Int):
         return value.expr
@@ -178,6 +199,14 @@ def element_count(tensor: Tensor) -> Expr:
     if tensor.shape is not None:
         return product(tensor.shape)
     return atom("dim", tensor.key, None, f"{tensor.label}.numel()")
+
+
+def rank(tensor: Tensor) -> Expr:
+    return symbol(Rank(tensor.key), f"{tensor.label}.dim()")
+
+
+def stride(tensor: Tensor, axis: int) -> Expr:
+    return symbol(Stride(tensor.key, axis, tensor.shape), f"{tensor.label}.stride()")
 
 
 def as_extents(value: HostValue) -> tuple[Expr, ...] | None:

@@ -20,6 +20,8 @@ class Passed:
     value: HostValue
     #: Where it is written; None for a default, and for what `autotune` or `heuristics` supply.
     site: Site | None = field(default=None, compare=False)
+    #: Whether it is a blank buffer that the wrapper makes, hands to this launch alone, and returns.
+    is_result: bool = False
 
 
 @dataclass(unsafe_hash=True, slots=True)

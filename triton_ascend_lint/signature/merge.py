@@ -102,8 +102,9 @@ def _join_tensors(test: Cond, a: Tensor, b: Tensor) -> Tensor:
         free = a.element.free | b.element.free
         element = Element(frozenset() if free else element.stated, element.options if free else free, a.element.subject)
     if (a.key, a.shape) == (b.key, b.shape):
-        return replace(a, element=element)
+        allocation = a.allocation if a.allocation == b.allocation else None
+        return replace(a, element=element, allocation=allocation, is_cut=a.is_cut or b.is_cut)
     shape = None
     if a.shape is not None and b.shape is not None and len(a.shape) == len(b.shape):
         shape = tuple(select(test, x, y) for x, y in zip(a.shape, b.shape, strict=True))
-    return Tensor(element, hash((a.key, b.key)), shape, a.label)
+    return Tensor(element, hash((a.key, b.key)), shape, a.label, is_cut=a.is_cut or b.is_cut)

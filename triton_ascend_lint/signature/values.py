@@ -75,6 +75,17 @@ class Element(HostValue):
         return "|".join([*dtypes.in_order(self.stated), *["the caller's"] * bool(self.free)])
 
 
+@dataclass(unsafe_hash=True, slots=True)
+class Allocation:
+    """A buffer that host code makes."""
+
+    #: In elements.
+    size: Expr
+    #: Whether it holds whatever was there before, as that of `torch.empty` does.
+    is_blank: bool
+    site: Site = field(compare=False)
+
+
 @dataclass(unsafe_hash=True, repr=False)
 class Tensor(HostValue):
     element: Element
@@ -82,6 +93,13 @@ class Tensor(HostValue):
     key: Hashable
     shape: tuple[Expr, ...] | None = None
     label: str = field(default="tensor", compare=False)
+    #: The buffer that it is the whole of.
+    allocation: Allocation | None = None
+    #: Whether it is cut from another tensor, so that there may be elements before its first.
+    is_cut: bool = False
+
+    def __repr__(self) -> str:
+        return f"Tensor({self.element!r}, {self.shape!r}, {self.label!r})"
 
 
 @dataclass(unsafe_hash=True, repr=False)

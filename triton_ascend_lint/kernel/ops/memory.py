@@ -126,7 +126,8 @@ def _make_block_pointer(op: Op) -> Value:
     if parent is None or shape is None or offsets is None or not len(parent) == len(shape) == len(offsets):
         return Value(_element(base), None, pointer=base.pointer)
     bases = base.pointer.bases if base.pointer else frozenset()
-    return Value(_element(base), expr=base.expr, pointer=Pointer(bases, Block(parent, offsets, shape)))
+    strides = extents_of(op.args["strides"]) if "strides" in op.args else None
+    return Value(_element(base), expr=base.expr, pointer=Pointer(bases, Block(parent, offsets, shape, strides or ())))
 
 
 @operation(

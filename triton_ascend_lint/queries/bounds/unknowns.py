@@ -1,0 +1,163 @@
+"""Give the unknown sizes and flags of a launch values that its code allows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, reduce
+from itertools import count, islice, product
+from math import lcm
+from operator import or_
+
+from triton_ascend_lint import budget
+from triton_ascend_lint.queries.bounds.layouts import Layout, layouts
+from triton_ascend_lint.symbolic.concrete import Evaluation, Inputs, inputs_of
+from triton_ascend_lint.symbolic.conditions import Cond
+from triton_ascend_lint.symbolic.expr import Atom, Expr, Term
+
+#: One setting of the flags, dtypes and autotune configs.
+Case = Mapping[Hashable, Hashable]
+#: For a size and its place among the others, the values to try, best first.
+Style = Callable[[Atom, int], Sequence[int]]
+
+_PRIMES = (100_003, 10_007, 1009, 131, 37, 7, 3)
+_POWERS = tuple(1 << bits for bits in (20, 14, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0))
+_CORES = (40, 48, 20, 24, 32, 8)
+
+
+def odd(_: Atom, place: int) -> Sequence[int]:
+    """No tile divides these, and each is larger than the one before it."""
+    return [each + 210 * place * (each > 1000) for each in _PRIMES]
+
+
+def small(_: Atom, __: int) -> Sequence[int]:
+    return 1000, 100, 37
+
+
+def tiny(_: Atom, __: int) -> Sequence[int]:
+    return _POWERS[::-1]
+
+
+def huge(_: Atom, __: int) -> Sequence[int]:
+    return (1 << 60,)
+
+
+def fixed(*values: int) -> Style:
+    return lambda _, __: values
+
+
+def but(style: Style, sizes: Iterable[Atom], other: Style) -> Style:
+    chosen = frozenset(sizes)
+    return lambda size, place: (other if size in chosen else style)(size, place)
+
+
+class Example(Evaluation):
+    """A value for everything that is the same throughout one launch."""
+
+    def __init__(self, sizes: dict[Atom, int], case: Case, layout: Layout) -> None:
+        flags = {each: value for each, value in case.items() if isinstance(each, Atom) and isinstance(value, int)}
+        super().__init__({**flags, **sizes}, case)
+        self.sizes, self._layout = sizes, layout
+
+    def pinned(self, each: Atom, value: int) -> Example:
+        """The same, but that one thing which follows from the sizes has another value."""
+        return Example({**self.sizes, each: value}, self.chosen, self._layout)
+
+    def of_atom(self, each: Atom) -> int:
+        return self.value(self._layout[each]) if each in self._layout else super().of_atom(each)
+
+
+class Unknowns:
+    """Those of some terms, and of the conditions that say something of them. Other conditions are taken to be met."""
+
+    def __init__(self, terms: Iterable[Term | Expr], conditions: Sequence[Cond]) -> None:
+        self._terms = list(terms)
+        own = reduce(or_, map(inputs_of, self._terms), Inputs())
+        named = _named(own)
+        self._conditions = [each for each in conditions if not named.isdisjoint(_named(inputs_of(each)))]
+        self._inputs = reduce(or_, map(inputs_of, self._conditions), own)
+        self.layouts = layouts(self._inputs.numbers, conditions)
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        choices: dict[Hashable, list[Hashable]] = {}
+        for subject, value in sorted(self._inputs.tests, key=repr):
+            if subject not in self._inputs.numbers:
+                choices.setdefault(subject, []).append(value)
+        # What the conditions fix is settled first, so that it uses up none of the few cases.
+        for subject, values in choices.items():
+            choices[subject] = [each for each in values if self._allows({subject: each})]
+        every = (dict(zip(choices, values, strict=True)) for values in product(*choices.values()))
+        return list(islice(filter(self._allows, islice(every, budget.GUESSES)), budget.CASES))
+
+    def _allows(self, case: Case) -> bool:
+        example = Example({}, case, {})
+        return all(example.holds(each) is not False for each in self._conditions)
+
+    def sizes_in(self, term: Term | Expr, layout: Layout) -> frozenset[Atom]:
+        inputs = inputs_of(term)
+        found = inputs.numbers | self._inputs.numbers.intersection(each for each, _ in inputs.tests)
+        derived = (self.sizes_in(layout[each], layout) for each in found if each in layout)
+        return found.difference(layout).union(*derived)
+
+    def sizes(self, layout: Layout) -> list[Atom]:
+        return sorted(
+            {each for term in (*self._terms, *self._conditions) for each in self.sizes_in(term, layout)}, key=repr
+        )
+
+    @cached_property
+    def _constants(self) -> list[int]:
+        """The numbers that the code names, which are its tiles and the limits of its sizes."""
+        parts = [*self._terms, *self._conditions]
+        for part in parts:
+            inner = part.factors() if isinstance(part, Expr) else part.args
+            parts += [each for each in inner if isinstance(each, (Term, Expr))]
+        numbers = {abs(factor) for each in parts if isinstance(each, Expr) for factor in each.terms.values()}
+        numbers.update(
+            value for each in parts if isinstance(each, Atom) and each.kind == "tuned" for value in each.args[1]
+        )
+        return sorted((each for each in numbers if each > 1), reverse=True)
+
+    @cached_property
+    def round_styles(self) -> list[Style]:
+        """Sizes that every tile divides: equal, rising, falling, and those that the code itself names."""
+        whole = lcm(*self._constants, *_CORES) << 20
+        return [
+            fixed(whole, *_POWERS),
+            fixed(*_POWERS),
+            lambda _, place: (whole << 20 * place, *_POWERS[place:]),
+            lambda _, place: (1 << 20 * max(8 - place, 1), *_POWERS[max(8 - place, 0) :]),
+        ]
+
+    def example(self, style: Style, case: Case, layout: Layout) -> Example | None:
+        """None when no values were found that meet the conditions."""
+        sizes, tries = self.sizes(layout), count()
+        # Each condition is tested as soon as the last of its sizes has a value.
+        due: dict[Atom | None, list[Cond]] = {}
+        for each in self._conditions:
+            due.setdefault(max(self.sizes_in(each, layout), key=sizes.index, default=None), []).append(each)
+
+        def completed(values: dict[Atom, int]) -> Example | None:
+            if len(values) == len(sizes):
+                return Example(values, case, layout)
+            size = sizes[len(values)]
+            for value in self._candidates(size, style(size, len(values)), values):
+                if next(tries) > budget.GUESSES:
+                    break
+                trial = {**values, size: value}
+                example = Example(trial, case, layout) if size in due else None
+                is_allowed = not example or all(example.holds(each) is not False for each in due[size])
+                if is_allowed and (found := completed(trial)):
+                    return found
+            return None
+
+        budget.spend(len(sizes) + len(self._conditions))
+        return completed({})
+
+    def _candidates(self, size: Atom, preferred: Sequence[int], earlier: dict[Atom, int]) -> Iterator[int]:
+        yield from _CORES if size.kind == "cores" else preferred
+        near = (each + step for each in self._constants for step in (0, -1))
+        yield from dict.fromkeys([*earlier.values(), *_POWERS, *near, 0])
+
+
+def _named(inputs: Inputs) -> frozenset[Hashable]:
+    return inputs.numbers.union(subject for subject, _ in inputs.tests)

@@ -1,0 +1,138 @@
+"""Work expressions out for given values, which is much faster than asking `Facts` for their ranges."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from triton_ascend_lint.symbolic import ranges
+from triton_ascend_lint.symbolic.arithmetic import fold
+from triton_ascend_lint.symbolic.conditions import Cond
+from triton_ascend_lint.symbolic.expr import Atom, Expr, Term
+from triton_ascend_lint.symbolic.facts import CONFIG
+
+_INDICES = ("lane", "pid", "loop", "advance")
+_RISING = ("pow2", "bit_length", "sqrt", "ceil_sqrt")
+_COMPUTED = (
+    *_RISING,
+    "floordiv",
+    "cdiv",
+    "mod",
+    "min",
+    "max",
+    "select",
+    "tuned",
+    "and",
+    "or",
+    "xor",
+    "shl",
+    "shr",
+    "gcd",
+)
+
+
+class NoValueError(Exception):
+    """An expression needs something that was given no value."""
+
+
+class Inputs(NamedTuple):
+    """What an expression or a condition is worked out from."""
+
+    #: Lanes, program ids, loop variables and what loops have added.
+    indices: frozenset[Atom] = frozenset()
+    #: What the kernel has loaded, or computed in a way that is not followed.
+    data: frozenset[Atom] = frozenset()
+    #: The other unknowns that it computes with.
+    numbers: frozenset[Atom] = frozenset()
+    #: Each unknown that it only tests for equality, or subject of an `in`, with a value that makes a difference.
+    tests: frozenset[tuple[Hashable, Hashable]] = frozenset()
+
+    def __or__(self, other: Inputs) -> Inputs:
+        return Inputs(*(a | b for a, b in zip(self, other, strict=True)))  # type: ignore[arg-type]
+
+
+def _function(each: Atom) -> tuple[str, tuple[Expr, ...]]:
+    return (each.args[0], each.args[1:]) if each.kind == "apply" else (each.kind, each.args)
+
+
+@lru_cache(maxsize=8192)
+def inputs_of(term: Term | Expr) -> Inputs:
+    found = Inputs()
+    for part in term.factors() if isinstance(term, Expr) else term.args:
+        if isinstance(part, (Term, Expr)):
+            found |= inputs_of(part)
+    if isinstance(term, Cond):
+        if term.kind == "in":
+            subject, allowed, universe = term.args
+            return Inputs(tests=frozenset((subject, min(each, key=repr)) for each in (allowed, universe - allowed)))
+        if term.kind in ("eq", "ne"):
+            for sign in (1, -1):
+                if (tested := (term.args[0].varying * sign).atom) in found.numbers:
+                    equal = -sign * term.args[0].offset
+                    return Inputs(tests=frozenset({(tested, equal), (tested, int(not equal))}))
+    elif isinstance(term, Atom):
+        if term.kind in _INDICES:
+            return found | Inputs(indices=frozenset({term}))
+        if term.kind == "tuned":
+            values = term.args[1]
+            return Inputs(tests=frozenset((CONFIG, values.index(pick(values))) for pick in (min, max)))
+        if _function(term)[0] not in _COMPUTED:
+            is_data = term.kind == "data" or found.data or found.indices
+            return Inputs(data=frozenset({term})) if is_data else Inputs(numbers=frozenset({term}))
+    return found
+
+
+class Evaluation:
+    """`known` has the values of atoms, and gains those that are worked out. `chosen` has one for each subject."""
+
+    def __init__(self, known: dict[Atom, int], chosen: Mapping[Hashable, Hashable]) -> None:
+        self.known, self.chosen = known, chosen
+
+    def value(self, expr: Expr) -> int:
+        total, known = 0, self.known
+        for monomial, factor in expr.terms.items():
+            for each in monomial:
+                found = known.get(each)
+                if found is None:
+                    found = known[each] = self.of_atom(each)
+                factor *= found
+            total += factor
+        return total
+
+    def holds(self, cond: Cond) -> bool | None:
+        """None when that depends on something with no value."""
+        if cond.kind in ("and", "or"):
+            verdicts, decisive = [self.holds(each) for each in cond.args], cond.kind == "or"
+            return decisive if decisive in verdicts else None if None in verdicts else not decisive
+        if cond.kind == "in":
+            return self.chosen[cond.args[0]] in cond.args[1] if cond.args[0] in self.chosen else None
+        try:
+            value = self.value(cond.args[0])
+        except NoValueError:
+            return None
+        return value < 0 if cond.kind == "lt" else (value == 0) == (cond.kind == "eq")
+
+    def of_atom(self, each: Atom) -> int:
+        name, operands = _function(each)
+        if name == "select" and (verdict := self.holds(each.args[0])) is not None:
+            return self.value(operands[1 if verdict else 2])
+        if name == "tuned" and isinstance(config := self.chosen.get(CONFIG), int):
+            return int(each.args[1][config])
+        if name not in _COMPUTED or name in ("select", "tuned"):
+            raise NoValueError
+        a, *others = map(self.value, operands)
+        if name in _RISING:
+            return int(ranges.rising(name, (a, a))[0])
+        if name == "gcd":
+            return math.gcd(a, *others)
+        (b,) = others
+        if a < 0 < b and name in ("floordiv", "cdiv", "mod") and any(inputs_of(each)[:2]):
+            # It is a kernel's, and Triton rounds towards zero.
+            a += (b - 1) * (name == "cdiv")
+            return -(-a % b) if name == "mod" else -(-a // b) if a < 0 else a // b
+        result = fold(name + "imum" * (name in ("min", "max")), a, b)
+        if result is None:
+            raise NoValueError
+        return int(result)
