@@ -24,6 +24,9 @@ PER_MODEL = _table(
     " core cores programs width topk rank cache table weight weights bias gamma beta scale w spec speculative cos sin"
     " splits layers classes"
 )
+#: A parameter that holds the id which stands for "none", unless it is an id like any other, as a pad token is.
+MARKERS = _table("ignore ignored pad invalid sentinel")
+ORDINARY_IDS = _table("token")
 #: `.to(x)` takes a device or a dtype, and `x` may be a parameter that no call shows.
 DEVICES = _table("dev device devices rank npu cuda cpu")
 DTYPES = _table("type dtype")
