@@ -119,6 +119,12 @@ def test_time_runs_out_for_one_kernel_only_and_is_remembered_for_that_limit(comp
     assert compiled(ENDLESS + copy(), *flags, "9")[0]["status"] == "ok"
 
 
+def test_tals_own_words_are_translated_also_from_the_cache(tal, project):
+    project("k.py", HEADER + copy(65536))
+    first, again = (tal("compile", "k.py", "--python", PYTHON, "--language", "zh").out for _ in range(2))
+    assert "需要 262144 字节" in first and "需要 262144 字节" in again
+
+
 def working_in(folder):
     return [each for each in Path("/proc").glob("[0-9]*/cwd") if str(folder) in os.path.realpath(each)]
 

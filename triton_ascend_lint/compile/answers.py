@@ -7,6 +7,7 @@ from typing import Any
 
 from triton_ascend_lint.compile import ir
 from triton_ascend_lint.compile.request import Answer, Function, Slow
+from triton_ascend_lint.words import Words, words
 
 
 def answer_of(heard: dict[str, Any], logs: dict[str, str], functions: list[Function], timeout: float | None) -> Answer:
@@ -14,7 +15,7 @@ def answer_of(heard: dict[str, Any], logs: dict[str, str], functions: list[Funct
     if timeout is not None:
         return Answer(
             stage,
-            f"the compiler took more than {timeout:g} s; `--timeout` allows more",
+            words("the compiler took more than {seconds} s; `--timeout` allows more", seconds=f"{timeout:g}"),
             is_too_large=True,
             timed_out=True,
         )
@@ -33,12 +34,12 @@ def answer_of(heard: dict[str, Any], logs: dict[str, str], functions: list[Funct
     if failure is None:
         # The front end counts lines from the `def`.
         places = tuple((index, functions[index]["line"] + line) for index, line in heard.get("places", ()))
-        failure = ir.Failure(heard.get("error") or _crash(heard.get("exit") or status), places)
+        failure = ir.Failure(_error_in(heard), places)
     own = tuple((functions[index]["path"], line) for index, line in failure.places if line != functions[index]["line"])
     is_too_large = bool(failure.buffer) or "exceeds triton maximum tensor numel" in failure.message
     return Answer(
         stage,
-        " ".join(failure.message.split())[:500],
+        failure.message if isinstance(failure.message, Words) else " ".join(failure.message.split())[:500],
         own,
         failure.needed if failure.buffer == "ub" else None,
         (),
@@ -46,9 +47,15 @@ def answer_of(heard: dict[str, Any], logs: dict[str, str], functions: list[Funct
     )
 
 
-def _crash(status: int | None) -> str:
-    known = {-each: f" ({each.name})" for each in signal.Signals}
-    return f"the compiler crashed{known.get(status or 0, '')}"
+def _error_in(heard: dict[str, Any]) -> str:
+    if "missing" in heard:
+        return words("this release has no {name}", name=heard["missing"])
+    if "adapter_status" in heard:
+        return words("the adapter ended with status {status}", status=heard["adapter_status"])
+    if error := heard.get("error"):
+        return str(error)
+    name = {-each: each.name for each in signal.Signals}.get(heard.get("exit") or heard.get("back_end_status") or 0)
+    return words("the compiler crashed ({signal})", signal=name) if name else words("the compiler crashed")
 
 
 def _compiled(logs: dict[str, str], functions: list[Function]) -> Answer:

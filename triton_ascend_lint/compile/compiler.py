@@ -16,10 +16,11 @@ from typing import Any, NamedTuple
 
 from triton_ascend_lint.compile.answers import answer_of
 from triton_ascend_lint.compile.request import Answer, Attempt, Function
-from triton_ascend_lint.errors import UsageError
+from triton_ascend_lint.errors import UsageError, reason_of
 from triton_ascend_lint.target.api import has_option
 from triton_ascend_lint.target.platforms import Chip
 from triton_ascend_lint.target.release import RELEASES, Release, release_named
+from triton_ascend_lint.words import words
 
 REQUIREMENTS = ("triton-ascend==3.2.0", "ascendnpu-ir==1.2.0", "pybind11", "numpy<2.4")
 INSTALL = f"python3.11 -m venv .tal-compiler && .tal-compiler/bin/pip install {shlex.join(REQUIREMENTS)}"
@@ -124,19 +125,29 @@ class Compiler:
     def _identified(self) -> Identity:
         try:
             worker, said = (
-                self._started() if os.name == "posix" else (None, {"error": "the compiler runs only on Linux"})
+                self._started() if os.name == "posix" else (None, {"error": words("the compiler runs only on Linux")})
             )
         except OSError as error:
-            worker, said = None, {"error": error.strerror}
+            worker, said = None, {"error": reason_of(error)}
         if worker and "version" in said:
             self._idle.append(worker)
             identity = Identity(**said)
             if identity.is_ascend or (identity.release and identity.release.is_stock_front_end):
                 return identity
-            said = {"error": f"it has stock Triton {identity.version}, which stands in for no release that tal knows"}
+            said = {
+                "error": words(
+                    "it has stock Triton {version}, which stands in for no release that tal knows",
+                    version=identity.version,
+                )
+            }
         raise UsageError(
-            f"no usable compiler in {self._given} ({said.get('error', 'it is no Python that runs')}). This makes one, "
-            f"for `--python .tal-compiler/bin/python` or the config's `compiler-python`: {INSTALL}"
+            words(
+                "no usable compiler in {python} ({reason}). This makes one, "
+                "for `--python .tal-compiler/bin/python` or the config's `compiler-python`: {command}",
+                python=self._given,
+                reason=said.get("error", words("it is no Python that runs")),
+                command=INSTALL,
+            )
         )
 
     def _started(self) -> tuple[_Worker, dict[str, Any]]:
@@ -150,7 +161,7 @@ class Compiler:
         if unknown := [
             name for name in attempt["options"] if not any(has_option(name, each) for each in RELEASES.values())
         ]:
-            return Answer("frontend", f"KeyError: no release has the launch option `{unknown[0]}`")
+            return Answer("frontend", words("KeyError: no release has the launch option `{name}`", name=unknown[0]))
         with self._lock:
             worker = self._idle.pop() if self._idle else None
         worker = worker or self._started()[0]

@@ -8,6 +8,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from triton_ascend_lint.words import words
+
 #: The number of a lifted function and a line of its file, innermost first. Triton's own files are left out.
 Places = tuple[tuple[int, int], ...]
 
@@ -18,7 +20,11 @@ _OVERFLOW = re.compile(r"(\w+) overflow, requires (\d+) bits while (\d+) bits")
 _BUFFER = re.compile(r"pointer_cast\(([^)]*)\)[^:\n]*: memref<((?:\d+x)*)[a-z]+(\d+)\w*,[^\n]*?address_space<ub>")
 _ACCESS = re.compile(r"tt\.(load|store|atomic_rmw) ([^:{\n]*)([^\n]*)")
 _NOT_SCALAR = re.compile(r"hivm\.hir\.(?!copy|pointer_cast|set_flag|wait_flag|pipe_barrier)|space<gm>")
-_BUFFERS = {"ub": "the Unified Buffer", "cc": "the matrix unit's L0C buffer", "cbuf": "the matrix unit's L1 buffer"}
+_BUFFERS = {
+    "ub": words("the Unified Buffer"),
+    "cc": words("the matrix unit's L0C buffer"),
+    "cbuf": words("the matrix unit's L1 buffer"),
+}
 
 
 class Failure(NamedTuple):
@@ -48,8 +54,13 @@ def reached_the_end(log: str) -> bool:
 def failure_in(log: str) -> Failure | None:
     if overflow := _OVERFLOW.search(log):
         needed, room = int(overflow[2]) // 8, int(overflow[3]) // 8
-        name = _BUFFERS.get(overflow[1], f"the buffer {overflow[1]}")
-        message = f"{overflow[1]} overflow: it needs {needed} bytes of {name}, which has {room}"
+        message = words(
+            "{name} overflow: it needs {needed} bytes of {buffer}, which has {room}",
+            name=overflow[1],
+            needed=needed,
+            buffer=_BUFFERS.get(overflow[1]) or words("the buffer {name}", name=overflow[1]),
+            room=room,
+        )
         return Failure(message, (), overflow[1], needed)
     errors = sorted(_ERROR.findall(log), key=lambda each: each[1].startswith("Failed to run"))
     if errors:

@@ -12,6 +12,7 @@ from triton_ascend_lint.signature.coerce import as_cond
 from triton_ascend_lint.signature.globals import Globals, JitFunction
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.target import api, guesses
+from triton_ascend_lint.words import words
 
 _PACKAGES = ("triton", "math")
 #: The lifted `def` names its annotations and defaults by these, so that running it evaluates nothing of the user's.
@@ -72,7 +73,10 @@ class Lifter:
             # A library may look an operation up by its name, for whichever release there is.
             if isinstance(value, host.Handle) or not (homes := _homes(name)):
                 raise UnliftableError(
-                    f"it calls `{name}`, which is neither Triton's nor a `triton.jit` function that tal found"
+                    words(
+                        "it calls `{name}`, which is neither Triton's nor a `triton.jit` function that tal found",
+                        name=name,
+                    )
                 )
             return {"dotted": homes}
         return self.bound(name, value, guess)
@@ -107,7 +111,7 @@ class Lifter:
             return {"literal": guess.real(value)}
         if isinstance(value, (host.Bool, host.Opaque, host.External)):
             return {"literal": guess.holds(as_cond(value))}
-        raise UnliftableError(f"`{name}` is not a constant that tal can rebuild")
+        raise UnliftableError(words("`{name}` is not a constant that tal can rebuild", name=name))
 
 
 def _is_builtin(value: host.HostValue) -> bool:
@@ -150,7 +154,7 @@ def _text(function: JitFunction) -> str:
     if node.args.kwonlyargs:
         parameters.insert(len(parameters) - len(node.args.kwonlyargs), "*")
     if node.args.vararg or node.args.kwarg:
-        raise UnliftableError(f"`{function.name}` takes `*args` or `**kwargs`")
+        raise UnliftableError(words("`{name}` takes `*args` or `**kwargs`", name=function.name))
     first = node.body[0]
     line, column = first.lineno, source.span(first).column - 1
     head, *rest = source.lines[line - 1 : node.end_lineno]

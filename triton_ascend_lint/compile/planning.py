@@ -10,16 +10,18 @@ from triton_ascend_lint.compile.guessing import STYLES
 from triton_ascend_lint.compile.lifting import Lifter, UnliftableError
 from triton_ascend_lint.compile.request import Attempt, Case, Plan
 from triton_ascend_lint.compile.specialising import Specialiser
+from triton_ascend_lint.errors import message_in
 from triton_ascend_lint.kernel.analysis import Kernel
 from triton_ascend_lint.kernel.trace import Trace
 from triton_ascend_lint.lint.checked_file import CheckedFile
 from triton_ascend_lint.signature.globals import Globals
+from triton_ascend_lint.words import words
 
 
 def plans_of(file: CheckedFile, forced: Mapping[str, int]) -> tuple[Plan, ...]:
     """A file that could not be read gives one plan, which is skipped."""
     if file.around is None:
-        return tuple(_empty("", file.path, each.span.line, str(each.message)) for each in file.unreadable)
+        return tuple(_empty("", file.path, each.span.line, each.message) for each in file.unreadable)
     return tuple(_plan(each, file.around, forced) for each in file.kernels if each.traces and not each.is_helper)
 
 
@@ -43,9 +45,9 @@ def _plan(kernel: Kernel, around: Globals, forced: Mapping[str, int]) -> Plan:
                     (plan["stepped"] if specialiser.roles.is_stepped(name) else plan["whole"]).append(name)
         plan["functions"], plan["cases"] = lifter.functions, list(cases.values())
     except UnliftableError as error:
-        plan["skipped"] = str(error)
+        plan["skipped"] = message_in(error)
     except budget.ExhaustedError:
-        plan["skipped"] = "it is past the budget for analysing one kernel"
+        plan["skipped"] = words("it is past the budget for analysing one kernel")
     return plan
 
 

@@ -11,6 +11,7 @@ from triton_ascend_lint.compile.compiler import Compiler
 from triton_ascend_lint.compile.fitting import Sizes, fitted
 from triton_ascend_lint.compile.request import Answer, Attempt, Case, Plan, Slow
 from triton_ascend_lint.target.platforms import Chip
+from triton_ascend_lint.words import from_data, to_data, words
 
 
 class Store(Protocol):
@@ -64,7 +65,7 @@ class Session:
         first, *others = job.case["attempts"]
         options = first["options"]
         if not job.chip.simt and (options.get("force_simt_only") or options.get("compile_mode") == "simt_only"):
-            return Outcome(job, answer=Answer(message="it is launched in SIMT-only mode; try `--chip 910_95`"))
+            return Outcome(job, answer=Answer(message=words("it is launched in SIMT-only mode; try `--chip 910_95`")))
         outcome = Outcome(job, first, self._answer(job, first))
         for attempt in others if outcome.answer.stage else ():
             if attempt["is_small"] or not outcome.answer.is_too_large:
@@ -96,10 +97,10 @@ class Session:
         # That time ran out says nothing of a longer limit.
         late_key = f"{key} in {self._compiler.seconds} s"
         if stored := self._store.get(key) or self._store.get(late_key):
-            answer = Answer(*stored)
+            answer = Answer(*from_data(stored))
             return answer._replace(places=tuple(map(tuple, stored[2])), slow=tuple(Slow(*each) for each in answer.slow))
         answer = self._compiler.answer(functions, attempt, job.chip)
         # Whether memory runs out depends on what else the machine is doing.
         if "SIGKILL" not in answer.message and "MemoryError" not in answer.message:
-            self._store[late_key if answer.timed_out else key] = answer
+            self._store[late_key if answer.timed_out else key] = to_data(answer)
         return answer

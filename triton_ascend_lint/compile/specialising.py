@@ -30,6 +30,7 @@ from triton_ascend_lint.target.dtypes import (
     DType,
     in_order,
 )
+from triton_ascend_lint.words import words
 
 #: The length of an axis, by the number of axes that its tile has: as usual, and small.
 _LENGTHS = {1: (1024, 64), 2: (64, 16), 3: (16, 8)}
@@ -185,7 +186,7 @@ class Specialiser:
                 found["constants"][name] = {"literal": self._length(name, style)}
             return is_guess
         if isinstance(given, host.Items):
-            raise UnliftableError(f"the launch passes a tuple as `{name}`")
+            raise UnliftableError(words("the launch passes a tuple as `{name}`", name=name))
         known = self._facts.value(given.expr) if isinstance(given, host.Int) else None
         # The launcher passes an integer that equals 1 as a constant.
         if (

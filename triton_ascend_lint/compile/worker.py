@@ -33,7 +33,7 @@ _CONSTEXPR, _DEFAULT = "_tal_constexpr", "_tal_default_"
 
 
 class _Finished(BaseException):
-    """The back end has run. What follows it needs a device."""
+    """Holds what to say when the adapter has failed, or the back end has run. What follows that needs a device."""
 
 
 def _find(dotted: str) -> Any:
@@ -103,7 +103,7 @@ class Lifted:
             error = error.__cause__
         message = str(getattr(error, "error_message", None) or f"{type(error).__name__}: {error}")
         if (unbound := re.search(r"(\w+) is not defined", message)) and unbound[1] in self.missing:
-            message = f"this release has no {self.missing[unbound[1]]}"
+            return {"missing": self.missing[unbound[1]], "places": places}
         return {"error": message, "places": places}
 
 
@@ -219,9 +219,9 @@ def _run(folder: str, command: list[str], **options: Any) -> Any:
         flags = [each for each in (*dumps, *_WITH_LINES, "--mlir-print-ir-module-scope") if each not in command]
         ran = subprocess.run([*command, *flags], stdout=log, stderr=log, env=options.get("env"))
     if name == "backend":
-        raise _Finished(ran.returncode)
+        raise _Finished({"done": True, "back_end_status": ran.returncode})
     if ran.returncode:
-        raise RuntimeError(f"the adapter ended with status {ran.returncode}")
+        raise _Finished({"adapter_status": ran.returncode})
     return ran
 
 
@@ -235,7 +235,7 @@ def _in_fork(compiler: Compiler, request: dict[str, Any], say: Callable[[dict[st
         sys.stdout.flush()
         say({"done": True})
     except _Finished as finished:
-        say({"done": True, "back_end_status": finished.args[0]})
+        say(finished.args[0])
     except Exception as error:
         traceback.print_exc()
         say(lifted.explained(error) if lifted else {"error": f"{type(error).__name__}: {error}"})
