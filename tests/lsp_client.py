@@ -9,17 +9,18 @@ import sys
 import threading
 from pathlib import Path
 
-_PATIENCE_SECONDS = 120
+_PATIENCE_SECONDS = 60
+WATCHES_FILES = {"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}}}
 
 
 class Editor:
-    def __init__(self, capabilities=None, env=None):
+    def __init__(self, capabilities=None, env=None, **start):
         command = [sys.executable, "-m", "triton_ascend_lint", "server"]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env)
         self.texts, self.unclaimed = {}, []
         self._incoming, self._numbers = queue.Queue(), itertools.count(1)
         threading.Thread(target=self._read, daemon=True).start()
-        start = {"processId": None, "rootUri": Path.cwd().as_uri(), "capabilities": capabilities or {}}
+        start |= {"processId": None, "rootUri": Path.cwd().as_uri(), "capabilities": capabilities or {}}
         self.capabilities = self.request("initialize", start)["capabilities"]
         self.notify("initialized", {})
 
@@ -50,10 +51,16 @@ class Editor:
     def notify(self, method, params):
         self._send(method=method, params=params)
 
-    def request(self, method, params):
+    def begin(self, method, params):
         number = next(self._numbers)
         self._send(id=number, method=method, params=params)
-        answer = self.wait_for(lambda each: each.get("id") == number and "method" not in each)
+        return number
+
+    def answer(self, number):
+        return self.wait_for(lambda each: each.get("id") == number and "method" not in each)
+
+    def request(self, method, params):
+        answer = self.answer(self.begin(method, params))
         assert "error" not in answer, answer
         return answer["result"]
 

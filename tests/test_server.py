@@ -1,5 +1,6 @@
 """`tal server`, through a client over stdio and in real Neovim."""
 
+import os
 import random
 import shutil
 import subprocess
@@ -7,11 +8,18 @@ import sys
 from pathlib import Path
 
 import pytest
+from lsprotocol import types as lsp
 from pygls.workspace import PositionCodec
 
 from tests.command import LAUNCH, SAFELY_FIXABLE, SUM, WRONG
-from tests.lsp_client import Editor, uri
+from tests.lsp_client import WATCHES_FILES, Editor, uri
+from tests.marked import HEADER
+from triton_ascend_lint import check
+from triton_ascend_lint.lint.findings import Edit, Finding, Fix, Severity
+from triton_ascend_lint.lsp.fix_titles import title_of
 from triton_ascend_lint.lsp.positions import Positions
+from triton_ascend_lint.syntax.source import Source, Span
+from triton_ascend_lint.translation import translated
 
 EVERYWHERE = {"start": {"line": 0, "character": 0}, "end": {"line": 99, "character": 0}}
 WIDE_CHARACTERS = "\f" + WRONG.replace("    tl.store(", "    '中😀'; tl.store(").replace("    x = ", "    '😀'; x = ")
@@ -20,7 +28,7 @@ WIDE_CHARACTERS = "\f" + WRONG.replace("    tl.store(", "    '中😀'; tl.store
 @pytest.fixture
 def start(project):
     editors = []
-    yield lambda *arguments: editors.append(Editor(*arguments)) or editors[-1]
+    yield lambda *arguments, **options: editors.append(Editor(*arguments, **options)) or editors[-1]
     for each in editors:
         assert each.quit() == 0
 
@@ -34,7 +42,7 @@ def actions(editor, name, **context):
 
 
 def test_a_diagnostic_appears_and_each_action_clears_it(start):
-    editor = start()
+    editor = start(initializationOptions={"release": "3.2.0"})
     for text, title in [
         (WIDE_CHARACTERS, "Fix TAL101"),
         (WRONG.replace("\n", "\r\n"), "Suppress"),
@@ -61,8 +69,9 @@ def test_positions(start, encoding, column):
     )
 
 
-def test_a_launch_or_the_config_refreshes_an_open_kernel(start, project):
-    editor = start()
+@pytest.mark.parametrize("capabilities", [{}, WATCHES_FILES])
+def test_a_launch_or_the_config_refreshes_an_open_kernel(start, project, capabilities):
+    editor = start(capabilities)
     editor.type("k.py", SUM)
     assert codes(editor.diagnostics("k.py")) == ["TAL102"]
     editor.type("api.py", "from k import total" + LAUNCH)
@@ -90,7 +99,10 @@ def test_hover_and_inlay_hints(start):
     assert all(each in value for each in ("dtype: fp16", "128", "padding: ", "k.py:14 passes", r"\<img"))
     assert "UB on a2" in editor.ask("hover", "k.py", position={"line": 6, "character": 5})["contents"]["value"]
     assert editor.ask("hover", "k.py", position={"line": 0, "character": 0}) is None
-    assert [each["label"] for each in editor.ask("inlayHint", "k.py", range=EVERYWHERE)] == [": int32", ": fp16"]
+    assert [each["label"] for each in editor.ask("inlayHint", "k.py", range=EVERYWHERE)] == [
+        ": int32[128]",
+        ": fp16[128]",
+    ]
 
 
 def test_half_typed_code(start):
@@ -102,6 +114,103 @@ def test_half_typed_code(start):
     assert "TAL001" in codes(editor.ask("diagnostic", "k.py")["items"])
     editor.notify("textDocument/didClose", {"textDocument": {"uri": uri("k.py")}})
     editor.wait_for(lambda each: each.get("params", {}).get("diagnostics") == [])
+
+
+def test_the_other_kernels_keep_their_findings_and_hovers_while_a_line_is_half_typed(start):
+    editor, first = start(), HEADER + "@triton.jit\ndef first(x_ptr):\n    x = tl.load(x_ptr)\n\n\n"
+    editor.type("k.py", WRONG.replace(HEADER, first))
+    (before,) = editor.diagnostics("k.py")
+    editor.type("k.py", half_typed := WRONG.replace(HEADER, first.replace("(x_ptr)\n", "(x_ptr)\n    y = tl.exp(\n")))
+    broken, kept = editor.diagnostics("k.py")
+    line = kept["range"]["start"]["line"]
+    assert (broken["code"], kept["message"], line) == (
+        "TAL001",
+        before["message"],
+        before["range"]["start"]["line"] + 1,
+    )
+    assert "fp16" in editor.ask("hover", "k.py", position={"line": line - 1, "character": 4})["contents"]["value"]
+    editor.apply("k.py", actions(editor, "k.py")[0])
+    assert editor.texts["k.py"] == half_typed.replace("0.0)", "0.0).to(tl.float32)")
+    assert codes(editor.diagnostics("k.py")) == ["TAL001"]
+
+
+_WAITING_RULE = """import os, time
+from triton_ascend_lint.plugin import Severity, rule
+@rule("ORG001", "waits", Severity.HINT)
+def check(file):
+    while "wait" in file.module.source.text and not os.path.exists("go on"):
+        open("waiting", "w").close()
+        time.sleep(0.01)
+"""
+
+
+def test_requests_are_answered_and_cancelled_while_analysis_runs(start, project, tmp_path):
+    project("site/waits.py", _WAITING_RULE)
+    project("site/waits-1.dist-info/METADATA", "Name: waits\nVersion: 1\n")
+    project("site/waits-1.dist-info/entry_points.txt", "[tal.rules]\nwaits = waits\n")
+    editor = start(WATCHES_FILES, {**os.environ, "PYTHONPATH": str(tmp_path / "site")})
+    editor.type("k.py", WRONG)
+    editor.diagnostics("k.py")
+    editor.type("slow.py", SUM + "wait = 1\n")
+    while not (tmp_path / "waiting").exists():
+        assert editor.request("tal/rulePage", {"code": "TAL101"}).startswith("# TAL101")
+    number = editor.begin("textDocument/inlayHint", {"textDocument": {"uri": uri("slow.py")}, "range": EVERYWHERE})
+    editor.notify("$/cancelRequest", {"id": number})
+    assert editor.answer(number)["error"]["code"] == lsp.LSPErrorCodes.RequestCancelled
+    assert "fp16" in editor.ask("hover", "k.py", position={"line": 8, "character": 4})["contents"]["value"]
+    project("go on", "")
+    assert codes(editor.diagnostics("slow.py")) == ["TAL102"]
+
+
+@pytest.mark.parametrize(
+    ("locale", "config", "option", "is_chinese"),
+    [("zh-cn", "", None, True), ("zh-cn", "en", None, False), ("fr", "zh", "auto", True), ("en", "zh", "en", False)],
+)
+def test_the_option_outranks_the_config_and_that_the_locale(start, project, locale, config, option, is_chinese):
+    project("tal.toml", config and f'language = "{config}"')
+    editor = start(locale=locale, initializationOptions={"language": option})
+    editor.type("k.py", WRONG)
+    (found,) = editor.diagnostics("k.py")
+    (english,) = check("k.py", sources={"k.py": WRONG})
+    assert found["message"].startswith(translated(english.message, "zh" if is_chinese else "en"))
+    assert found["code"] == "TAL101"
+
+
+def test_the_options_and_requests_of_the_extension(start):
+    editor = start(initializationOptions={"chip": ["a3"], "release": "3.5", "ruleLink": "page:{code}"})
+    editor.type("k.py", WRONG)
+    assert editor.diagnostics("k.py")[0]["codeDescription"] == {"href": "page:TAL101"}
+    assert editor.request("tal/target", {"uri": uri("k.py")}) == {"chips": ["a3"], "releases": ["3.5"], "notice": ""}
+    kernels = [editor.request("tal/kernel", {"uri": uri("k.py"), "line": each}) for each in (5, 9, 13)]
+    assert kernels == [{"name": "total", "isHelper": False}] * 2 + [None]
+    wrong = start(initializationOptions={"chip": "a9"})
+    wrong.type("k.py", WRONG)
+    assert "unknown chip" in wrong.diagnostics("k.py")[0]["message"]
+    assert "unknown chip" in wrong.request("tal/target", {"uri": uri("k.py")})["problem"]
+
+
+def test_partial_changes():
+    def change(line, start, end, text):
+        return lsp.TextDocumentContentChangePartial(lsp.Range(lsp.Position(line, start), lsp.Position(line, end)), text)
+
+    changes = [change(1, 3, 4, "X\n"), change(0, 99, 99, "!"), change(9, 0, 0, "$")]
+    assert Positions("a\fb\r\n😀cde", PositionCodec()).after(changes).text == "a\fb!\r\n😀cX\ne$"
+
+
+@pytest.mark.parametrize(
+    ("edits", "title"),
+    [
+        ([(20, 20, ".to(tl.float32)")], "add `.to(tl.float32)` after `y = f(a + b, old=1)`"),
+        ([(7, 7, "("), (12, 12, ").to(t)")], "replace `a + b` with `(a + b).to(t)`"),
+        ([(12, 19, "")], "remove `old=1`"),
+        ([(19, 19, ", new=2")], "add `new=2`"),
+        ([(1, 2, "z"), (5, 6, "g"), (7, 8, "c")], "replace `y` with `z`; replace `f` with `g`; make 1 more change"),
+    ],
+)
+def test_a_title_says_what_its_fix_does(edits, title):
+    fix = Fix(True, tuple(Edit(Span(1, start, 1, end), text) for start, end, text in edits))
+    finding = Finding("k.py", Span(1, 1, 1, 2), "TAL101", "", Severity.ERROR, "", fix=fix)
+    assert title_of(finding, Source("k.py", "y = f(a + b, old=1)")) == f"Fix TAL101: {title}"
 
 
 def test_line_edits_give_the_new_text():

@@ -7,8 +7,6 @@ Linux only.
 """
 
 import argparse
-import gc
-import itertools
 import os
 import shutil
 import statistics
@@ -19,9 +17,8 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.lsp_client import Editor
 from tests.tools import corpus, generated
-from triton_ascend_lint.lsp.server import DEBOUNCE_SECONDS
+from tests.tools.typist import Typist
 
 TAL = [str(Path(sys.executable).with_name("tal"))]
 COLD = [*TAL, "check", "--no-cache", "--jobs", "1"]
@@ -82,13 +79,14 @@ def parse(*paths):
     return run(sys.executable, "-c", _PARSE, *paths)
 
 
-def compare(title, target, ours, reference, rounds, memory=None):
+def compare(title, target, ours, reference, rounds, memory=None, places=2):
     """`memory` turns the two costs into words."""
     pairs = [(ours(), reference()) for _ in range(rounds)]
     ratio = statistics.median(mine.seconds / theirs.seconds for mine, theirs in pairs)
     mine, theirs = (Cost(*map(statistics.median, zip(*side, strict=True))) for side in zip(*pairs, strict=True))
     extra = f"; {memory(mine, theirs)}" if memory else ""
-    print(f"| {title} | {target} | {ratio:.2f} ({mine.seconds:.2f} s / {theirs.seconds:.2f} s){extra} |", flush=True)
+    times = f"{mine.seconds:.{places}f} s / {theirs.seconds:.{places}f} s"
+    print(f"| {title} | {target} | {ratio:.2f} ({times}){extra} |", flush=True)
 
 
 def cold(rounds):
@@ -137,28 +135,24 @@ def hook(rounds):
 
 
 def editor(rounds):
-    import libcst
-
     path = min(LIGER.rglob("*.py"), key=lambda each: abs(each.read_bytes().count(b"\n") - 1000))
-    text, edits, client = path.read_text(encoding="utf-8"), itertools.count(), Editor()
-    client.type(str(path), text)
-    client.diagnostics(str(path))
+    typist = Typist(path)
+    name = f"{path.name} ({typist.lines:,} lines)"
 
-    def edit():
-        start = time.perf_counter()
-        client.type(str(path), text.replace("tl.program_id(0)", f"tl.program_id(0) + {next(edits)}", 1))
-        client.diagnostics(str(path))
-        return Cost(time.perf_counter() - start - DEBOUNCE_SECONDS, 0)
+    def measure(title, target, ours, clock, count):
+        compare(title, target, lambda: Cost(ours(), 0), lambda: Cost(typist.parse(clock), 0), count, places=3)
 
-    def parse_here():
-        gc.disable()
-        start = time.perf_counter()
-        libcst.parse_module(text)
-        gc.enable()
-        return Cost(time.perf_counter() - start, 0)
-
-    compare(f"An edit to {path.name} ({text.count(chr(10)):,} lines) / its parse", "2", edit, parse_here, rounds * 3)
-    client.quit()
+    measure(f"An edit to a kernel of {name} / its parse, in CPU time", "1", typist.edit, time.process_time, 50)
+    early = typist.megabytes()
+    for _ in range(950):
+        typist.edit(is_hurried=True)
+    late = typist.megabytes()
+    print(f"| Memory after 1,000 edits / after 50 | 1.3 | {late / early:.2f} ({late:.0f} MB / {early:.0f} MB) |")
+    measure("A hover while an edit is analysed / that parse", "1", typist.hover, time.perf_counter, rounds * 10)
+    measure(
+        "An edit to its host code / its parse, in CPU time", "none", typist.edit_host, time.process_time, rounds * 4
+    )
+    typist.client.quit()
 
 
 def jobs(rounds):

@@ -1,23 +1,17 @@
-"""One open file, as the protocol's requests see it."""
+"""One open file at one moment: the text that tal checks, and the editor's texts that it is made of."""
 
 from __future__ import annotations
 
 import os
-from functools import cached_property
+from bisect import bisect_right
+from typing import NamedTuple
 
 from lsprotocol import types as lsp
 from pygls import uris
-from pygls.workspace import PositionCodec
 
-from triton_ascend_lint.lint.findings import Finding, Related, Severity
-from triton_ascend_lint.lsp.buffers import Buffers
+from triton_ascend_lint.lint.findings import Edit
 from triton_ascend_lint.lsp.positions import Positions
-
-_SEVERITIES = {
-    Severity.ERROR: lsp.DiagnosticSeverity.Error,
-    Severity.WARNING: lsp.DiagnosticSeverity.Warning,
-    Severity.HINT: lsp.DiagnosticSeverity.Hint,
-}
+from triton_ascend_lint.syntax.source import Span
 
 
 def path_of(uri: str) -> str:
@@ -25,33 +19,43 @@ def path_of(uri: str) -> str:
     return os.path.abspath(uris.to_fs_path(uri) or uri.replace("/", "_"))
 
 
-class Document:
-    def __init__(self, uri: str, buffers: Buffers, codec: PositionCodec) -> None:
-        self.uri, self.path = uri, path_of(uri)
-        self.buffers = buffers
-        self._codec = codec
-        self._positions: dict[str, Positions] = {}
+class Part(NamedTuple):
+    """A whole file, or one cell of a notebook."""
 
-    def _positions_in(self, path: str) -> Positions:
-        if path not in self._positions:
-            self._positions[path] = Positions(self.buffers.text(path), self._codec)
-        return self._positions[path]
+    uri: str
+    positions: Positions
+    version: int | None = None
+    #: How many lines of the checked text come before it.
+    above: int = 0
 
-    @cached_property
-    def positions(self) -> Positions:
-        return self._positions_in(self.path)
+    def own(self, span: Span) -> Span:
+        return span._replace(line=span.line - self.above, end_line=span.end_line - self.above)
 
-    def diagnostic(self, finding: Finding) -> lsp.Diagnostic:
-        return lsp.Diagnostic(
-            range=self.positions.range(finding.span),
-            message=finding.message + (f"\nhelp: {finding.help}" if finding.help else ""),
-            severity=_SEVERITIES[finding.severity],
-            code=finding.code,
-            source="tal",
-            related_information=[self._related(each) for each in finding.notes] or None,
-        )
 
-    def _related(self, note: Related) -> lsp.DiagnosticRelatedInformation:
-        uri = self.uri if note.path == self.path else uris.from_fs_path(note.path) or self.uri
-        place = lsp.Location(uri, self._positions_in(note.path).range(note.span))
-        return lsp.DiagnosticRelatedInformation(place, note.message)
+class Document(NamedTuple):
+    path: str
+    text: str
+    #: There is at least one.
+    parts: tuple[Part, ...]
+    is_notebook: bool = False
+
+    def part_at(self, line: int) -> Part:
+        return self.parts[max(bisect_right(self.parts, line - 1, key=lambda each: each.above) - 1, 0)]
+
+    def part_named(self, uri: str) -> Part | None:
+        return next((each for each in self.parts if each.uri == uri), None)
+
+    def location(self, span: Span) -> lsp.Location:
+        part = self.part_at(span.line)
+        return lsp.Location(part.uri, part.positions.range(part.own(span)))
+
+    def changes(self, edits: tuple[Edit, ...]) -> lsp.WorkspaceEdit:
+        by_uri: dict[str, list[lsp.TextEdit]] = {}
+        for span, text in edits:
+            part = self.part_at(span.line)
+            by_uri.setdefault(part.uri, []).append(part.positions.edit(Edit(part.own(span), text)))
+        return lsp.WorkspaceEdit(by_uri)
+
+
+def plain_document(uri: str, positions: Positions, version: int | None = None) -> Document:
+    return Document(path_of(uri), positions.text, (Part(uri, positions, version),))

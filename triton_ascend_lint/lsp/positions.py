@@ -6,7 +6,9 @@ pygls also ends a line at a form feed, which neither Python nor the protocol doe
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from difflib import SequenceMatcher
+from itertools import accumulate, islice, takewhile
 
 from lsprotocol import types as lsp
 from pygls.workspace import PositionCodec
@@ -19,7 +21,9 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 
 class Positions:
     def __init__(self, text: str, codec: PositionCodec) -> None:
+        self.text = text
         self._lines = _LINE_END.split(text)
+        self.height = len(self._lines)
         self._codec = codec
         self._has_mark = text.startswith("\ufeff")
         first_end = _LINE_END.search(text)
@@ -30,6 +34,22 @@ class Positions:
             return self.position(len(self._lines), len(self._lines[-1]) + 1)
         before = self._lines[line - 1][: column - 1 + (line == 1 and self._has_mark)]
         return lsp.Position(line - 1, self._codec.client_num_units(before))
+
+    def after(self, changes: Iterable[lsp.TextDocumentContentChangeEvent]) -> Positions:
+        now = self
+        for each in changes:
+            text = each.text
+            if isinstance(each, lsp.TextDocumentContentChangePartial):
+                text = now.text[: now._offset(each.range.start)] + text + now.text[now._offset(each.range.end) :]
+            now = Positions(text, self._codec)
+        return now
+
+    def _offset(self, position: lsp.Position) -> int:
+        if position.line >= self.height:
+            return len(self.text)
+        start = next(islice(_LINE_END.finditer(self.text), position.line - 1, None)).end() if position.line else 0
+        ends = accumulate(map(self._codec.client_num_units, self._lines[position.line]))
+        return start + sum(1 for _ in takewhile(lambda each: each <= position.character, ends))
 
     def range(self, span: Span) -> lsp.Range:
         return lsp.Range(self.position(*span[:2]), self.position(*span[2:]))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import traceback
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -15,6 +15,8 @@ from triton_ascend_lint.fixes.combining import is_judged
 from triton_ascend_lint.fixes.trial import as_unsafe, tried
 from triton_ascend_lint.host.view import HostView
 from triton_ascend_lint.kernel.analysis import Analysis
+from triton_ascend_lint.kernel.entry import Declared
+from triton_ascend_lint.kernel.trace import Trace
 from triton_ascend_lint.lint import registry
 from triton_ascend_lint.lint.checked_file import CheckedFile
 from triton_ascend_lint.lint.collect import collect
@@ -25,19 +27,23 @@ from triton_ascend_lint.lint.rule import Rule
 from triton_ascend_lint.padding.flow import follow_padding
 from triton_ascend_lint.project.index import Project
 from triton_ascend_lint.project.prefilter import shows_kernels
+from triton_ascend_lint.run import interruption
 from triton_ascend_lint.run.job import Job
 from triton_ascend_lint.run.summaries import summaries_of
+from triton_ascend_lint.signature.globals import Globals, JitFunction
 from triton_ascend_lint.syntax.module import Module, load_module
 from triton_ascend_lint.syntax.source import Span, UnreadableError
-from triton_ascend_lint.words import fault
+from triton_ascend_lint.words import fault, words
 
 Consulted = dict[tuple[str, ...], Any]
+#: Each rule, with the severity that the config gives it.
+Rules = list[tuple[Rule, Severity | None]]
 # These judge what the other rules spent and which suppressions they used, so they run after them, in this order.
 _LAST_RULES = {"TAL003": 1, "TAL002": 2}
 
 
 @contextmanager
-def _deep_recursion() -> Iterator[None]:
+def deep_recursion() -> Iterator[None]:
     before = sys.getrecursionlimit()
     sys.setrecursionlimit(max(before, budget.NESTING.size))
     try:
@@ -46,8 +52,8 @@ def _deep_recursion() -> Iterator[None]:
         sys.setrecursionlimit(before)
 
 
-def rules_for(settings: Settings, path: str) -> list[tuple[Rule, Severity | None]]:
-    """The rules to run on a file, each with the severity that the config gives it. Raises `UsageError`."""
+def rules_for(settings: Settings, path: str) -> Rules:
+    """The rules to run on a file. Raises `UsageError`."""
     known, origin = registry.load(), settings.selections[0].origin if settings.selections else ""
     for _, selectors in settings.per_file_ignores:
         for selector in selectors:
@@ -65,15 +71,26 @@ def analyse(
     file = CheckedFile(job.path, job.settings.target)
     file.unreadable += map(Problem._make, job.unread)
     try:
-        with _deep_recursion(), budget.Ledger():
+        with deep_recursion(), budget.Ledger():
             return file, _fill(file, load_module(job.path, job.data), job.settings, project, record, only)
     except UnreadableError as error:
         problem = Problem(error.span, error.reason)
     except RecursionError:
         problem = Problem(Span(1, 1, 1, 2), fault("too-deep-to-analyse", "the code is nested too deeply to analyse"))
+    return unread(job, problem), {}
+
+
+def unread(job: Job, problem: Problem) -> CheckedFile:
     file = CheckedFile(job.path, job.settings.target)
     file.unreadable += [problem] if shows_kernels(job.path, job.data) else []
-    return file, {}
+    return file
+
+
+def declared_for(kernel: JitFunction, directives: Directives, settings: Settings) -> Declared:
+    return {
+        **{name: each.dtypes for name, each in directives.declarations.get(kernel.node, {}).items()},
+        **{name: frozenset({dtype}) for name, dtype in settings.dtypes if name in kernel.parameters},
+    }
 
 
 def _fill(
@@ -83,27 +100,39 @@ def _fill(
     file.module, file.patched = module, host.patched_names()
     file.directives = directives = Directives(module, [each.node for each in host.kernels], registry.load().codes)
     declared = {
-        kernel: {
-            **{name: each.dtypes for name, each in directives.declarations.get(kernel.node, {}).items()},
-            **{name: frozenset({dtype}) for name, dtype in settings.dtypes if name in kernel.parameters},
-        }
+        kernel: declared_for(kernel, directives, settings)
         for number, kernel in enumerate(host.kernels)
         if only is None or number in only
     }
-    analysis = Analysis(host, settings.target.releases, follow_padding, record)
-    for each in analysis.run(declared):
+    for each in Analysis(host, settings.target.releases, complete_trace, record).run(declared):
         file.add(each)
-    recording = Analysis(host, settings.target.releases, follow_padding, "names")
-    file.interpret_again = lambda kernel, launch: recording.again(kernel, launch, declared[kernel.function])
-    file.around = host
-    if only is not None:
+    allow_more_traces(file, host, directives, settings)
+    if only is None:
+        add_host_code(file, host, settings, record)
+    else:
         file.launches = [each for kernel in file.kernels for each in kernel.launches if each.site.path == file.path]
-        return host.consulted
-    file.config_calls, file.interpret_foreign = host.config_calls(), analysis.of_foreign
+    return host.consulted
+
+
+def complete_trace(trace: Trace) -> None:
+    interruption.allow()
+    follow_padding(trace)
+
+
+def allow_more_traces(file: CheckedFile, around: Globals, directives: Directives, settings: Settings) -> None:
+    analysis = Analysis(around, settings.target.releases, complete_trace, "names")
+    file.interpret_again = lambda kernel, launch: analysis.again(
+        kernel, launch, declared_for(kernel.function, directives, settings)
+    )
+    file.around = around
+
+
+def add_host_code(file: CheckedFile, host: HostView, settings: Settings, record: str) -> None:
+    file.interpret_foreign = Analysis(host, settings.target.releases, complete_trace, record).of_foreign
+    file.config_calls = host.config_calls()
     launches = host.launches_here()
     file.launches = [each for each in launches if each.kernel.path == file.path or settings.covers(each.kernel.path)]
     file.contradictions, file.cuda_uses = host.contradictions(), host.cuda_uses
-    return host.consulted
 
 
 def check_file(job: Job, project: Project) -> FileResult:
@@ -112,45 +141,55 @@ def check_file(job: Job, project: Project) -> FileResult:
     try:
         file, consulted = analyse(job, project, "expressions" if visitors else "")
     except Exception as error:
-        return FileResult(faults=(_fault("the check", job.path, error),))
+        return FileResult(faults=(_fault(words("the check"), job.path, error),))
     file.visitors = visitors
-    findings: list[Finding] = []
-    faults = []
-    for rule in _in_order(rules):
-        try:
-            with _deep_recursion():
-                findings += list(collect(rule, file, _reports(rule, file)))
-        except (Exception, SystemExit) as error:
-            faults.append(_fault(f"the rule {rule.code} ({rule.name})", job.path, error))
-    completed = () if file.unreadable else tuple(rule.code for rule, _ in rules)
-    result = FileResult((), len(file.kernels), tuple(faults), (), completed)
+    result = judged(file, rules, reports_of)
+    findings = list(result.findings)
     try:
-        with _deep_recursion():
+        with deep_recursion():
             result = _with_task(result, file, job.settings)
             if job.settings.task == "check" and any(each.fix and each.fix.safe for each in findings):
                 findings = tried(file, job.data, findings, _Reanalyser(job, project, rules, consulted))
     except Exception as error:
         findings = list(map(as_unsafe, findings))
-        result = result._replace(faults=(*faults, _fault("the check", job.path, error)))
-    levels = {rule.code: level for rule, level in rules}
-    findings = [each._replace(severity=levels[each.code] or each.severity) for each in findings]
-    result = result._replace(findings=tuple(sorted(findings, key=lambda each: each.order)))
+        result = result._replace(faults=(*result.faults, _fault(words("the check"), job.path, error)))
+    result = graded(result._replace(findings=tuple(findings)), rules)
     # Leaving this to the garbage collector takes a third of a large run's time, and twice the memory.
     for trace in file.traces:
         trace.discard()
     return result._replace(consulted=tuple(consulted.items()))
 
 
-def _in_order(rules: list[tuple[Rule, Severity | None]]) -> list[Rule]:
+def judged(file: CheckedFile, rules: Rules, reports: Callable[[Rule, CheckedFile], list[Report]]) -> FileResult:
+    """What the rules find, each with its own severity and its fix untried."""
+    findings: list[Finding] = []
+    faults = []
+    for rule in _in_order(rules):
+        try:
+            with deep_recursion():
+                findings += list(collect(rule, file, reports(rule, file)))
+        except (Exception, SystemExit) as error:
+            what = words("the rule {code} ({name})", code=rule.code, name=rule.name)
+            faults.append(_fault(what, file.path, error))
+    completed = () if file.unreadable else tuple(rule.code for rule, _ in rules)
+    return FileResult(tuple(findings), len(file.kernels), tuple(faults), (), completed)
+
+
+def graded(result: FileResult, rules: Rules) -> FileResult:
+    """With the severities of the config, and in order."""
+    levels = {rule.code: level for rule, level in rules}
+    findings = [each._replace(severity=levels[each.code] or each.severity) for each in result.findings]
+    return result._replace(findings=tuple(sorted(findings, key=lambda each: each.order)))
+
+
+def _in_order(rules: Rules) -> list[Rule]:
     return sorted((rule for rule, _ in rules), key=lambda each: _LAST_RULES.get(each.code, 0))
 
 
 class _Reanalyser:
     """Implements `Analyser`. A fix must not add what a rule would report, even one that this run leaves out."""
 
-    def __init__(
-        self, job: Job, project: Project, rules: list[tuple[Rule, Severity | None]], consulted: Consulted
-    ) -> None:
+    def __init__(self, job: Job, project: Project, rules: Rules, consulted: Consulted) -> None:
         self._job, self._project, self._consulted = job, project, consulted
         selected = _in_order(rules)
         others = [each for each in registry.load().rules if each.default and each.code not in _LAST_RULES]
@@ -166,7 +205,7 @@ class _Reanalyser:
         for rule in (each for each in self._rules if codes is None or each.code in codes):
             # A rule that fails has been reported for that, or was not asked for. It must not stop every fix.
             with suppress(Exception, SystemExit):
-                found += list(collect(rule, file, _reports(rule, file)))
+                found += list(collect(rule, file, reports_of(rule, file)))
         return found
 
 
@@ -179,8 +218,9 @@ def _with_task(result: FileResult, file: CheckedFile, settings: Settings) -> Fil
     return result._replace(summaries=summaries_of(file, settings.task == "status"), launched=launched)
 
 
-def _reports(rule: Rule, file: CheckedFile) -> list[Report]:
+def reports_of(rule: Rule, file: CheckedFile) -> list[Report]:
     """A rule that uses up its budget on one kernel keeps what it has found, and runs again on the others."""
+    interruption.allow()
     found: list[Report] = []
     every = file.traces
     for kernel in file.kernels:
@@ -204,8 +244,8 @@ def _reports(rule: Rule, file: CheckedFile) -> list[Report]:
 
 def _fault(what: str, path: str, error: BaseException) -> str:
     if isinstance(error, MemoryError):
-        return f"{what} ran out of memory on {path}; try `--jobs 1`, or exclude the file"
-    return f"{what} failed on {path}: {_describe(error)}"
+        return words("{what} ran out of memory on {path}; try `--jobs 1`, or exclude the file", what=what, path=path)
+    return words("{what} failed on {path}: {error}", what=what, path=path, error=_describe(error))
 
 
 def _describe(error: BaseException) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from triton_ascend_lint.kernel.geometry import Shape
@@ -90,12 +92,17 @@ def inspect(run: Run, path: str) -> Inspection:
     """Raises `OSError` and `UsageError`."""
     job = run.job(path)
     file, _ = analyse(job, run.project(job.root), "names")
-    visits: dict[Span, list[Named]] = {}
     kernels: dict[Span, list[Trace]] = {}
     for trace in file.traces:
         kernels.setdefault(trace.kernel.module.name_site(trace.kernel.node).span, []).append(trace)
-        for named in trace.names:
-            if named.site.source.path == path:
-                line, column, *_ = named.site.span
-                visits.setdefault(Span(line, column, line, column + len(named.name)), []).append(named)
-    return Inspection([Inferred(*each) for each in sorted(visits.items())], kernels, file.target, file.unreadable)
+    return Inspection(names_in(file.traces, path, range(sys.maxsize)), kernels, file.target, file.unreadable)
+
+
+def names_in(traces: Iterable[Trace], path: str, lines: range) -> list[Inferred]:
+    """The names on some lines of a file, in source order."""
+    visits: dict[Span, list[Named]] = {}
+    for named in (each for trace in traces for each in trace.names if each.site.line in lines):
+        if named.name and named.site.source.path == path:
+            line, column, *_ = named.site.span
+            visits.setdefault(Span(line, column, line, column + len(named.name)), []).append(named)
+    return [Inferred(*each) for each in sorted(visits.items())]
