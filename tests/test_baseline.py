@@ -95,6 +95,14 @@ def test_what_counts_as_a_renaming(old, new, expected):
     assert is_renamed(old, new, "a b long") is expected
 
 
+def test_an_entry_survives_a_new_nearest_rule(tal, project, baseline):
+    project("k.py", CLEAN + "# tal: ignore[TAL999]\n")
+    tal(*WRITE)
+    text, changed = re.subn(r"did you mean `TAL\d+`", "did you mean `TAL209`", baseline.read_text())
+    baseline.write_text(text)
+    assert changed == 1 and codes(*USE) == []
+
+
 def test_a_second_copy_is_new(project):
     project("k.py", WRONG.replace("    tl.store", "    tl.store(out_ptr, tl.sum(x, 0))\n    tl.store"))
     assert codes(*USE) == ["TAL101"]

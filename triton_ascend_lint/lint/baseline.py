@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from triton_ascend_lint.budget import MAX_BASELINE_BYTES
 from triton_ascend_lint.errors import UsageError, reason_of
 from triton_ascend_lint.lint.findings import CheckResult, Finding, Severity
-from triton_ascend_lint.lint.identity import upgraded
+from triton_ascend_lint.lint.identity import upgraded, without_suggestion
 from triton_ascend_lint.lint.renaming import is_renamed
 from triton_ascend_lint.project.storage import settings_text, write_atomically
 from triton_ascend_lint.syntax.source import read_bytes
@@ -35,7 +35,7 @@ class Entry(NamedTuple):
     @property
     def identity(self) -> tuple[str, ...]:
         """What stays the same when the code moves or is reformatted."""
-        return (self.path, self.code, self.kernel, _LAYOUT.sub("", self.expression))
+        return (self.path, self.code, self.kernel, _LAYOUT.sub("", without_suggestion(self.expression)))
 
     def key(self, may_be_renamed: bool, may_have_moved: bool) -> tuple[str, ...]:
         """The part of its identity that such changes leave."""

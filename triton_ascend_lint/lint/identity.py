@@ -64,3 +64,8 @@ def upgraded(expression: str) -> str:
     """A baseline may hold any of three texts for a file that does not decode. They are all one fault now."""
     old = _OTHER_UNDECODABLE.fullmatch(expression)
     return _VERSION_1["undecodable"].format(encoding=old[1] or "UTF-8") if old else expression
+
+
+def without_suggestion(expression: str) -> str:
+    """The nearest name changes when a release or a plugin adds rules, while the fault stays the same."""
+    return expression.partition(_NEAREST.partition("{")[0])[0]
