@@ -94,6 +94,10 @@ def _message(guard: LostGuard) -> str:
 
 
 def _advice(guard: LostGuard) -> str:
+    if guard.is_within_row:
+        return words(
+            "each gathered row is copied whole: load the rows one by one in a loop, or pad them to whole tiles"
+        )
     if guard.fetch.is_gather:
         return words("keep the index of the masked lanes in range, as with `tl.where(mask, index, 0)`")
     return _explanation(guard)[1]

@@ -39,6 +39,7 @@ def run(out):
 ## Fix safety
 
 Where the divisor is a literal power of two and the dividend is not negative, the fix shifts instead. It is safe.
+A quotient that also forms an address is left, since later releases read `//` there and not `>>`.
 """
 
 from collections.abc import Iterator

@@ -34,7 +34,7 @@ def evens(x_ptr, out_ptr, B: tl.constexpr):
 ## Fix safety
 
 The fix writes a shift by a literal as a product. It is unsafe: the values are the same, but a strided copy takes 32
-bytes of the Unified Buffer for each lane.
+bytes of the Unified Buffer for each lane. There is none where the copy would lose the mask of a store.
 """
 
 from collections.abc import Iterator
@@ -70,7 +70,8 @@ def check(file: CheckedFile) -> Iterator[Report]:
         )
         notes = [Note(cause.op, cause.why)]
         notes += other_places(first.op, (each.op for each, _, _ in found), words("this access does too"))
-        fix = edits.remedy(edits.as_product(cause.op), safe=False)
+        twins = {each.op for _, each, _ in found if each.op.site == cause.op.site}
+        fix = edits.remedy(*map(edits.as_product, twins), safe=False)
         for access, _, where in found:
             op = access.op if access.op.site == first.op.site else first.op
             yield Report(op, message, cause.advice, notes, fix, chips=where.chips, releases=where.releases)

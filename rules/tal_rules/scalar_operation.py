@@ -42,7 +42,7 @@ def slots(position_ptr, out_ptr, B: tl.constexpr):
 ## Fix safety
 
 The fix writes a remainder by a literal power of two with `&`. It is offered only where the dividend is shown not to be
-negative, and is safe.
+negative, and is safe. A remainder that also forms an address is left, since later releases read `%` there and not `&`.
 """
 
 from collections.abc import Iterator

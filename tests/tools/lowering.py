@@ -21,8 +21,10 @@ from tests.tools.written_out import source_of as written_out
 from tests.tools.written_out import with_shared_globals
 from triton_ascend_lint.compile.planning import plans_of
 from triton_ascend_lint.compile.session import Job, Session
+from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.lowering.accesses import Copy, accesses_of
 from triton_ascend_lint.queries.lowering.demand import is_live
+from triton_ascend_lint.queries.lowering.fetching import fetches_masked_lanes
 from triton_ascend_lint.queries.lowering.scalars import scalar_operations
 from triton_ascend_lint.target.platforms import CHIPS
 from triton_ascend_lint.target.release import RELEASES
@@ -40,6 +42,17 @@ def modelled(path, kernel, chip):
         for access in (each for each in accesses_of(trace).values() if is_live(each.op)):
             yield from [(access.op, DROPPED)] * access.drops_mask + [(access.op, LANES)] * (access.copy is Copy.LANES)
         yield from ((each.op, SCALAR) for each in scalar_operations(trace) if each.is_slow_on(CHIPS[chip]))
+
+
+def fetching_accesses(path):
+    """Each access that touches masked lanes, by kernel, its place among the kernel's accesses, and release."""
+    found = set()
+    for trace in analysed(path).traces:
+        places = sorted({(op.site.path, op.site.span) for op in trace.find(Trait.ACCESSES)})
+        for op in trace.find(Trait.ACCESSES):
+            place = places.index((op.site.path, op.site.span))
+            found |= {(trace.kernel_name, place, each.release.name) for each in fetches_masked_lanes(op)}
+    return found
 
 
 def modelled_sites(functions, attempt, chip, folder):
@@ -71,15 +84,24 @@ def compiled(path, session, chip):
 
 
 def record(session, folder):
-    lines, path = [], Path(folder, "kernel.py")
+    """Only the patterns that are new or changed are compiled."""
+    known, lines = {each["pattern"]: each["slow"] for each in recorded()}, []
     for name, pattern in PATTERNS.items():
-        path.write_text(source_of(pattern), encoding="utf-8")
-        answers = {}
-        for chip in ("a2", "910_95"):
-            for outcome in (each for each in compiled(path, session, chip) if each.job.plan["kernel"] == "kernel"):
-                answers[chip] = [each[1:] for each in outcome.answer.slow]
-        lines.append(json.dumps({"name": name, "pattern": pattern, "slow": answers}) + "\n")
+        slow = known[pattern] if pattern in known else dict(_slow_by_chip(pattern, session, folder))
+        lines.append(json.dumps({"name": name, "pattern": pattern, "slow": slow}) + "\n")
     RECORDING.write_text("".join(lines), encoding="utf-8")
+
+
+def _slow_by_chip(pattern, session, folder):
+    path = Path(folder, "kernel.py")
+    path.write_text(source_of(pattern), encoding="utf-8")
+    for chip in ("a2", "910_95"):
+        for outcome in (each for each in compiled(path, session, chip) if each.job.plan["kernel"] == "kernel"):
+            yield chip, [each[1:] for each in outcome.answer.slow]
+
+
+def recorded():
+    return [json.loads(each) for each in RECORDING.read_text(encoding="utf-8").splitlines()]
 
 
 def tally(counts, real, named):

@@ -10,6 +10,7 @@ from triton_ascend_lint.fixes.edits import Step
 from triton_ascend_lint.kernel.magnitudes import range_of
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.queries.lowering.accesses import accesses_of, is_masked
 from triton_ascend_lint.queries.lowering.folding import is_scalar
 from triton_ascend_lint.queries.lowering.masks import MIRRORED
 from triton_ascend_lint.syntax.site import Site
@@ -96,13 +97,22 @@ def with_bits(op: Op) -> Step:
     divisor = _literal_on_the_right(op) if op.name in ("floordiv", "mod") else None
     if divisor is None or divisor.bit_count() != 1 or range_of(op.operand, op)[0] < 0:
         return None
+    if _makes_address(op):
+        # Later releases can turn `//` and `%` back into rows, which keep their masks. They cannot do so with bits.
+        return None
     return _with_operator(op, f">> {divisor.bit_length() - 1}" if op.name == "floordiv" else f"& {divisor - 1}")
 
 
 def as_product(op: Op) -> Step:
     """`x << 3` as `x * 8`."""
     places = _literal_on_the_right(op) if op.name == "shl" else None
-    return None if places is None or places > 30 else _with_operator(op, f"* {1 << places}")
+    if places is None or places > 30:
+        return None
+    # A loop that writes keeps any mask, and the copy that replaces it keeps only bounds.
+    reached = set(op.downstream(lambda each: not each.is_a(Trait.ACCESSES)))
+    writes = (each for each in accesses_of(op.trace).values() if each.op in reached and each.op.name != "load")
+    is_lost = any(is_masked(each.op) and (each.mask is None or each.mask.causes) for each in writes)
+    return None if is_lost else _with_operator(op, f"* {1 << places}")
 
 
 def _literal_on_the_right(op: Op) -> int | None:

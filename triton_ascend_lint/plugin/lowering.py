@@ -1,6 +1,6 @@
 """What the compiler makes of masks, addresses and arithmetic."""
 
-from triton_ascend_lint.queries.lowering.accesses import Access, Spill
+from triton_ascend_lint.queries.lowering.accesses import Access, Spill, bounding_compares
 from triton_ascend_lint.queries.lowering.fetching import Fetch, fetches_masked_lanes, lane_loops
 from triton_ascend_lint.queries.lowering.guards import Harm, LostGuard, lost_guards
 from triton_ascend_lint.queries.lowering.results import cut_combiners, inexact_divisions
@@ -14,6 +14,7 @@ __all__ = [
     "ScalarOperation",
     "Slow",
     "Spill",
+    "bounding_compares",
     "cut_combiners",
     "fetches_masked_lanes",
     "inexact_divisions",

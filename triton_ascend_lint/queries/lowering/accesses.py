@@ -95,6 +95,13 @@ def would_drop(access: Op, masked: Op) -> bool:
     return own is not None and other is not None and own._replace(mask=other.mask).would_drop_mask
 
 
+def bounding_compares(trace: Trace) -> list[Op]:
+    """Those behind the parts of masks that the compiler can keep. In fp32 it would drop them."""
+    readings = (each.mask for each in accesses_of(trace).values() if each.mask)
+    kept = (term.value for each in readings for term in each.terms if not term.cause)
+    return [op for op in _behind(kept) if op.is_a(Trait.COMPARES)]
+
+
 def _shape(access: Op) -> Extents:
     mask = access.given("mask")
     return broadcast(access.operand.shape, (mask and mask.shape) or ()) or ()

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.traits import Trait
-from triton_ascend_lint.queries.lowering.folding import converts_freely, is_run_time, is_scalar
+from triton_ascend_lint.queries.lowering.folding import converts_freely, is_run_time, is_scalar, is_unrolled
 from triton_ascend_lint.symbolic.expr import ONE, Expr
+from triton_ascend_lint.target.dtypes import FLOATS
 
 
 class Step(NamedTuple):
@@ -48,7 +49,7 @@ class Addresses:
         if is_scalar(op.result):
             return
         self._steps[op] = self.steps(chosen) if chosen else self._of(op)
-        is_carried = op.name == "carry" and not chosen and op.loops[-1].label != "static_range"
+        is_carried = op.name == "carry" and not chosen and not is_unrolled(op.loops[-1])
         if is_carried or (self._carried and any(map(self.is_carried, [chosen] if chosen else op.inputs))):
             self._carried.add(op)
 
@@ -82,6 +83,9 @@ class Addresses:
 
 def _of_lane_wise(op: Op, operands: list[dict[int, Step]]) -> Steps:
     name, axes = op.name, {axis for each in operands for axis in each}
+    if name == "addptr" and op.inputs[1].types.within(FLOATS):
+        # It does not compile.
+        return None
     if len(operands) == 2:
         first, second = operands
         if name == "add" or (name == "addptr" and op.label != "sub"):

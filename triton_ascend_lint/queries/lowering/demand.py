@@ -10,7 +10,7 @@ from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.queries.lowering.accesses import Copy, accesses_of
-from triton_ascend_lint.queries.lowering.folding import converts_freely, folded_to
+from triton_ascend_lint.queries.lowering.folding import converts_freely, folded_to, is_unrolled
 from triton_ascend_lint.target.dtypes import BOOL, FLOATS
 
 #: What the compiler moves into a loop over lanes, to work it out there for one lane.
@@ -73,8 +73,7 @@ def _is_moved(op: Op) -> bool:
         return (
             converts_freely(op) is not False or after.only == BOOL or bool((before.possible | after.possible) & FLOATS)
         )
-    is_unrolled = op.name == "carry" and op.loops[-1].label == "static_range"
-    return op.is_a(*_MOVED) or is_unrolled or folded_to(op) is not None
+    return op.is_a(*_MOVED) or (op.name == "carry" and is_unrolled(op.loops[-1])) or folded_to(op) is not None
 
 
 def _asked_by(op: Op, need: Need) -> Iterator[tuple[Value, Need]]:

@@ -80,6 +80,15 @@ def repeats(loop: Op, facts: Facts) -> bool:
     return low > 0 or not all(map(is_static, (start, stop, step)))
 
 
+def is_unrolled(loop: Op) -> bool:
+    """Whether no loop is left of it: it is a `static_range`, or its constants show that it runs once."""
+    if loop.label in ("while", "static_range"):
+        return loop.label == "static_range"
+    start, stop, step = (loop.args[name] for name in ("start", "stop", "step"))
+    is_short = loop.facts.bounds(stop.as_expr() - start.as_expr() - step.as_expr())[1] <= 0
+    return is_short and loop.facts.bounds(step.as_expr())[0] > 0 and all(map(is_static, (start, stop, step)))
+
+
 def is_scalar(value: Value) -> bool:
     return value.shape == () and not (value.pointer and value.pointer.block)
 

@@ -7,13 +7,13 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from triton_ascend_lint.kernel.trace import Op, Trace
-from triton_ascend_lint.queries.lowering.accesses import accesses_of
+from triton_ascend_lint.queries.lowering.accesses import Copy, accesses_of
 from triton_ascend_lint.queries.lowering.fetching import Fetch, fetches_masked_lanes
 from triton_ascend_lint.signature.coerce import present
 from triton_ascend_lint.signature.values import Tensor
 from triton_ascend_lint.symbolic.arithmetic import product
 from triton_ascend_lint.symbolic.conditions import Cond, less
-from triton_ascend_lint.symbolic.expr import Atom, Expr, of_atom
+from triton_ascend_lint.symbolic.expr import Atom, Expr, number, of_atom
 from triton_ascend_lint.symbolic.proofs import holds
 
 
@@ -30,27 +30,32 @@ class LostGuard(NamedTuple):
     harm: Harm
     #: What the compiler could not read.
     cause: Op
+    #: Whether it bounds the lanes within a row of a gather, each of which is copied whole.
+    is_within_row: bool = False
 
 
 def lost_guards(trace: Trace) -> Iterator[LostGuard]:
     """One for each access and release."""
-    for op in (op for op, access in accesses_of(trace).items() if access.drops_mask and op.operand.expr is not None):
+    for access in (
+        each for each in accesses_of(trace).values() if each.drops_mask and each.op.operand.expr is not None
+    ):
+        op = access.op
         harms: dict[Cond, Harm | None] = {}
         for fetch in fetches_masked_lanes(op):
             harms |= {each: _harm(op, each) for each in fetch.ignored if each not in harms}
             guards = [(harm, each) for each in fetch.ignored if (harm := harms[each]) and not _is_covered(each, fetch)]
             if guards:
                 harm, guard = min(guards, key=lambda each: (each[0].value, fetch.ignored[each[1]].index))
-                yield LostGuard(op, fetch, harm, fetch.ignored[guard])
+                is_within_row = access.copy is Copy.ROWS and bool(guard.axes) and min(guard.axes) > max(access.uneven)
+                yield LostGuard(op, fetch, harm, fetch.ignored[guard], is_within_row)
             elif op.name == "store" and not fetch.release.locks_masked_stores and _is_shared(op, fetch):
                 yield LostGuard(op, fetch, Harm.SHARED_BLOCK, min(fetch.ignored.values(), key=lambda each: each.index))
 
 
 def _harm(access: Op, guard: Cond) -> Harm | None:
     """A condition guards an access when it limits an index that the address is made of."""
-    if guard.kind not in ("lt", "ne"):
+    if guard.kind not in ("lt", "ne") or _is_whole_group(excess := guard.args[0]):
         return None
-    excess = guard.args[0]
     for address in _positions(access.operand.as_expr()):
         stride = _stride(address, _moving(excess))
         if stride is None:
@@ -68,6 +73,15 @@ def _harm(access: Op, guard: Cond) -> Harm | None:
             harm = Harm.BEFORE_THE_START if _has_terms(address, index) and address.offset <= index.offset else None
         return None if harm is None or holds(guard, access.facts) else harm
     return None
+
+
+def _is_whole_group(index: Expr) -> bool:
+    """`group * n + i % n`: the lanes wrap round inside one group, so a bound on it is one on the scalar `group`."""
+    wrapped = _moving(index).atom
+    if wrapped is None or wrapped.kind != "mod":
+        return False
+    groups = _moving(index - of_atom(wrapped))
+    return bool(groups.terms) and groups.divided_by(wrapped.args[1]) is not None
 
 
 def _positions(address: Expr) -> Iterator[Expr]:
@@ -105,8 +119,10 @@ def _is_loaded(index: Expr) -> bool:
 
 
 def _is_covered(guard: Cond, fetch: Fetch) -> bool:
-    """Whether a bound that is kept limits the same index from the same side."""
-    return any(each.kind == "lt" and _moving(each.args[0]) == _moving(guard.args[0]) for each in fetch.kept)
+    """Whether a bound that is kept limits the same index from the same side, as `i < n` does for `2 * i < m`."""
+    index = _moving(guard.args[0])
+    multiples = {index, *(index.divided_by(number(abs(each))) for each in index.terms.values())}
+    return any(each.kind == "lt" and _moving(each.args[0]) in multiples for each in fetch.kept)
 
 
 def _fits_allocation(access: Op) -> bool:

@@ -100,6 +100,8 @@ class Masks:
             return known[0] if op.result.expr is not None or known[0].causes else None
         if all(each is _UNIFORM for each in known):
             return _UNIFORM
+        if name == "cast" and op.result.types.only == BOOL and (test := _as_numbers(op.operand)):
+            return self.reading(test)
         if is_of_one:
             return _passed_on(op, known[0])
         if op.is_a(Trait.COMPARES):
@@ -125,15 +127,21 @@ class Masks:
         if left is _UNIFORM and is_static(x):
             # A constant is moved to the right, where it may be a bound.
             name, left, right, x, y = MIRRORED[name], right, left, y, x
-        if name == "ne" and y.constant == 0 and (where := x.op) and where.name == "where":
-            test, *sides = where.inputs
-            if [each.constant for each in sides] == [1, 0] and test.op and test.op.is_a(Trait.COMPARES):
-                return self.reading(test)
+        if name == "ne" and y.constant == 0 and (test := _as_numbers(x)):
+            return self.reading(test)
         if left.form is Form.BOUNDS and y.constant == (name == "eq") and not op.is_a(Trait.ORDERS):
             return left
         if (left, right) == (_RANGE, _UNIFORM) and name in _READ and not y.types.within(FLOATS):
             return Reading(Form.BOUNDS, (Term(op.result, None),), name in ("ge", "eq"))
         return _unread(op, left, right)
+
+
+def _as_numbers(value: Value) -> Value | None:
+    """The compare in `tl.where(compare, 1, 0)`, which the compiler finds again when that is made a mask."""
+    if value.op is None or value.op.name != "where":
+        return None
+    test, *sides = value.op.inputs
+    return test if [each.constant for each in sides] == [1, 0] and test.op and test.op.is_a(Trait.COMPARES) else None
 
 
 def _unread(op: Op, *operands: Reading) -> Reading:

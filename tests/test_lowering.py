@@ -1,0 +1,43 @@
+"""The model of the lowering against the compiler's recorded answers, and the fixes against the model."""
+
+import shutil
+
+import pytest
+
+from tests.marked import FIXTURES, findings_of
+from tests.test_fixtures import fixed
+from tests.tools.lowering import fetching_accesses, modelled, recorded
+from tests.tools.lowering_patterns import PATTERNS, source_of
+
+#: The model leaves out some of what the compiler does in these. It may not name what is not there.
+MISSED_IN_PART = {"ld_unsigned_mask", "ld_carried_gather", "ld_carried_rows", "ld_searched", "i64_cumsum_axis0"}
+FRAGILE = FIXTURES / "lowering" / "fragile_masks.py"
+FIXED = sorted({each.with_name(each.name.split(".")[0] + ".py") for each in FIXTURES.rglob("*.fixed")})
+
+
+def test_the_recording_is_of_todays_patterns():
+    assert {each["name"]: each["pattern"] for each in recorded()} == PATTERNS
+
+
+@pytest.mark.parametrize("answer", [each for each in recorded() if each["slow"]], ids=lambda each: each["name"])
+def test_the_model_names_what_the_compiler_does(answer, tmp_path):
+    path = tmp_path / "kernel.py"
+    path.write_text(source_of(answer["pattern"]), encoding="utf-8")
+    for chip, slow in answer["slow"].items():
+        named = {((*op.calls, op)[0].node.lineno, kind) for op, kind in modelled(path, "kernel", chip)}
+        real = set(map(tuple, slow))
+        assert named <= real if answer["name"] in MISSED_IN_PART else named == real, chip
+
+
+@pytest.mark.parametrize("path", [FRAGILE, *FIXED], ids=lambda path: path.name)
+def test_no_fix_makes_the_compiler_drop_a_mask(path, tmp_path):
+    copy = shutil.copy(path, tmp_path / path.name)
+    before = fetching_accesses(copy)
+    copy.write_bytes(fixed(copy, unsafe=True))
+    assert not fetching_accesses(copy) - before
+
+
+def test_each_fragile_mask_is_beside_a_finding():
+    kernels = FRAGILE.read_text(encoding="utf-8").count("@triton.jit")
+    found = findings_of(FRAGILE, select=["TAL111", "TAL401", "TAL404", "TAL405"])
+    assert len({each.kernel for each in found}) == kernels
