@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.control import can_both_run, runs_at_most_once
-from triton_ascend_lint.queries.dependence import bases_of, may_vary
+from triton_ascend_lint.queries.dependence import bases_of, deciding_tests, may_vary
 from triton_ascend_lint.queries.reach import leading_to
+from triton_ascend_lint.signature.coerce import as_tensor
 from triton_ascend_lint.target.dtypes import FP32, HALVES
 
 
@@ -16,7 +17,7 @@ def sums_in_memory(trace: Trace) -> Iterator[Op]:
     """Atomic adds, and stores of a sum with what was at their address, that add many terms to one 16-bit element."""
     for op in trace.find("atomic_add", "store"):
         address = op.args["pointer"]
-        if not address.pointer or not address.types.possible & HALVES:
+        if not address.pointer or not address.types.possible & HALVES or _may_be_stand_in(op):
             continue
         if op.name == "atomic_add":
             if not _is_own_element(op):
@@ -34,6 +35,15 @@ def read_backs(trace: Trace) -> Iterator[tuple[Op, Op]]:
             first = next((op for op in earlier if _holds_fp32(op.args["value"]) and can_both_run(op, load)), None)
             if first and not _repeats_in_place(second):
                 yield first, load
+
+
+def _may_be_stand_in(access: Op) -> bool:
+    """The host passes its own fp32 buffer or a caller's tensor, and a flag may keep the access from the second."""
+    launch = access.trace.launch
+    passed = (launch.arguments[name].value for name in bases_of(access) if name in launch.arguments) if launch else ()
+    elements = (as_tensor(each).element for each in passed)
+    is_either = any(each.free and each.origin and not each.stated & HALVES for each in elements)
+    return is_either and any(each.operand.constexpr for each in deciding_tests(access))
 
 
 def _may_round(store: Op) -> bool:
