@@ -1,10 +1,14 @@
-"""A launch divides a count by `min(cores, count)`, which is 0 for an empty tensor.
+"""A launch has `min(cores, count)` programs, which is 0 for an empty tensor, and divides by that or starts them.
 
 ## Why it matters
 
 Capping the grid at the number of cores, and then sharing the work among the programs, is the usual way to launch on
 Ascend. For an empty tensor the cap gives no programs, and the share raises `ZeroDivisionError`. torch's own operators
 take empty tensors, and they do occur: an expert that gets no token, the slice after the last shard.
+
+An empty grid is itself a fault. CUDA's launcher skips it, while Ascend's hands it to the runtime, which aborts; from
+release 3.6 it is skipped with a printed warning. That is reported only where the kernel's parameter is named as a count
+of tokens or requests, since a server meets empty batches.
 
 The rule is quiet when the launching function compares something with 0 or 1 before the launch, or tests a count's
 truth. It does not see a test in a caller.
@@ -42,20 +46,28 @@ def run(x):
 
 from collections.abc import Iterator
 
-from triton_ascend_lint.plugin import CheckedFile, Report, Severity, fault, rule, words
-from triton_ascend_lint.plugin.loops import zero_share
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, Site, fault, rule, words
+from triton_ascend_lint.plugin.loops import empty_grid, zero_share
 
 
 @rule("TAL507", "empty-input", Severity.HINT)
 def check(file: CheckedFile) -> Iterator[Report]:
-    reported: set[tuple[object, str]] = set()
+    # One early return mends all the launches of a function.
+    reported: set[Site] = set()
     for launch in file.launches:
-        found = zero_share(launch, file.module) if file.module else None
-        if found and (launch.function, found.size) not in reported:
-            reported.add((launch.function, found.size))
-            yield Report(
-                found.site,
-                fault("empty-input", "computing this divides by zero when {size} is 0", size=found.size),
-                help=words("return before the launch when the input is empty"),
-                kernel=launch.kernel_name,
+        if file.module is None or launch.function in reported:
+            continue
+        if found := zero_share(launch, file.module):
+            site = found.site
+            message = fault("empty-input", "computing this divides by zero when {size} is 0", size=found.size)
+        elif name := empty_grid(launch, file.module):
+            site = launch.grid_site
+            message = fault(
+                "empty-grid", "this grid is empty when `{name}` is 0, and Ascend does not take an empty grid", name=name
             )
+        else:
+            continue
+        reported.add(launch.function)
+        yield Report(
+            site, message, words("return before the launch when the input is empty"), kernel=launch.kernel_name
+        )

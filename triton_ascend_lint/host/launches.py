@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 from triton_ascend_lint import budget
 from triton_ascend_lint.host.frame import Frame, Names, World
-from triton_ascend_lint.host.objects import Arguments, Function, Kernel, Launcher, Partial
+from triton_ascend_lint.host.objects import Arguments, Function, Kernel, Launcher, Partial, is_from_outside
 from triton_ascend_lint.host.results import is_result
 from triton_ascend_lint.signature.coerce import as_extents
 from triton_ascend_lint.signature.launch import Launch, Parameter, Passed, Written
@@ -42,6 +42,7 @@ def signature_of(
     for name, each in bind_arguments(kernel.node.args, written.positional, written.keywords).items():
         arguments[name] = Passed(under(each.value, frame.facts), each.site)
         arguments[name].is_result = is_result(frame, arguments[name], node)
+        arguments[name].is_from_outside = is_from_outside(each.value, frame.function)
 
     before, sizes = frame.facts, world.sizes_in(kernel.scope, kernel.node)
 

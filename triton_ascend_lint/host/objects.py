@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from triton_ascend_lint.budget import Budget
 from triton_ascend_lint.signature.launch import Passed
-from triton_ascend_lint.signature.values import NONE, Either, HostValue, Items, KernelRef, Table
+from triton_ascend_lint.signature.values import NONE, Either, HostValue, Items, KernelRef, Opaque, Table
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.syntax.scope import Scope
 from triton_ascend_lint.syntax.site import Site
@@ -101,6 +101,15 @@ class Call(NamedTuple):
     incidental: bool = False
     #: The budgets that cut short the code that computed the arguments.
     cuts: frozenset[Budget] = frozenset()
+
+
+def outside_key(function: Function, parameter: str) -> int:
+    """The key of what a caller that tal cannot see passes."""
+    return hash((function, parameter))
+
+
+def is_from_outside(value: HostValue, function: Function | None) -> bool:
+    return function is not None and isinstance(value, Opaque) and value.key == outside_key(function, value.label)
 
 
 def kernels_in(value: HostValue) -> list[Kernel]:

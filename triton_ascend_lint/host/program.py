@@ -15,7 +15,17 @@ from triton_ascend_lint.host import torch_rules
 from triton_ascend_lint.host.attributes import bases_of
 from triton_ascend_lint.host.frame import Frame, World
 from triton_ascend_lint.host.names import Names
-from triton_ascend_lint.host.objects import Call, Class, Function, Instance, Kernel, Launcher, Partial, kernels_in
+from triton_ascend_lint.host.objects import (
+    Call,
+    Class,
+    Function,
+    Instance,
+    Kernel,
+    Launcher,
+    Partial,
+    kernels_in,
+    outside_key,
+)
 from triton_ascend_lint.host.slicing import irrelevant_to_caller
 from triton_ascend_lint.host.statements import Running
 from triton_ascend_lint.host.tuning import tuning_of
@@ -175,7 +185,7 @@ def open_call(function: Function) -> Call:
     """A call whose arguments stand for whatever any caller passes."""
     signature, arguments = function.node.args, {}
     for arg, default in walk.parameters(signature):
-        key: Hashable = hash((function, arg.arg))
+        key: Hashable = outside_key(function, arg.arg)
         annotation = walk.last_name(arg.annotation)
         if negative := _negative_number(default):
             key = Defaulted(key, negative)

@@ -1,4 +1,4 @@
-"""Find out whether a kernel would still compile if a `constexpr` parameter were an ordinary one."""
+"""Find out whether a kernel is compiled again for each new count, and would still compile without that constant."""
 
 from __future__ import annotations
 
@@ -8,8 +8,15 @@ from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.counts import counted_by, is_named_as_share, is_named_per_call
-from triton_ascend_lint.signature.launch import Launch
+from triton_ascend_lint.signature.globals import JitFunction
+from triton_ascend_lint.signature.launch import Launch, Parameter
+from triton_ascend_lint.signature.values import Int
+from triton_ascend_lint.symbolic.expr import number
+from triton_ascend_lint.symbolic.proofs import divides
 from triton_ascend_lint.syntax.site import Site
+
+# The launcher compiles an integer argument apart when it is 1, and when it is a multiple of this.
+_ALIGNMENT = number(16)
 
 
 def needless_constants(traces: list[Trace], launches: list[Launch]) -> Iterator[tuple[Op, Site]]:
@@ -37,6 +44,28 @@ def unlaunched_counts(traces: list[Trace]) -> Iterator[Op]:
             is_count = op.result.constexpr and is_named_per_call(name) and op.result.constant is None
             if is_count and op.users and not any(_needing(each.parameters[name]) for each in traces):
                 yield op
+
+
+def specialised_counts(function: JitFunction, launches: list[Launch]) -> Iterator[tuple[Parameter, Site]]:
+    """The run-time counts that a `do_not_specialize` leaves out, and where a launch passes them."""
+    listed, launches = function.unspecialised, [each for each in launches if not each.incidental]
+    for parameter in filter(None, launches[0].declared) if listed and launches else ():
+        name = parameter.name
+        if not parameter.is_constexpr and name not in listed:
+            counting = (each for each in launches if _is_batch(each, name))
+            if launch := next(counting, None):
+                yield parameter, launch.arguments[name].site or launch.site
+
+
+def _is_batch(launch: Launch, name: str) -> bool:
+    """The first axis of a tensor may be a model's dimension, so a name must agree."""
+    if not counted_by(launch, name) or not isinstance(value := launch.arguments[name].value, Int):
+        return False
+    written = launch.arguments[name].site
+    is_named = is_named_per_call(name) or bool(
+        written and written.text.isidentifier() and is_named_per_call(written.text)
+    )
+    return is_named and not divides(_ALIGNMENT, value.expr, launch.facts)
 
 
 def _fed_counts(traces: list[Trace], launches: list[Launch]) -> Iterator[tuple[str, Site]]:

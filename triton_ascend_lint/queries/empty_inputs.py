@@ -1,13 +1,16 @@
-"""Find launches whose own arithmetic divides by zero for an empty tensor."""
+"""Find launches that fail for an empty tensor: by dividing by zero, or by starting no program."""
 
 from __future__ import annotations
 
 import ast
 from typing import NamedTuple
 
+from triton_ascend_lint.queries.counts import counted_by, is_named_per_call
+from triton_ascend_lint.signature.coerce import as_expr
 from triton_ascend_lint.signature.launch import Launch
 from triton_ascend_lint.signature.values import Int
 from triton_ascend_lint.symbolic.examples import leaves, spelled
+from triton_ascend_lint.symbolic.expr import Atom
 from triton_ascend_lint.symbolic.facts import NO_FACTS
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.module import Module
@@ -35,12 +38,35 @@ def zero_share(launch: Launch, module: Module) -> ZeroShare | None:
     return None
 
 
+def empty_grid(launch: Launch, module: Module) -> str | None:
+    """The parameter that gets a count of tokens or requests, for whose 0 the grid `min(cores, count)` is empty."""
+    capped = [axis for axis in launch.grid or () if axis.atom and axis.atom.kind == "min"]
+    if not capped or launch.incidental:
+        return None
+    for name in (each for each in launch.parameters if is_named_per_call(each) and counted_by(launch, each)):
+        count = as_expr(launch.arguments[name].value).atom
+        if count and any(NO_FACTS.pinned({count: 0}).value(axis) == 0 for axis in capped):
+            is_tested = _tests_for_empty(launch, module) or _is_tested(count, launch)
+            return None if is_tested else name
+    return None
+
+
+def _is_tested(count: Atom, launch: Launch) -> bool:
+    """Whether a test on the way to the launch, such as `count >= cores`, fails for 0."""
+    empty = NO_FACTS.pinned({count: 0})
+    tests = (each for each in launch.conditions if each.kind == "lt" and count in each.args[0].atoms())
+    return any(empty.decide(each) is not True for each in tests)
+
+
 def _tests_for_empty(launch: Launch, module: Module) -> bool:
     """Analysis takes every extent to be at least 1, so only the syntax still shows such a test."""
     for statement in walk.statements(module.tree.body, into_definitions=True):
         is_before = launch.function.line <= statement.lineno <= launch.site.line
         if is_before and isinstance(statement, (ast.If, ast.Assert)) and _may_mean_empty(statement.test):
-            return True
+            is_around = launch.site.line <= (statement.end_lineno or 0)
+            exits = (isinstance(each, (ast.Return, ast.Raise, ast.Continue)) for each in walk.statements([statement]))
+            if isinstance(statement, ast.Assert) or is_around or any(exits):
+                return True
     return False
 
 

@@ -22,6 +22,8 @@ class Passed:
     site: Site | None = field(default=None, compare=False)
     #: Whether it is a blank buffer that the wrapper makes, hands to this launch alone, and returns.
     is_result: bool = False
+    #: Whether it is a parameter of the wrapper, just as a caller that tal cannot see has passed it.
+    is_from_outside: bool = field(default=False, compare=False)
 
 
 @dataclass(unsafe_hash=True, slots=True)

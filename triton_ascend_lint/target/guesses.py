@@ -27,6 +27,8 @@ PER_MODEL = _table(
 #: A parameter that holds the id which stands for "none", unless it is an id like any other, as a pad token is.
 MARKERS = _table("ignore ignored pad invalid sentinel")
 ORDINARY_IDS = _table("token")
+#: A function or method that looks at how a tensor is laid out.
+LAYOUT_TESTS = _table("contiguous stride strides dense")
 #: `.to(x)` takes a device or a dtype, and `x` may be a parameter that no call shows.
 DEVICES = _table("dev device devices rank npu cuda cpu")
 DTYPES = _table("type dtype")
