@@ -41,6 +41,7 @@ from collections.abc import Iterator
 
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trait, Value, edits, fault, rule, words
 from triton_ascend_lint.plugin.dtypes import BITS, INTEGERS, UNSUPPORTED
+from triton_ascend_lint.plugin.lowering import bounding_compares
 from triton_ascend_lint.plugin.queries import largest_index
 
 _EXACT_IN_FP32 = 2**24
@@ -54,7 +55,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
         op.site
         for trace in file.traces
         if selecting[trace]
-        for op in _compares_behind(trace.find(Trait.ACCESSES), "mask")
+        for op in (*_compares_behind(trace.find(Trait.ACCESSES), "mask"), *bounding_compares(trace))
     }
     for compares in selecting.values():
         for op, where in compares.items():
