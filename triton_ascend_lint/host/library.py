@@ -269,7 +269,9 @@ def container_method(receiver: HostValue, name: str, args: list[HostValue]) -> H
 
 def mutated(receiver: HostValue, name: str, args: list[HostValue], keywords: dict[str, HostValue]) -> HostValue | None:
     """A list or dict after one of its methods has run; None when that changes nothing."""
-    if name not in guesses.MUTATORS or not any(isinstance(each, (Items, Table)) for each in alternatives(receiver)):
+    if name not in guesses.MUTATORS or not any(
+        isinstance(each, (Items, Table, Shape)) for each in alternatives(receiver)
+    ):
         return None
     if isinstance(receiver, Either):
         first, second = (mutated(each, name, args, keywords) or each for each in (receiver.first, receiver.second))

@@ -213,7 +213,7 @@ class Running(Frame):
 
     def _forget_contents(self, names: list[str], node: ast.stmt | ast.expr) -> None:
         for name in names:
-            if isinstance(old := self.names.get(name), (Items, Table, Record)):
+            if isinstance(old := self.names.get(name), (Items, Table, Record, Shape)):
                 self.change(old, Opaque(hash((self.key(node), name)), name))
 
     def _forget_items(self, name: str, loop: ast.stmt) -> bool:
@@ -250,7 +250,7 @@ class Running(Frame):
             if builds_configs and self._unrolled(node):
                 return
         before = dict(self.names)
-        containers = [name for name, value in before.items() if isinstance(value, (Items, Table))]
+        containers = [name for name, value in before.items() if isinstance(value, (Items, Table, Shape))]
         changing = [name for name in containers if name in module.words(node, MUTATED)]
         self._forget_contents([name for name in changing if not self._forget_items(name, node)], node)
         changed = [name for name in walk.assigned_names(node.body) if name in before]

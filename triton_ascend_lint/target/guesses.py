@@ -24,9 +24,10 @@ PER_MODEL = _table(
     " core cores programs width topk rank cache table weight weights bias gamma beta scale w spec speculative cos sin"
     " splits layers classes"
 )
-#: A parameter that holds the id which stands for "none", unless it is an id like any other, as a pad token is.
+#: A parameter that holds the id which stands for "none", unless it is an id like any other, as a pad token and
+#: the `padding_idx` of an embedding are.
 MARKERS = _table("ignore ignored pad invalid sentinel")
-ORDINARY_IDS = _table("token")
+ORDINARY_IDS = _table("token padding")
 #: A function or method that looks at how a tensor is laid out.
 LAYOUT_TESTS = _table("contiguous stride strides dense")
 #: `.to(x)` takes a device or a dtype, and `x` may be a parameter that no call shows.

@@ -105,7 +105,10 @@ class _Result:
         return any(Search(each, example, each.guards).reaches(element) for each in running)
 
     def _found(self, space: Space, omission: Omission, cause: Op | Site | None, example: Example, at: int) -> Unwritten:
-        size, sizes = example.value(self._made.size), witness.sizes_of(example)
+        size, sizes = (
+            example.value(self._made.size),
+            witness.sizes_of(example, lambda each: each.value(self._made.size)),
+        )
         return Unwritten(space.op, omission, self._name, self._made.site, cause, at, size, sizes)
 
     def _tail(self, space: Space) -> Iterator[Unwritten]:

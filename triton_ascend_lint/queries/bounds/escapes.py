@@ -6,7 +6,7 @@ of a range of examples, in which each size that could hide it is also made as sm
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import Enum
 from itertools import islice
 from typing import NamedTuple
@@ -18,10 +18,13 @@ from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.queries.bounds import witness
 from triton_ascend_lint.queries.bounds.buffers import Target, target_of
+from triton_ascend_lint.queries.bounds.points import Point, Space
+from triton_ascend_lint.queries.bounds.screen import Screen, is_loaded, may_be_negative
 from triton_ascend_lint.queries.bounds.trials import Fault, before_start, past_end
+from triton_ascend_lint.queries.bounds.unknowns import Example
 from triton_ascend_lint.symbolic.concrete import inputs_of
 from triton_ascend_lint.symbolic.conditions import TRUE, Cond, all_of, less
-from triton_ascend_lint.symbolic.expr import ZERO, Expr, Term, lane
+from triton_ascend_lint.symbolic.expr import ZERO, Expr, lane
 from triton_ascend_lint.syntax.site import Site
 
 
@@ -53,30 +56,64 @@ class Escape(NamedTuple):
     guard: Cond = TRUE
 
 
+class _Suspect(NamedTuple):
+    """An access, or one axis of a slice, and the side on which it may escape."""
+
+    space: Space
+    #: None for the start.
+    size: Expr | None
+    target: Target | None = None
+    axis: int = 0
+
+
 @remembered
 def escapes(trace: Trace) -> list[Escape]:
-    found = (_of_access(op, target) for op in trace.find(Trait.ACCESSES) if (target := target_of(op)))
-    slices = (each for op in trace.find(Trait.PICKS) for each in islice(_of_slice(op), 1))
-    return [*filter(None, found), *slices]
+    suspects = [each for op in trace.find(Trait.ACCESSES) for each in _of_access(op)]
+    suspects += [each for op in trace.find(Trait.PICKS) for each in _of_slice(op)]
+    if not suspects:
+        return []
+    screen = Screen(term for each in suspects for term in (*each.space.terms, each.size) if term is not None)
+    found: dict[Op, Escape] = {}
+    for each in suspects:
+        space, size = each.space, each.size
+        is_suspect = screen.may_precede_start(space) if size is None else screen.may_pass_end(space, size)
+        if is_suspect and space.op not in found and (escape := _tried(each)):
+            found[escape.op] = escape
+    return list(found.values())
 
 
-def _escape(op: Op, way: Way, parameter: str, fault: Fault, evidence: Op | Site | None = None) -> Escape:
-    point, size = fault
-    sizes = witness.sizes_of(point.example) if point.address >= 0 or inputs_of(point.space.address).numbers else ""
-    return Escape(op, way, parameter, point.address, size, witness.place_of(point), sizes, evidence)
-
-
-def _of_access(access: Op, target: Target) -> Escape | None:
-    mask = mask_of(access)
+def _of_access(access: Op) -> Iterator[_Suspect]:
+    if not (target := target_of(access)) or is_loaded(target.offset):
+        return
     if not target.is_cut and may_be_negative(target.offset):
-        for way, guards, evidence in _ways_before(access, mask):
-            if fault := before_start(access, target.offset, guards, is_expected=way is not Way.PLAIN):
-                return _escape(access, way, target.parameter, fault, evidence)._replace(guard=~guards[-1])
-    made = target.allocation
+        yield _Suspect(Space(access, target.offset, []), None, target)
     # A buffer of one element or none is a placeholder, or is resized later.
-    if made and made.size.constant not in (0, 1) and (fault := past_end(access, target.offset, mask, made.size)):
-        return _escape(access, Way.PLAIN, target.parameter, fault, made.site)
+    if (made := target.allocation) and made.size.constant not in (0, 1):
+        yield _Suspect(Space(access, target.offset, [mask_of(access)]), made.size, target)
+
+
+def _tried(suspect: _Suspect) -> Escape | None:
+    space, size, target, _ = suspect
+    op = space.op
+    if size is not None:
+        fault = past_end(space, size, mask_of(op) if target else TRUE)
+        made = target.allocation if target else None
+        return fault and _escape(suspect, Way.PLAIN, fault, made.site if made else None)
+    for way, guards, evidence in _ways_before(op, mask_of(op)) if target else [(Way.PLAIN, [TRUE], None)]:
+        if fault := before_start(op, space.address, guards, is_expected=way is not Way.PLAIN):
+            return _escape(suspect, way, fault, evidence)._replace(guard=~guards[-1])
     return None
+
+
+def _escape(suspect: _Suspect, way: Way, fault: Fault, evidence: Op | Site | None) -> Escape:
+    point, size = fault
+
+    def outcome(example: Example) -> tuple[int, int]:
+        return Point(point.space, example, point.place, {}).address, example.value(suspect.size or ZERO)
+
+    parameter = suspect.target.parameter if suspect.target else ""
+    place, sizes = witness.place_of(point), witness.sizes_of(point.example, outcome)
+    return Escape(suspect.space.op, way, parameter, point.address, size, place, sizes, evidence, suspect.axis)
 
 
 def _ways_before(access: Op, mask: Cond) -> Iterator[tuple[Way, list[Cond], Op | None]]:
@@ -109,16 +146,7 @@ def _is_about_indices(cond: Cond) -> bool:
     return bool(inputs_of(cond).indices)
 
 
-def may_be_negative(term: Expr | Term) -> bool:
-    """Whether anything is taken away in it. Sizes, strides and indices are not negative by themselves."""
-    if isinstance(term, Expr):
-        return any(factor < 0 for factor in term.terms.values()) or any(map(may_be_negative, term.factors()))
-    parts: Iterable[object] = term.args if term.kind not in ("lane", "pid", "select") else ()
-    parts = term.args[1:] if term.kind == "select" else parts
-    return term.kind == "advance" or any(may_be_negative(each) for each in parts if isinstance(each, Expr))
-
-
-def _of_slice(op: Op) -> Iterator[Escape]:
+def _of_slice(op: Op) -> Iterator[_Suspect]:
     starts, sizes, steps = (
         op.args[name].items if name in op.args else None for name in ("offsets", "sizes", "strides")
     )
@@ -128,8 +156,8 @@ def _of_slice(op: Op) -> Iterator[Escape]:
     for axis, (extent, start, size, step) in enumerate(zip(shape, starts, sizes, steps, strict=True)):
         first = start.as_expr()
         last = first + (size.as_expr() - 1) * step.as_expr()
-        if op.facts.is_full or (first == ZERO and last + 1 == extent):
+        if op.facts.is_full or is_loaded(last) or (first == ZERO and last + 1 == extent):
             continue
-        fault = past_end(op, last, TRUE, extent)
-        if fault := fault or (before_start(op, first, [], is_expected=False) if may_be_negative(first) else None):
-            yield _escape(op, Way.PLAIN, "", fault)._replace(axis=axis)
+        yield _Suspect(Space(op, last, []), extent, axis=axis)
+        if may_be_negative(first):
+            yield _Suspect(Space(op, first, []), None, axis=axis)

@@ -108,10 +108,11 @@ def _as_test(op: Op, cond: Cond) -> MarkerTest | None:
     unknown = marker.atom
     if not unknown or unknown.kind != "symbol" or op.facts.bounds(marker)[0] > 0:
         return None
+    if guesses.says(name, guesses.ORDINARY_IDS):
+        return None
     if isinstance(key := unknown.args[0], Defaulted):
         return MarkerTest(op, load, key.default, name, unknown)
-    is_marker = guesses.says(name, guesses.MARKERS) and not guesses.says(name, guesses.ORDINARY_IDS)
-    return MarkerTest(op, load, -1, name, unknown) if is_marker else None
+    return MarkerTest(op, load, -1, name, unknown) if guesses.says(name, guesses.MARKERS) else None
 
 
 def _is_about_padding(test: MarkerTest) -> bool:
@@ -137,6 +138,8 @@ def _use_of(load: Op, test: MarkerTest, access: Op, target: Target) -> MarkedAdd
     space = Space(access, target.offset, [mask_of(access)])
     # Any other test may be what keeps the markers away, unless the id is tested under it too.
     met = test.op if test.op.trace is load.trace else load
+    if any(access.facts.decide(each) is False for each in met.facts.conditions if not inputs_of(each).data):
+        return None
     around = [*met.facts.conditions, *load.facts.conditions, *mask_of(load).conjuncts]
     granted = {*around, *(each for each in bounds_on_indices(space) if each.axes)}
     others = [each for each in space.guards if each not in granted]

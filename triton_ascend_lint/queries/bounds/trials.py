@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from triton_ascend_lint.kernel.ops.memory import mask_of
@@ -17,6 +17,7 @@ from triton_ascend_lint.queries.bounds.unknowns import (
     Style,
     Unknowns,
     but,
+    few,
     fixed,
     huge,
     odd,
@@ -24,7 +25,7 @@ from triton_ascend_lint.queries.bounds.unknowns import (
     tiny,
 )
 from triton_ascend_lint.symbolic.concrete import NoValueError, inputs_of
-from triton_ascend_lint.symbolic.conditions import Cond
+from triton_ascend_lint.symbolic.conditions import TRUE, Cond
 from triton_ascend_lint.symbolic.expr import Atom, Expr
 from triton_ascend_lint.symbolic.facts import CONFIG
 
@@ -40,11 +41,14 @@ Judge = Callable[[Example], Fault | bool | None]
 
 
 class _Trial:
-    def __init__(self, unknowns: Unknowns, case: Case, judge: Judge) -> None:
-        self._unknowns, self._case, self._judge = unknowns, case, judge
+    def __init__(self, trace: Trace, unknowns: Unknowns, case: Case, judge: Judge) -> None:
+        self._trace, self._unknowns, self._case, self._judge = trace, unknowns, case, judge
 
     def _verdict(self, style: Style, layout: Layout) -> Fault | bool | None:
-        example = self._unknowns.example(style, self._case, layout)
+        barren, key = _barren(self._trace), (*self._unknowns.conditions, frozenset(self._case.items()))
+        example = None if key in barren else self._unknowns.example(style, self._case, layout)
+        if not example and style is odd:
+            barren.add(key)
         return self._judge(example) if example else None
 
     def fails(self, style: Style) -> Fault | None:
@@ -53,7 +57,20 @@ class _Trial:
 
     def always_fails(self, styles: Callable[[Layout], Iterable[Style]]) -> bool:
         layouts = self._unknowns.layouts
-        return all(self._verdict(style, layout) is not False for layout in layouts for style in styles(layout))
+        if any(self._verdict(style, layout) is False for layout in layouts for style in styles(layout)):
+            return False
+        variants = self._unknowns.variants(self._case)
+        trials = (_Trial(self._trace, self._unknowns, each, self._judge) for each in variants or ())
+        return variants is not None and all(each._verdict(odd, layouts[0]) is not False for each in trials)
+
+    def plainest(self, fault: Fault) -> Fault:
+        return self.fails(few) or self.fails(small) or fault
+
+
+@remembered
+def _barren(_: Trace) -> set[Hashable]:
+    """The conditions and cases for which no sizes were found. That is slow to learn, and accesses share them."""
+    return set()
 
 
 def _extremes(style: Style, space: Space, sizes: list[Atom], loose: Iterable[Atom]) -> Iterator[Style]:
@@ -104,15 +121,17 @@ def before_start(op: Op, address: Expr, guards: list[Cond], *, is_expected: bool
             yield from _extremes(style, space, sizes, () if is_expected else sizes)
 
     for case in cases_of(unknowns, op.trace):
-        trial = _Trial(unknowns, case, judge)
+        trial = _Trial(op.trace, unknowns, case, judge)
         if (fault := trial.fails(odd)) and trial.always_fails(styles):
-            return trial.fails(small) or fault
+            return trial.plainest(fault)
     return None
 
 
-def past_end(op: Op, address: Expr, mask: Cond, size: Expr) -> Fault | None:
-    space = Space(op, address, [mask])
+def past_end(space: Space, size: Expr, mask: Cond = TRUE) -> Fault | None:
+    op, address = space.op, space.address
     unknowns = Unknowns([*space.terms, size], space.conditions)
+    if unknowns.is_free(size):
+        return None
 
     def judge(example: Example) -> Fault | bool:
         point = Search(space, example).extreme(1)
@@ -130,19 +149,19 @@ def past_end(op: Op, address: Expr, mask: Cond, size: Expr) -> Fault | None:
 
         return varied
 
-    trials = [_Trial(unknowns, case, judge) for case in cases_of(unknowns, op.trace)]
+    trials = [_Trial(op.trace, unknowns, case, judge) for case in cases_of(unknowns, op.trace)]
     for trial in trials:
         if not (fault := trial.fails(odd)):
             continue
         if trial.fails(unknowns.round_styles[0]) and trial.always_fails(around([*unknowns.round_styles, odd])):
-            return trial.fails(small) or fault
+            return trial.plainest(fault)
         # A fault in the last tile alone. A lane with no mask is TAL307's, and a flag may say that there is no tail.
         if address.axes <= mask.axes and all(each.fails(odd) for each in trials):
             own = unknowns.sizes_in(size, unknowns.layouts[0])
             for tailed in sorted(own & tailed_sizes(op.trace, unknowns), key=repr):
                 style = but(unknowns.round_styles[0], [tailed], odd)
                 if trial.fails(style) and trial.always_fails(around([style], own)):
-                    return trial.fails(small) or fault
+                    return trial.plainest(fault)
     return None
 
 

@@ -13,6 +13,7 @@ from triton_ascend_lint.queries.bounds.layouts import Layout, layouts
 from triton_ascend_lint.symbolic.concrete import Evaluation, Inputs, inputs_of
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import Atom, Expr, Term
+from triton_ascend_lint.symbolic.facts import CONFIG
 
 #: One setting of the flags, dtypes and autotune configs.
 Case = Mapping[Hashable, Hashable]
@@ -31,6 +32,11 @@ def odd(_: Atom, place: int) -> Sequence[int]:
 
 def small(_: Atom, __: int) -> Sequence[int]:
     return 1000, 100, 37
+
+
+def few(_: Atom, place: int) -> Sequence[int]:
+    """For a witness that is easy to check."""
+    return 5 + 2 * place, 3, 37
 
 
 def tiny(_: Atom, __: int) -> Sequence[int]:
@@ -73,25 +79,41 @@ class Unknowns:
         self._terms = list(terms)
         own = reduce(or_, map(inputs_of, self._terms), Inputs())
         named = _named(own)
-        self._conditions = [each for each in conditions if not named.isdisjoint(_named(inputs_of(each)))]
-        self._inputs = reduce(or_, map(inputs_of, self._conditions), own)
+        self.conditions = [each for each in conditions if not named.isdisjoint(_named(inputs_of(each)))]
+        self._inputs = reduce(or_, map(inputs_of, self.conditions), own)
         self.layouts = layouts(self._inputs.numbers, conditions)
 
-    @cached_property
-    def cases(self) -> list[Case]:
+    def _choices(self) -> dict[Hashable, list[Hashable]]:
         choices: dict[Hashable, list[Hashable]] = {}
         for subject, value in sorted(self._inputs.tests, key=repr):
             if subject not in self._inputs.numbers:
                 choices.setdefault(subject, []).append(value)
+        return choices
+
+    @property
+    def opposite_cases(self) -> list[Case]:
+        """Between them, they have each flag both ways."""
+        choices = self._choices()
+        return [{subject: values[end] for subject, values in choices.items()} for end in (0, -1)]
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        choices = self._choices()
         # What the conditions fix is settled first, so that it uses up none of the few cases.
         for subject, values in choices.items():
             choices[subject] = [each for each in values if self._allows({subject: each})]
-        every = (dict(zip(choices, values, strict=True)) for values in product(*choices.values()))
-        return list(islice(filter(self._allows, islice(every, budget.GUESSES)), budget.CASES))
+        choices = dict(sorted(choices.items(), key=lambda item: not _is_guessed(item[0])))
+        return list(islice(filter(self._allows, islice(_settings(choices), budget.GUESSES)), budget.CASES))
+
+    def variants(self, case: Case) -> list[Case] | None:
+        """A case under each setting of the choices that tal made up. None when there are too many."""
+        guessed = {subject: values for subject, values in self._choices().items() if _is_guessed(subject)}
+        every = list(islice(_settings(guessed), budget.GUESSES + 1))
+        return None if len(every) > budget.GUESSES else list(filter(self._allows, ({**case, **each} for each in every)))
 
     def _allows(self, case: Case) -> bool:
         example = Example({}, case, {})
-        return all(example.holds(each) is not False for each in self._conditions)
+        return all(example.holds(each) is not False for each in self.conditions)
 
     def sizes_in(self, term: Term | Expr, layout: Layout) -> frozenset[Atom]:
         inputs = inputs_of(term)
@@ -101,13 +123,18 @@ class Unknowns:
 
     def sizes(self, layout: Layout) -> list[Atom]:
         return sorted(
-            {each for term in (*self._terms, *self._conditions) for each in self.sizes_in(term, layout)}, key=repr
+            {each for term in (*self._terms, *self.conditions) for each in self.sizes_in(term, layout)}, key=repr
         )
+
+    def is_free(self, size: Expr) -> bool:
+        """Whether a term has an unknown that nothing else has, so that it may be as large as it needs to be."""
+        layout, others = self.layouts[0], [each for each in (*self._terms, *self.conditions) if each is not size]
+        return bool(self.sizes_in(size, layout).difference(*(self.sizes_in(each, layout) for each in others)))
 
     @cached_property
     def _constants(self) -> list[int]:
         """The numbers that the code names, which are its tiles and the limits of its sizes."""
-        parts = [*self._terms, *self._conditions]
+        parts = [*self._terms, *self.conditions]
         for part in parts:
             inner = part.factors() if isinstance(part, Expr) else part.args
             parts += [each for each in inner if isinstance(each, (Term, Expr))]
@@ -133,7 +160,7 @@ class Unknowns:
         sizes, tries = self.sizes(layout), count()
         # Each condition is tested as soon as the last of its sizes has a value.
         due: dict[Atom | None, list[Cond]] = {}
-        for each in self._conditions:
+        for each in self.conditions:
             due.setdefault(max(self.sizes_in(each, layout), key=sizes.index, default=None), []).append(each)
 
         def completed(values: dict[Atom, int]) -> Example | None:
@@ -150,13 +177,24 @@ class Unknowns:
                     return found
             return None
 
-        budget.spend(len(sizes) + len(self._conditions))
+        budget.spend(len(sizes) + len(self.conditions))
         return completed({})
 
     def _candidates(self, size: Atom, preferred: Sequence[int], earlier: dict[Atom, int]) -> Iterator[int]:
         yield from _CORES if size.kind == "cores" else preferred
         near = (each + step for each in self._constants for step in (0, -1))
         yield from dict.fromkeys([*earlier.values(), *_POWERS, *near, 0])
+
+
+def _settings(choices: Mapping[Hashable, Sequence[Hashable]]) -> Iterator[Case]:
+    return (dict(zip(choices, values, strict=True)) for values in product(*choices.values()))
+
+
+def _is_guessed(subject: Hashable) -> bool:
+    """Which dtype, item of a list or iteration of a host loop it is. Two such choices may be one without showing it."""
+    if isinstance(subject, Atom):
+        return subject.kind == "apply" and subject.args[0] in ("one of", "loop", "exit")
+    return subject != CONFIG
 
 
 def _named(inputs: Inputs) -> frozenset[Hashable]:

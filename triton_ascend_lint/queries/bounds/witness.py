@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.queries.bounds.points import Point
 from triton_ascend_lint.queries.bounds.unknowns import Example
+from triton_ascend_lint.symbolic.concrete import NoValueError
 from triton_ascend_lint.symbolic.expr import Atom
 from triton_ascend_lint.words import all_of, series, words
 
@@ -31,10 +34,19 @@ def _tuple(numbers: list[int]) -> str:
     return str(numbers[0]) if len(numbers) == 1 else f"({', '.join(map(str, numbers))})"
 
 
-def sizes_of(example: Example) -> str:
-    """Such as "`n` is 1000"; empty when the launch fixes every size."""
-    named = {repr(size): value for size, value in example.sizes.items() if size.kind in ("dim", "symbol", "cores")}
-    named.pop("?", None)
-    return (
-        all_of(words("`{name}` is {value}", name=name, value=value) for name, value in named.items()) if named else ""
-    )
+def sizes_of(example: Example, outcome: Callable[[Example], object]) -> str:
+    """Such as "`n` is 1000", for the sizes that the outcome depends on; empty when there are none."""
+
+    def matters(size: Atom, value: int) -> bool:
+        try:
+            return any(outcome(example.pinned(size, each)) != outcome(example) for each in (value + 1, 1000 * value))
+        except NoValueError:
+            return True
+
+    named = {repr(size): value for size, value in example.sizes.items() if _has_name(size) and matters(size, value)}
+    phrases = [words("`{name}` is {value}", name=name, value=value) for name, value in named.items()]
+    return all_of(phrases) if phrases else ""
+
+
+def _has_name(size: Atom) -> bool:
+    return size.kind in ("dim", "symbol", "cores") and "?" not in repr(size)

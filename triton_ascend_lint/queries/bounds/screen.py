@@ -1,0 +1,75 @@
+"""Set aside, at little cost, the addresses that are plainly in bounds.
+
+Finding sizes that meet a launch's conditions is slow. The screen ignores the conditions, and shares a few examples
+between all the addresses of a trace, so what it lets through is only a suspect.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+from triton_ascend_lint.queries.bounds.points import Point, Search, Space
+from triton_ascend_lint.queries.bounds.unknowns import Example, Style, Unknowns, fixed, odd
+from triton_ascend_lint.symbolic.concrete import Inputs, NoValueError, inputs_of
+from triton_ascend_lint.symbolic.conditions import Cond
+from triton_ascend_lint.symbolic.expr import Atom, Expr
+
+#: Sizes that the code does not relate are most often one size, so the end is tried where all are equal.
+_EQUAL = fixed(10_007)
+
+
+class Screen:
+    def __init__(self, terms: Iterable[Expr | Cond]) -> None:
+        self._unknowns = Unknowns(terms, ())
+        self._made: dict[Style, list[Example]] = {}
+
+    def may_pass_end(self, space: Space, size: Expr) -> bool:
+        for point in self._extremes(space, 1, _EQUAL, inputs_of(size)):
+            with suppress(NoValueError):
+                if point.address >= point.value(size):
+                    return True
+        return False
+
+    def may_precede_start(self, space: Space) -> bool:
+        points = list(self._extremes(space, -1, odd, Inputs())) or self._extremes(space, -1, _EQUAL, Inputs())
+        return any(each.address < 0 for each in points)
+
+    def _extremes(self, space: Space, sign: int, style: Style, more: Inputs) -> Iterator[Point]:
+        if style not in self._made:
+            unknowns = self._unknowns
+            examples = (unknowns.example(style, case, unknowns.layouts[0]) for case in unknowns.opposite_cases)
+            self._made[style] = [each for each in examples if each]
+        examples_needed = 2 if space.inputs.tests or more.tests else 1
+        return filter(None, (Search(space, each).extreme(sign) for each in self._made[style][:examples_needed]))
+
+
+@lru_cache(maxsize=4096)
+def is_loaded(term: Expr | Atom) -> bool:
+    """Whether it depends on loaded data under every setting of the flags."""
+    if not inputs_of(term).data:
+        return False
+    if isinstance(term, Expr):
+        return any(map(is_loaded, term.factors()))
+    if term.kind == "select":
+        test, first, second = term.args
+        return bool(inputs_of(test).data) or (is_loaded(first) and is_loaded(second))
+    if term.kind in ("lane", "pid", "loop"):
+        return term.kind == "loop" and is_loaded(term.args[1])
+    return term in inputs_of(term).data or any(is_loaded(each) for each in term.args if isinstance(each, Expr))
+
+
+@lru_cache(maxsize=4096)
+def may_be_negative(term: Expr | Atom) -> bool:
+    """Whether anything is taken away in it. Sizes, strides and indices are not negative by themselves."""
+    if isinstance(term, Expr):
+        return any(factor < 0 for factor in term.terms.values()) or any(map(may_be_negative, term.factors()))
+    if term.kind in ("lane", "pid", "advance"):
+        return term.kind == "advance"
+    operands = [each for each in term.args if isinstance(each, Expr)]
+    if term.kind != "select" and not inputs_of(term).indices:
+        return False
+    if term.kind == "min":
+        return any(may_be_negative(each) for each in operands if inputs_of(each).indices)
+    return (all if term.kind == "max" else any)(map(may_be_negative, operands))
