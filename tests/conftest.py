@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.command import run_in_process
+from tests.lsp_client import Editor
 
 
 @pytest.fixture(autouse=True)
@@ -40,3 +41,12 @@ def tal_process(project):
         return subprocess.run(command, env={**os.environ, **(env or {})}, capture_output=True, timeout=300, **options)
 
     return run
+
+
+@pytest.fixture
+def start(project):
+    """Starts an editor, whose server must end well."""
+    editors = []
+    yield lambda *arguments, **options: editors.append(Editor(*arguments, **options)) or editors[-1]
+    for each in editors:
+        assert each.quit() == 0

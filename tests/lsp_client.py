@@ -10,6 +10,7 @@ import threading
 from pathlib import Path
 
 _PATIENCE_SECONDS = 60
+EVERYWHERE = {"start": {"line": 0, "character": 0}, "end": {"line": 99, "character": 0}}
 WATCHES_FILES = {"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}}}
 
 
@@ -69,11 +70,31 @@ class Editor:
 
     def type(self, name, text):
         document = {"uri": uri(name), "version": next(self._numbers)}
-        if name in self.texts:
+        if "#" in name:
+            self.change_cells(name.partition("#")[0], textContent=[{"document": document, "changes": [{"text": text}]}])
+        elif name in self.texts:
             self.notify("textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]})
         else:
             self.notify("textDocument/didOpen", {"textDocument": {**document, "languageId": "python", "text": text}})
         self.texts[name] = text
+
+    def open_notebook(self, name, texts):
+        """A text that starts with `# ` is Markdown. Returns a name for each cell."""
+        names = [f"{name}#{number}" for number in range(len(texts))]
+        self.texts.update(zip(names, texts, strict=True))
+        cells, items = zip(*map(self.cell, names), strict=True)
+        notebook = {"uri": uri(name), "notebookType": "jupyter-notebook", "version": 0, "cells": cells}
+        self.notify("notebookDocument/didOpen", {"notebookDocument": notebook, "cellTextDocuments": items})
+        return names
+
+    def cell(self, name):
+        kind, language = (1, "markdown") if self.texts[name].startswith("# ") else (2, "python")
+        item = {"uri": uri(name), "languageId": language, "version": 0, "text": self.texts[name]}
+        return {"kind": kind, "document": uri(name)}, item
+
+    def change_cells(self, name, **cells):
+        notebook = {"uri": uri(name), "version": next(self._numbers)}
+        self.notify("notebookDocument/didChange", {"notebookDocument": notebook, "change": {"cells": cells}})
 
     def diagnostics(self, name):
         def is_for_it(message):
@@ -101,4 +122,14 @@ class Editor:
 
 
 def uri(name):
-    return Path(name).absolute().as_uri()
+    path, is_cell, cell = str(name).partition("#")
+    address = Path(path).absolute().as_uri()
+    return f"vscode-notebook-cell:{address.removeprefix('file://')}#{cell}" if is_cell else address
+
+
+def codes(diagnostics):
+    return [each.get("code") for each in diagnostics]
+
+
+def actions(editor, name, **context):
+    return editor.ask("codeAction", name, range=EVERYWHERE, context={"diagnostics": [], **context})

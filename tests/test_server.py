@@ -12,7 +12,7 @@ from lsprotocol import types as lsp
 from pygls.workspace import PositionCodec
 
 from tests.command import LAUNCH, SAFELY_FIXABLE, SUM, WRONG
-from tests.lsp_client import WATCHES_FILES, Editor, uri
+from tests.lsp_client import EVERYWHERE, WATCHES_FILES, actions, codes, uri
 from tests.marked import HEADER
 from triton_ascend_lint import check
 from triton_ascend_lint.lint.findings import Edit, Finding, Fix, Severity
@@ -21,24 +21,7 @@ from triton_ascend_lint.lsp.positions import Positions
 from triton_ascend_lint.syntax.source import Source, Span
 from triton_ascend_lint.translation import translated
 
-EVERYWHERE = {"start": {"line": 0, "character": 0}, "end": {"line": 99, "character": 0}}
 WIDE_CHARACTERS = "\f" + WRONG.replace("    tl.store(", "    '中😀'; tl.store(").replace("    x = ", "    '😀'; x = ")
-
-
-@pytest.fixture
-def start(project):
-    editors = []
-    yield lambda *arguments, **options: editors.append(Editor(*arguments, **options)) or editors[-1]
-    for each in editors:
-        assert each.quit() == 0
-
-
-def codes(diagnostics):
-    return [each.get("code") for each in diagnostics]
-
-
-def actions(editor, name, **context):
-    return editor.ask("codeAction", name, range=EVERYWHERE, context={"diagnostics": [], **context})
 
 
 def test_a_diagnostic_appears_and_each_action_clears_it(start):

@@ -18,6 +18,8 @@ from triton_ascend_lint.translation import translated
 from triton_ascend_lint.words import words
 
 QUICK_FIX, FIX_ALL = "quickfix", "source.fixAll.tal"
+#: On saving, an editor asks for `FIX_ALL` in every cell, and for this only once.
+FIX_NOTEBOOK = f"notebook.{FIX_ALL}"
 
 
 def code_actions(
@@ -46,12 +48,10 @@ def code_actions(
             )
     # An editor asks by itself whenever the cursor moves, and fixing a whole file is too slow for that.
     is_asked_for = bool(context.only) or context.trigger_kind != lsp.CodeActionTriggerKind.Automatic
-    if is_wanted(FIX_ALL) and is_asked_for and (fixed := buffers.with_safe_fixes(checked.editing, document.path)):
-        (part,) = document.parts
-        edit = lsp.WorkspaceEdit({part.uri: part.positions.edits_towards(fixed)})
-        found.append(
-            lsp.CodeAction(str(translated(words("tal: apply all safe fixes"), shown.language)), FIX_ALL, edit=edit)
-        )
+    kind = FIX_NOTEBOOK if document.cells else FIX_ALL
+    if is_wanted(kind) and is_asked_for and (fixed := buffers.with_safe_fixes(checked.editing, document.path)):
+        title = str(translated(words("tal: apply all safe fixes"), shown.language))
+        found.append(lsp.CodeAction(title, kind, edit=document.changes_towards(fixed)))
     return found
 
 

@@ -20,14 +20,15 @@ from triton_ascend_lint.project.prefilter import may_matter
 from triton_ascend_lint.run import analyse
 from triton_ascend_lint.run.runner import Run, encoded
 from triton_ascend_lint.run.triage import Triage
-from triton_ascend_lint.syntax.source import decode_leniently
+from triton_ascend_lint.syntax.documents import python_in
+from triton_ascend_lint.syntax.source import UnreadableError, decode_leniently, is_notebook
 from triton_ascend_lint.target.platforms import Target
 
 
 class Editing(NamedTuple):
     """The editor at one moment."""
 
-    #: By path.
+    #: By path, as if they were saved.
     texts: Mapping[str, str]
     #: Goes up whenever something on disk may have changed.
     epoch: int = 0
@@ -78,6 +79,14 @@ class _Disk:
         return Triage(self.configs)
 
 
+def _python_in(path: str, text: str) -> str:
+    try:
+        return decode_leniently(python_in(path, encoded(text))[0]) if is_notebook(path) else text
+    except UnreadableError:
+        # The file's job says why.
+        return ""
+
+
 class Buffers:
     def __init__(self) -> None:
         self._editing = Editing({}, -1)
@@ -100,13 +109,17 @@ class Buffers:
         if not is_disk_same:
             self._disk = _Disk(editing.overrides)
         self._files = {path: self._files.get(path) or LiveFile(path) for path in editing.texts}
-        changed = {path for path, file in self._files.items() if file.edit(editing.texts[path])}
+        changed = {path for path, file in self._files.items() if file.edit(_python_in(path, editing.texts[path]))}
         for path, file in self._files.items():
             file.has_same_users &= is_disk_same and changed <= {path}
         self._editing, self._checked, self._projects = editing, {}, {}
 
     def _sources(self) -> dict[str, bytes]:
-        return {path: encoded(file.text) for path, file in self._files.items()}
+        return {path: self._source(path) for path in self._files}
+
+    def _source(self, path: str) -> bytes:
+        """In a notebook, a cell that is half typed is left out, and needs no stand-in."""
+        return encoded(self._editing.texts[path] if is_notebook(path) else self._files[path].text)
 
     def _project(self, root: str) -> Project:
         if root not in self._projects:
@@ -130,15 +143,15 @@ class Buffers:
         return self._checked[path]
 
     def _filled(self, checked: Checked, file: LiveFile) -> Checked:
-        typed, run = checked.editing.texts[file.path], Run(self._disk.configs, {file.path: file.text})
+        typed, run = encoded(file.typed), Run(self._disk.configs, {file.path: self._source(file.path)})
         job = run.job(file.path)
-        if not job.settings.covers(file.path) or not (may_matter(job.data) or may_matter(encoded(typed))):
+        if not job.settings.covers(file.path) or not (job.unread or may_matter(job.data) or may_matter(typed)):
             return checked
         analysed = file.check(job, self._project(job.root))
         result = analysed.result._replace(findings=self._carried(file, analysed.result.findings))
-        if file.problem:
+        if file.problem or job.unread:
             rules = analyse.rules_for(job.settings, file.path)
-            unread = analyse.unread(job._replace(data=encoded(typed)), file.problem)
+            unread = analyse.unread(job._replace(data=typed), file.problem)
             refusal = analyse.graded(analyse.judged(unread, rules, analyse.reports_of), rules)
             result = result._replace(findings=(*refusal.findings, *result.findings))
         whole = CheckResult({file.path: result}, registry.load().faults)
@@ -151,7 +164,7 @@ class Buffers:
         )
 
     def _carried(self, file: LiveFile, findings: Iterable[Finding]) -> tuple[Finding, ...]:
-        typed = LineMap(file.text, self._editing.texts[file.path])
+        typed = LineMap(file.text, file.typed)
         return tuple(filter(None, map(typed.carried_finding, findings)))
 
     def _shown(self, result: CheckResult) -> list[Finding]:

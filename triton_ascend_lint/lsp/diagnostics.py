@@ -11,6 +11,8 @@ from lsprotocol import types as lsp
 from triton_ascend_lint.lint.findings import Finding, Related, Severity
 from triton_ascend_lint.lsp.buffers import Checked
 from triton_ascend_lint.lsp.document import Document
+from triton_ascend_lint.run.places import Places
+from triton_ascend_lint.syntax.source import is_notebook, read_bytes
 from triton_ascend_lint.translation import translated
 from triton_ascend_lint.words import together, words
 
@@ -31,10 +33,10 @@ class Diagnostics:
         self._document_at, self._link = cache(document_at), link
 
     def by_uri(self, checked: Checked) -> dict[str, list[lsp.Diagnostic]]:
-        parts = self.document.parts
+        parts = list(self.document.parts.values())
         found: dict[str, list[lsp.Diagnostic]] = {each.uri: [] for each in parts}
         for each in checked.findings:
-            found[self.document.part_at(each.span.line).uri].append(self.of(each))
+            found[self.document.location(each.span).uri].append(self.of(each))
         # A file that could not be checked must not look clean.
         for problem in translated(checked.problems, self.language):
             found[parts[0].uri].append(
@@ -56,9 +58,14 @@ class Diagnostics:
             code=finding.code,
             code_description=lsp.CodeDescription(link) if link else None,
             source=SOURCE,
-            related_information=[self._related(each) for each in finding.notes] or None,
+            related_information=[self._related(finding, each) for each in finding.notes] or None,
         )
 
-    def _related(self, note: Related) -> lsp.DiagnosticRelatedInformation:
-        place = self._document_at(note.path).location(note.span)
-        return lsp.DiagnosticRelatedInformation(place, str(translated(note.message, self.language)))
+    def _related(self, finding: Finding, note: Related) -> lsp.DiagnosticRelatedInformation:
+        document = self._document_at(note.path)
+        if is_notebook(note.path) and not document.cells:
+            # Only an open notebook has addresses for its cells.
+            (note,) = Places(read_bytes).in_file(finding._replace(path="", notes=(note,), fix=None)).notes
+        return lsp.DiagnosticRelatedInformation(
+            document.location(note.span), str(translated(note.message, self.language))
+        )

@@ -88,9 +88,12 @@ class Insight:
         ]
 
     def _named(self, site: Site) -> str:
-        line = site.line
-        if site.path == self._document.path:
-            line = self._since.forward(self._version.real(line)) or self._version.real(line)
+        if site.path != self._document.path:
+            return f"{relative(site.path)}:{site.source.shown_line(site.line)}"
+        line = self._since.forward(self._version.real(site.line)) or self._version.real(site.line)
+        if cells := self._document.cells:
+            cell = cells.cell_at(line)
+            return words("cell {cell}, line {line}:", cell=cell.number, line=line - cell.line + 1)
         return f"{relative(site.path)}:{line}"
 
     def inlay_hints(self, shown: lsp.Range) -> list[lsp.InlayHint]:

@@ -35,6 +35,10 @@ class _SpacedSource(Source):
     def __hash__(self) -> int:
         return hash(self.path)
 
+    def shown_line(self, line: int) -> int:
+        """A spaced number stays as it is until `Version.as_written`, since later edits may move it."""
+        return line if line > _TOP_MARGIN else super().shown_line(line)
+
 
 class _Section(NamedTuple):
     """The top-level statements that share lines, which is nearly always one."""
@@ -66,10 +70,10 @@ class Version(Module):
         super().__init__(Source(source.path, ""))
         #: The words whose mentions were looked up.
         self.looked_up: set[str] = set()
-        self._written = source.lines
+        self._written = source
         before = earlier._sections if earlier else {}
         try:
-            kept = _reusing(before, earlier._written, source) if earlier else None
+            kept = _reusing(before, earlier._written.lines, source) if earlier else None
             placed = kept and _placed(_named(kept), before, source.path, has_room)
         except UnreadableError:
             # A part may fail where the whole does not, and only the whole can say where the fault is.
@@ -106,6 +110,9 @@ class Version(Module):
             else min([self._real[index] + line - self._spaced[index], *self._real[index + 1 : index + 2]])
         )
 
+    def _shown(self, line: int) -> int:
+        return self._written.shown_line(self.real(line)) if line > _TOP_MARGIN else line
+
     def as_written(self, data: Data) -> Data:
         """A span, a finding or words, with real line numbers."""
         result: Data = self._as_written(data)
@@ -118,7 +125,7 @@ class Version(Module):
             return data._replace(message=self._as_written(data.message))
         if isinstance(data, Words):
             arguments = {
-                name: self.real(each) if name.endswith("line") and type(each) is int else self._as_written(each)
+                name: self._shown(each) if name.endswith("line") and type(each) is int else self._as_written(each)
                 for name, each in data.arguments.items()
             }
             return Words(data.id, data.template, arguments)

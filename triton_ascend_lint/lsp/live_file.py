@@ -46,7 +46,8 @@ class LiveFile:
         #: False once another file may have begun to use this one.
         self.has_same_users = False
         self._lock = threading.Lock()
-        self._given: str | None = None
+        #: The Python in the editor.
+        self.typed = ""
         self._analysed: Analysed | None = None
         self._version: Version | None = None
         self._settings: Settings | None = None
@@ -56,12 +57,12 @@ class LiveFile:
     def edit(self, text: str) -> bool:
         """Returns whether that changes what is analysed."""
         before = self.text
-        if text != self._given:
+        if text != self.typed or not text:
             self._take(text)
         return self.text != before
 
     def _take(self, text: str) -> None:
-        self._given, self.problem = text, None
+        self.typed, self.problem = text, None
         try:
             self._read(text)
         except UnreadableError as error:
@@ -109,7 +110,7 @@ class LiveFile:
         except Exception:
             # The ordinary check says what is wrong.
             self._kernels, self._surroundings = {}, None
-            return Analysed(analyse.check_file(job, project), self._lock)
+            return Analysed(analyse.check_file(job._replace(unread=()), project), self._lock)
 
     def _result(
         self, version: Version, surroundings: Surroundings, settings: Settings, rules: analyse.Rules

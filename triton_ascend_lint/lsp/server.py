@@ -25,7 +25,7 @@ from triton_ascend_lint.report.rule_pages import page
 from triton_ascend_lint.run.analyse import deep_recursion
 from triton_ascend_lint.translation import translated
 
-_WATCHED = ("**/*.py", "**/*.json", "**/requirements*.txt", *(f"**/{name}" for name in CONFIG_FILES))
+_WATCHED = ("**/*.py", "**/*.ipynb", "**/*.json", "**/requirements*.txt", *(f"**/{name}" for name in CONFIG_FILES))
 #: What an edit replaces is old by then, so the older generations are collected far more often than is usual.
 _COLLECTION_THRESHOLDS = (50_000, 2, 2)
 #: A request changes threads several times, and each time waits this long for the analysis to let go.
@@ -72,6 +72,27 @@ def _closed(params: lsp.DidCloseTextDocumentParams) -> None:
     server.refresh(DEBOUNCE_SECONDS)
 
 
+@server.feature(lsp.NOTEBOOK_DOCUMENT_DID_OPEN)
+def _notebook_opened(params: lsp.DidOpenNotebookDocumentParams) -> None:
+    server.files.open_notebook(params.notebook_document, params.cell_text_documents)
+    server.refresh(0)
+
+
+@server.feature(lsp.NOTEBOOK_DOCUMENT_DID_CHANGE)
+def _notebook_changed(params: lsp.DidChangeNotebookDocumentParams) -> None:
+    notebook = server.workspace.get_notebook_document(notebook_uri=params.notebook_document.uri)
+    # Running a cell changes only its data.
+    if notebook and (cells := params.change.cells) and (cells.structure or cells.text_content):
+        server.files.change_notebook(notebook, cells)
+        server.edited()
+
+
+@server.feature(lsp.NOTEBOOK_DOCUMENT_DID_CLOSE)
+def _notebook_closed(params: lsp.DidCloseNotebookDocumentParams) -> None:
+    server.files.close_notebook(params.notebook_document.uri, params.cell_text_documents)
+    server.refresh(DEBOUNCE_SECONDS)
+
+
 @server.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 def _files_changed(params: lsp.DidChangeWatchedFilesParams) -> None:
     server.refresh(DEBOUNCE_SECONDS)
@@ -91,12 +112,14 @@ async def _pulled(params: lsp.DocumentDiagnosticParams) -> lsp.RelatedFullDocume
         # The editor may be asking because of a change on disk that it did not pass on.
         server.edited()
     checked, found = await server.fresh(uri, after_typing=True), server.files.find(uri)
-    if not checked or not found or found[0].is_notebook:
+    if not checked or not found or found[0].cells:
         return lsp.RelatedFullDocumentDiagnosticReport([])
     return lsp.RelatedFullDocumentDiagnosticReport(server.diagnostics(found[0], checked).by_uri(checked)[uri])
 
 
-@server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions([actions.QUICK_FIX, actions.FIX_ALL]))
+@server.feature(
+    lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions([actions.QUICK_FIX, actions.FIX_ALL, actions.FIX_NOTEBOOK])
+)
 async def _code_actions(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
     uri, is_automatic = params.text_document.uri, params.context.trigger_kind == lsp.CodeActionTriggerKind.Automatic
     asked_of = server.files.find(uri)

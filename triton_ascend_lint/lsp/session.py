@@ -19,6 +19,7 @@ from triton_ascend_lint.translation import ENGLISH, language_of, translated
 from triton_ascend_lint.version import VERSION
 
 DEBOUNCE_SECONDS = 0.15
+_NOTEBOOKS = lsp.NotebookDocumentSyncOptions([lsp.NotebookDocumentFilterWithNotebook("jupyter-notebook")])
 
 
 class Session(LanguageServer):
@@ -26,7 +27,7 @@ class Session(LanguageServer):
     files: OpenFiles
 
     def __init__(self) -> None:
-        super().__init__("tal", VERSION)
+        super().__init__("tal", VERSION, notebook_document_sync=_NOTEBOOKS)
         self.checks = Checks()
         self.was_shut_down = False
         self._chosen_language: str | None = None
@@ -63,10 +64,9 @@ class Session(LanguageServer):
 
     def refresh(self, delay: float, on_disk: bool = True) -> None:
         """Check every open file soon."""
-        self.checks.changed(
-            {path: each.text for path, each in self.files.documents.items()}, on_disk=on_disk, delay=delay
-        )
-        for uri in self._sent.keys() - {part.uri for each in self.files.documents.values() for part in each.parts}:
+        documents = self.files.documents
+        self.checks.changed({path: each.content for path, each in documents.items()}, on_disk=on_disk, delay=delay)
+        for uri in self._sent.keys() - {part.uri for each in documents.values() for part in each.parts.values()}:
             del self._sent[uri]
             self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, []))
         if self._round:
@@ -83,7 +83,7 @@ class Session(LanguageServer):
                 self._publish(self.files.documents[path], checked)
                 # The editor asks by itself about the text that it edits, but cannot know what else is affected.
                 is_affected = before and before.analysed is not checked.analysed
-                is_elsewhere = before and (before.text == checked.text or self.files.documents[path].is_notebook)
+                is_elsewhere = before and (before.text == checked.text or self.files.documents[path].cells)
                 if is_affected and is_elsewhere and self.supports("workspace.inlay_hint.refresh_support"):
                     self.workspace_inlay_hint_refresh(None)
 
@@ -93,14 +93,14 @@ class Session(LanguageServer):
 
     def _publish(self, document: Document, checked: Checked) -> None:
         found = self.diagnostics(document, checked).by_uri(checked)
-        for part in document.parts:
+        for part in document.parts.values():
             earlier, sent = self._sent.get(part.uri, (None, None))
             is_same_text = earlier is not None and earlier.positions is part.positions
             self._sent[part.uri] = part, found[part.uri]
             if is_same_text and sent == found[part.uri]:
                 continue
             # Not every client that pulls does so for cells.
-            if document.is_notebook or not self._pulls:
+            if document.cells or not self._pulls:
                 self.text_document_publish_diagnostics(
                     lsp.PublishDiagnosticsParams(part.uri, found[part.uri], part.version)
                 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from bisect import bisect_left
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
@@ -76,7 +77,7 @@ class Surroundings:
             if not isinstance(node, ast.FunctionDef):
                 return False
             functions[ref] = function if node is function.node else replace(function, module=version, node=node)
-        if _size_comments(old) != _size_comments(version):
+        if _size_comments(old) != _size_comments(version) or _cells(old) != _cells(version):
             return False
         if _outside(old, version, self.functions) != _outside(version, old, functions):
             return False
@@ -143,6 +144,11 @@ def _is_twin(statement: ast.stmt, function: JitFunction) -> bool:
 
 def _size_comments(module: Module) -> list[object]:
     return [each for each in comments_of(module) if each.kind.lower() == "size"]
+
+
+def _cells(module: Module) -> list[int]:
+    """Which cell of a notebook each statement is in."""
+    return [bisect_left(module.source.cell_marks, each.lineno) for each in module.tree.body]
 
 
 def _outside(module: Module, other: Module, functions: dict[KernelRef, JitFunction]) -> list[tuple[int, str]]:

@@ -80,9 +80,11 @@ def analyse(
     return unread(job, problem), {}
 
 
-def unread(job: Job, problem: Problem) -> CheckedFile:
+def unread(job: Job, problem: Problem | None) -> CheckedFile:
+    """With nothing in it but what could not be read."""
     file = CheckedFile(job.path, job.settings.target)
-    file.unreadable += [problem] if shows_kernels(job.path, job.data) else []
+    file.unreadable += map(Problem._make, job.unread)
+    file.unreadable += [problem] if problem and shows_kernels(job.path, job.data) else []
     return file
 
 
