@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.marked import FIXTURES, findings_of
+from tests.marked import FIXTURES, HEADER, check_text, findings_of
 from tests.test_fixtures import fixed
 from tests.tools.lowering import fetching_accesses, modelled, recorded
 from tests.tools.lowering_patterns import PATTERNS, source_of
@@ -41,3 +41,28 @@ def test_each_fragile_mask_is_beside_a_finding():
     kernels = FRAGILE.read_text(encoding="utf-8").count("@triton.jit")
     found = findings_of(FRAGILE, select=["TAL111", "TAL401", "TAL404", "TAL405"])
     assert len({each.kernel for each in found}) == kernels
+
+
+def test_one_cause_is_one_finding_through_another_files_helper(tmp_path):
+    (tmp_path / "lib.py").write_text(HEADER + "@triton.jit\ndef get(p, m):\n    return tl.load(p, mask=m)\n")
+    text = """from lib import get
+@triton.jit
+def add(x, y, n):
+    at = tl.program_id(0) * 64 + tl.arange(0, 64)
+    inside = n > at
+    a = get(x + at, inside)
+    b = get(y + at, inside)
+    tl.store(x + at, a + b, mask=at < n)
+"""
+    (found,) = check_text(text, tmp_path, select=["TAL308"])
+    assert found.span.line == 11 and 12 in [each.span.line for each in found.notes]
+
+
+def test_a_kept_bound_covers_a_dropped_one_on_a_multiple_of_its_index(tmp_path):
+    text = """@triton.jit
+def half(x, n):
+    at = tl.arange(0, 64)
+    tl.store(x + at * 2, 0.0, mask=(at < n) & (at * 2 < 64))
+"""
+    found = {each: check_text(text, tmp_path, select=["TAL308"], release=each) for each in ("3.2.0", "3.6")}
+    assert found["3.2.0"] and not found["3.6"]

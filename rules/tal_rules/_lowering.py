@@ -14,10 +14,16 @@ def without_vector_integers(file: CheckedFile) -> list[Chip]:
     return [chip for chip in file.target.chips if not chip.wide_integers]
 
 
+def in_own_file(op: Op) -> Op:
+    """For an operation in another file's helper, the call that leads to it."""
+    chain = (*op.calls, op)
+    return next(each for each in reversed(chain) if each.site.path == chain[0].site.path)
+
+
 def other_places(first: Op, others: Iterable[Op], message: str) -> list[Note]:
     """One for each further line, up to a few."""
-    lines = {(op.site.path, op.site.line): op for op in others}
-    lines.pop((first.site.path, first.site.line), None)
+    lines = {op.site.line: op for op in map(in_own_file, others)}
+    lines.pop(in_own_file(first).site.line, None)
     notes = [Note(op, message) for op in lines.values()]
     if len(notes) > _MOST_NOTES:
         rest = words("{message}, and on {count} more lines", message=message, count=len(notes) - _MOST_NOTES + 1)

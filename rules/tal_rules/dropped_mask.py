@@ -44,13 +44,14 @@ def double(x_ptr, out_ptr, n, B: tl.constexpr):
 
 ## Fix safety
 
-The fix turns a compare round, moves a `~` into it, or subtracts from the scalar before the lanes are added, and is
-safe. Taking a cast to a float off the index is unsafe, because the compare then differs above 2**24.
+The fix turns a compare round, moves a `~` into it, joins masks with `&` instead of `*`, or subtracts from the scalar
+before the lanes are added, and is safe. Taking a cast to a float off the index is unsafe, because the compare then
+differs above 2**24.
 """
 
 from collections.abc import Iterator
 
-from tal_rules._lowering import other_places
+from tal_rules._lowering import in_own_file, other_places
 from tal_rules._padding import called
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Site, Trait, edits, fault, rule, words
 from triton_ascend_lint.plugin.dtypes import FLOATS
@@ -67,13 +68,13 @@ def check(file: CheckedFile) -> Iterator[Report]:
         for each in found:
             by_cause.setdefault((trace.kernel_name, causes[each.access].site), []).append(each)
     for guards in by_cause.values():
-        first = min(reversed(guards), key=lambda each: (each.access.name == "load", each.access.site.line))
+        first = min(reversed(guards), key=lambda each: (each.access.name == "load", in_own_file(each.access).site.line))
         notes = [Note(first.cause, _explanation(first)[0])] * (first.cause.site != first.access.site)
         notes += other_places(first.access, (each.access for each in guards), words("this access loses its mask too"))
         step = None if first.fetch.is_gather else edits.respell_mask(first.cause)
         fix = edits.remedy(step, safe=first.cause.name != "cast")
         for each in guards:
-            own = each.access if each.access.site == first.access.site else first.access
+            own = each.access if in_own_file(each.access).site == in_own_file(first.access).site else first.access
             chips, releases = each.fetch.chips, [each.fetch.release]
             yield Report(own, _message(first), _advice(first), notes, fix, chips=chips, releases=releases)
 

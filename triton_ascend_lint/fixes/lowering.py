@@ -29,6 +29,8 @@ def respell_mask(cause: Op) -> Step:
     elif cause.is_a("invert", "not") and (test := cause.operand.op) and test.name in _OPPOSITE:
         text = _bound(test, _OPPOSITE[test.name]) if cause.site.contains(test.site) else None
         text = text and f"({text})"
+    elif cause.name == "mul" and isinstance(cause.node, ast.BinOp) and all(each.is_mask for each in cause.inputs):
+        return _with_operator(cause, f"& {_operand(cause.operand_sites[1])}")
     elif cause.name == "sub":
         text = _as_sum(cause)
     elif cause.name == "cast" and cause.result.types.within(FLOATS) and _is_index(cause.operand):

@@ -56,7 +56,7 @@ def _harm(access: Op, guard: Cond) -> Harm | None:
     """A condition guards an access when it limits an index that the address is made of."""
     if guard.kind not in ("lt", "ne") or _is_whole_group(excess := guard.args[0]):
         return None
-    for address in _positions(access.operand.as_expr()):
+    for address in _positions(_on_uneven_side(access.operand.as_expr())):
         stride = _stride(address, _moving(excess))
         if stride is None:
             continue
@@ -82,6 +82,14 @@ def _is_whole_group(index: Expr) -> bool:
         return False
     groups = _moving(index - of_atom(wrapped))
     return bool(groups.terms) and groups.divided_by(wrapped.args[1]) is not None
+
+
+def _on_uneven_side(address: Expr) -> Expr:
+    """Where a flag chooses between an even index and another, it is the other that costs the mask."""
+    for choice in (each for each in address.factors() if each.kind == "select" and each.axes and not each.args[0].axes):
+        sides = [address.substitute({choice: side}.get) for side in choice.args[1:]]
+        address = max(sides, key=lambda side: sum(each.kind != "lane" for each in side.factors() if each.axes))
+    return address
 
 
 def _positions(address: Expr) -> Iterator[Expr]:
