@@ -56,6 +56,7 @@ from tal_rules._padding import called
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Site, Trait, edits, fault, rule, words
 from triton_ascend_lint.plugin.dtypes import FLOATS
 from triton_ascend_lint.plugin.lowering import Harm, LostGuard, lost_guards
+from triton_ascend_lint.plugin.queries import Way, escapes
 
 
 @rule("TAL308", "dropped-mask", Severity.WARNING)
@@ -63,6 +64,9 @@ def check(file: CheckedFile) -> Iterator[Report]:
     by_cause: dict[tuple[str, Site], list[LostGuard]] = {}
     for trace in file.traces:
         found = [each for each in lost_guards(trace) if not set(each.fetch.chips).isdisjoint(file.target.chips)]
+        # TAL309 reports these, with the lane that does it.
+        shown = {each.op for each in escapes(trace) if each.way is Way.MASKED} if found else set()
+        found = [each for each in found if each.harm is not Harm.BEFORE_THE_START or each.access not in shown]
         # The newest release that loses a guard names its cause.
         causes = {each.access: each.cause for each in found}
         for each in found:

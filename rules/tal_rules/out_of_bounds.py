@@ -35,6 +35,10 @@ def change(x_ptr, out_ptr):
     before = tl.where(day > 0, tl.load(x_ptr + tl.maximum(day - 1, 0)), 0.0)
     tl.store(out_ptr + day, tl.load(x_ptr + day) - before)
 ```
+
+## Fix safety
+
+Where the compiler drops a mask for its spelling, the fix is that of TAL308, and is as safe.
 """
 
 from collections.abc import Iterator
@@ -42,7 +46,7 @@ from dataclasses import replace
 
 from tal_rules._bounds import at_sizes
 from tal_rules._padding import called
-from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, fault, rule, words
+from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, edits, fault, rule, words
 from triton_ascend_lint.plugin.lowering import fetches_masked_lanes
 from triton_ascend_lint.plugin.queries import Escape, Way, escapes
 
@@ -106,9 +110,10 @@ def _before_start(escape: Escape) -> Iterator[Report]:
             witness=witness,
         )
         for fetch in (each for each in fetches_masked_lanes(op) if escape.guard in each.ignored):
-            yield replace(
-                report, message=message, severity=Severity.WARNING, chips=fetch.chips, releases=[fetch.release]
-            )
+            cause = fetch.ignored[escape.guard]
+            fix = edits.remedy(None if fetch.is_gather else edits.respell_mask(cause), safe=cause.name != "cast")
+            warning = replace(report, message=message, severity=Severity.WARNING, fix=fix)
+            yield replace(warning, chips=fetch.chips, releases=[fetch.release])
 
 
 def _outside_tile(escape: Escape) -> Report:

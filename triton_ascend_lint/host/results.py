@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 
 from triton_ascend_lint.host.buffers import VIEWS
 from triton_ascend_lint.host.frame import Frame
@@ -43,7 +44,8 @@ def _is_only_returned(module: Module, function: ast.AST, given: ast.Name, made_o
     """Whether a variable is made on that line, and its every other use measures it, keeps it or returns it."""
     parents = _parents(module, function)
     is_made_here = is_returned = False
-    for name in (each for each in parents if isinstance(each, ast.Name) and each.id == given.id and each is not given):
+    apart = {given, *_other_branches(given, parents)}
+    for name in (each for each in parents if isinstance(each, ast.Name) and each.id == given.id and each not in apart):
         user = _user(name, parents)
         if isinstance(name.ctx, ast.Store):
             is_made_here |= isinstance(user, ast.stmt) and user.lineno <= made_on <= (user.end_lineno or 0)
@@ -52,6 +54,16 @@ def _is_only_returned(module: Module, function: ast.AST, given: ast.Name, made_o
         elif not _leaves_alone(user, name.id):
             return False
     return is_made_here and is_returned
+
+
+def _other_branches(node: ast.AST, parents: dict[ast.AST, ast.AST]) -> Iterator[ast.AST]:
+    """All that cannot run when a node does."""
+    while parent := parents.get(node):
+        if isinstance(parent, ast.If) and node is not parent.test:
+            yield from (
+                each for top in (parent.orelse if node in parent.body else parent.body) for each in ast.walk(top)
+            )
+        node = parent
 
 
 @remembered

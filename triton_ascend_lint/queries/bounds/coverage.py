@@ -114,7 +114,8 @@ class _Result:
     def _tail(self, space: Space) -> Iterator[Unwritten]:
         """The last element is not written, and would be if one quotient were rounded up."""
         quotients = {each for term in space.terms for each in term.atoms() if each.kind == "floordiv"}
-        quotients = {each for each in quotients if not any(inputs_of(each)[:2])}
+        # A divisor that the caller gives, such as a head's size, is a part of the shape, and not a tile.
+        quotients = {each for each in quotients if not any(inputs_of(each)[:2]) and not inputs_of(each.args[1]).numbers}
         if not quotients:
             return
         unknowns = self._unknowns(space)

@@ -13,8 +13,8 @@ from triton_ascend_lint.queries.bounds.buffers import Target, target_of
 from triton_ascend_lint.queries.bounds.points import Point, Search, Space
 from triton_ascend_lint.queries.bounds.trials import bounds_on_indices
 from triton_ascend_lint.queries.bounds.unknowns import Unknowns, but, fixed, small
-from triton_ascend_lint.signature.coerce import Defaulted, present
-from triton_ascend_lint.signature.values import Tensor
+from triton_ascend_lint.signature.coerce import Defaulted, as_tensor, present
+from triton_ascend_lint.signature.values import Opaque, Tensor
 from triton_ascend_lint.symbolic.concrete import inputs_of
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import Atom, Expr, of_atom
@@ -63,7 +63,7 @@ def _tensor_of(load: Op) -> Hashable:
     launch, pointer = load.trace.launch, load.operand.pointer
     passed = launch.arguments.get(min(pointer.bases)) if launch and pointer and len(pointer.bases) == 1 else None
     tensor = passed and present(passed.value)
-    return tensor.key if isinstance(tensor, Tensor) else None
+    return as_tensor(tensor).key if isinstance(tensor, (Tensor, Opaque)) else None
 
 
 def _source(load: Op) -> Hashable:

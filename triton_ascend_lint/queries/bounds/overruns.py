@@ -12,6 +12,7 @@ from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.bounds.index_bounds import Bound, IndexBounds, indices_of, is_moving, kinds_in
 from triton_ascend_lint.queries.bounds.lane_origins import LaneOrigins
+from triton_ascend_lint.queries.bounds.points import position
 from triton_ascend_lint.queries.layout import twin_path
 from triton_ascend_lint.signature.coerce import present
 from triton_ascend_lint.signature.values import Tensor
@@ -253,15 +254,11 @@ def _advances_by(reach: _Reach, lanes: Expr, loop: Op) -> bool:
         index, _, axis = each.args[0]
         carry = loop.trace.ops[index]
         if carry.loops[-1:] == (loop,) and (update := carry.args.get("update")):
-            before, after = (_position(value, axis) for value in (carry.result, update))
+            before, after = (position(value, axis) for value in (carry.result, update))
             if before is not None and after is not None:
                 moved = (after - before) * reach.address.coefficient(each)
                 return moved == lanes * reach.address.coefficient(reach.pivot)
     return False
-
-
-def _position(value: Value, axis: int) -> Expr | None:
-    return value.pointer.block.offsets[axis] if value.pointer and value.pointer.block else value.expr
 
 
 def _is_rounded(length: Expr, extent: Expr) -> bool:
