@@ -41,10 +41,11 @@ def change(x_ptr, out_ptr):
 Where the compiler drops a mask for its spelling, the fix is that of TAL308, and is as safe.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 
 from tal_rules._bounds import at_sizes
+from tal_rules._lowering import other_places
 from tal_rules._padding import called
 from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, edits, fault, rule, words
 from triton_ascend_lint.plugin.lowering import fetches_masked_lanes
@@ -54,11 +55,26 @@ from triton_ascend_lint.plugin.queries import Escape, Way, escapes
 @rule("TAL309", "out-of-bounds", Severity.ERROR)
 def check(file: CheckedFile) -> Iterator[Report]:
     for trace in file.traces:
+        by_cause: dict[Hashable, list[tuple[Escape, list[Report]]]] = {}
         for each in escapes(trace):
-            if not each.parameter:
-                yield _outside_tile(each)
-            else:
-                yield from _before_start(each) if each.element < 0 else [_past_end(each)]
+            if reports := list(_reports(each)):
+                by_cause.setdefault(_cause(each), []).append((each, reports))
+        for (first, reports), *others in by_cause.values():
+            notes = other_places(first.op, (each.op for each, _ in others), words("this access does so too"))
+            yield from (replace(each, notes=[*each.notes, *notes]) for each in reports)
+
+
+def _cause(escape: Escape) -> Hashable:
+    """One mask, or one short buffer."""
+    if escape.way is Way.MASKED:
+        return escape.guard
+    return escape.parameter if escape.parameter and escape.element >= 0 else escape.op
+
+
+def _reports(escape: Escape) -> Iterable[Report]:
+    if not escape.parameter:
+        return [_outside_tile(escape)]
+    return _before_start(escape) if escape.element < 0 else [_past_end(escape)]
 
 
 def _witness(escape: Escape) -> str:

@@ -90,7 +90,10 @@ class _Result:
 
     def _by_data(self) -> Iterator[Unwritten]:
         first, *others = self._spaces
-        for guard in first.guards:
+        assumed = {
+            each for op in self._trace.find("device_assert", "assume") for each in op.operand.as_cond().conjuncts
+        }
+        for guard in (each for each in first.guards if each not in assumed):
             if _is_decided_by_data(guard) and all(guard in each.guards for each in others):
                 data = {each.args[0] for each in inputs_of(guard).data}
                 loads = (op for op in self._trace.find("load") if data & _keys(op.result.as_expr()))

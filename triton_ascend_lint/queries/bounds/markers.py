@@ -49,10 +49,11 @@ def marked_addresses(traces: Sequence[Trace]) -> Iterator[MarkedAddress]:
     by_tensor = {tensor: test for tests in tested.values() for test in tests if (tensor := _tensor_of(test.load))}
     for trace, tests in tested.items():
         suspects = {_source(test.load): (test.load, test) for test in reversed(tests)}
-        has_test = {_tensor_of(test.load) for test in tests}
+        own = (each for other, found in tested.items() if other.kernel is trace.kernel for each in found)
+        has_test = {_tensor_of(test.load) for test in own}
         for load in _loaded_ids(trace).values() if by_tensor.keys() - has_test else ():
             test = by_tensor.get(tensor := _tensor_of(load))
-            if test and tensor not in has_test and test.op.trace.kernel is not trace.kernel:
+            if test and tensor not in has_test:
                 suspects.setdefault(_source(load), (load, test))
         for load, test in suspects.values():
             found = (_use_of(load, test, access, target) for access, target in _indirect_accesses(trace))
@@ -63,7 +64,11 @@ def _tensor_of(load: Op) -> Hashable:
     launch, pointer = load.trace.launch, load.operand.pointer
     passed = launch.arguments.get(min(pointer.bases)) if launch and pointer and len(pointer.bases) == 1 else None
     tensor = passed and present(passed.value)
-    return as_tensor(tensor).key if isinstance(tensor, (Tensor, Opaque)) else None
+    if not isinstance(tensor, (Tensor, Opaque)):
+        return None
+    # `empty_like` gives another tensor the same key.
+    made = as_tensor(tensor).allocation
+    return as_tensor(tensor).key, made and made.site
 
 
 def _source(load: Op) -> Hashable:
@@ -123,8 +128,9 @@ def _is_about_padding(test: MarkerTest) -> bool:
 
 
 def _is_asserted(test: Op) -> bool:
+    """Nothing uses the test of an `assert` statement."""
     users = [each for each in test.downstream(lambda op: op.is_a(Trait.LOGIC)) if not each.is_a(Trait.LOGIC)]
-    return any(each.is_a("device_assert", "assume", "assert") for each in users)
+    return not users or any(each.is_a("device_assert", "assume") for each in users)
 
 
 def _use_of(load: Op, test: MarkerTest, access: Op, target: Target) -> MarkedAddress | None:
