@@ -154,13 +154,14 @@ def _generated(
     source, made = frame.value(clauses[0].iter), []
     if not isinstance(source, Items):
         raise _NotEnumerable
-    for each in source.items:
+    for turn, each in enumerate(source.items):
         frame.assign(clauses[0].target, each)
         test = all_of(map(frame.condition, clauses[0].ifs)) if clauses[0].ifs else TRUE
         if test.constant is None or not HOST_ITEMS.allows(next(visits)):
             raise _NotEnumerable
         if test.constant:
-            made += _generated(frame, item, clauses[1:], visits)
+            with frame.iteration(turn):
+                made += _generated(frame, item, clauses[1:], visits)
     return made
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 import builtins
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from typing import Protocol
 
 from triton_ascend_lint.budget import Budget
@@ -92,6 +93,16 @@ class Frame(ABC):
     def key(self, node: ast.expr | ast.stmt) -> int:
         seed, line = self.anchor
         return hash((seed, node.lineno - line, node.col_offset, (node.end_lineno or 0) - line, node.end_col_offset))
+
+    @contextmanager
+    def iteration(self, number: int) -> Iterator[None]:
+        """What is unknown in one turn of an unrolled loop is not the same thing in the next."""
+        outer = self.anchor
+        self.anchor = (hash((outer[0], number)), outer[1])
+        try:
+            yield
+        finally:
+            self.anchor = outer
 
     def site(self, node: ast.expr | ast.keyword | ast.arg) -> Site:
         return site_of(self.scope.module.source, node)

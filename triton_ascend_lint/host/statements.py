@@ -235,9 +235,10 @@ class Running(Frame):
         if not isinstance(source, Items) or not HOST_ITEMS.allows(self._iterations + len(source.items)):
             return False
         self._iterations += len(source.items)
-        for item in source.items:
+        for turn, item in enumerate(source.items):
             self.assign(node.target, item)
-            self.run(node.body)
+            with self.iteration(turn):
+                self.run(node.body)
             self.facts = facts
         return True
 
