@@ -57,7 +57,14 @@ def _cases(address: Expr, facts: Facts, tests: int) -> Iterator[tuple[Expr, Fact
 
 def _strides(address: Expr, facts: Facts) -> dict[Atom, Expr]:
     indices = (each for each in address.factors() if _counts_from_zero(each))
-    return {each: address.coefficient(each) for each in indices if facts.bounds(of_atom(each))[1] >= 1}
+    strides = {each: address.coefficient(each) for each in indices if facts.bounds(of_atom(each))[1] >= 1}
+    return {each: stride for each, stride in strides.items() if not _is_only_tile(each, stride)}
+
+
+def _is_only_tile(index: Atom, stride: Expr) -> bool:
+    """Whether it counts the tiles of an axis, in a case where one tile is the whole axis."""
+    count = index.args[1].atom if index.kind in ("pid", "mod") else None
+    return count is not None and count.kind == "cdiv" and count.args[0] == stride
 
 
 def _counts_from_zero(index: Atom) -> bool:

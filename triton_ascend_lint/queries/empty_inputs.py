@@ -10,11 +10,14 @@ from triton_ascend_lint.signature.coerce import as_expr
 from triton_ascend_lint.signature.launch import Launch
 from triton_ascend_lint.signature.values import Int
 from triton_ascend_lint.symbolic.examples import leaves, spelled
-from triton_ascend_lint.symbolic.expr import Atom
+from triton_ascend_lint.symbolic.expr import Atom, Expr
 from triton_ascend_lint.symbolic.facts import NO_FACTS
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.module import Module
 from triton_ascend_lint.syntax.site import Site
+
+# Stands for the number of cores, and for any other size.
+_ORDINARY = 40
 
 
 class ZeroShare(NamedTuple):
@@ -31,24 +34,37 @@ def zero_share(launch: Launch, module: Module) -> ZeroShare | None:
         for quotient in leaves(expr, "cdiv", "floordiv", "mod"):
             divisor = quotient.args[1]
             counts = [each for each in leaves(divisor, "dim") if each.args[1] in (0, None)]
-            is_capped = divisor.atom is not None and divisor.atom.kind == "min"
-            for count in counts if is_capped and not launch.incidental else ():
-                if NO_FACTS.pinned({count: 0}).value(divisor) == 0 and not _tests_for_empty(launch, module):
+            for count in counts if _is_capped(divisor) and not launch.incidental else ():
+                if _vanishes(divisor, count) and not _tests_for_empty(launch, module) and not _is_tested(count, launch):
                     return ZeroShare(site or launch.site, spelled([count]))
     return None
 
 
 def empty_grid(launch: Launch, module: Module) -> str | None:
     """The parameter that gets a count of tokens or requests, for whose 0 the grid `min(cores, count)` is empty."""
-    capped = [axis for axis in launch.grid or () if axis.atom and axis.atom.kind == "min"]
+    capped = [axis for axis in launch.grid or () if _is_capped(axis)]
     if not capped or launch.incidental:
         return None
     for name in (each for each in launch.parameters if is_named_per_call(each) and counted_by(launch, each)):
         count = as_expr(launch.arguments[name].value).atom
-        if count and any(NO_FACTS.pinned({count: 0}).value(axis) == 0 for axis in capped):
+        if count and any(_vanishes(axis, count) for axis in capped):
             is_tested = _tests_for_empty(launch, module) or _is_tested(count, launch)
             return None if is_tested else name
     return None
+
+
+def _is_capped(programs: Expr) -> bool:
+    """`min(a, b)`, also when it is written as `a if a < b else b`."""
+    each = programs.atom
+    if each and each.kind == "select" and each.args[0].kind == "lt":
+        test, first, second = each.args
+        return bool(test.args[0].varying == (first - second).varying)
+    return each is not None and each.kind == "min"
+
+
+def _vanishes(programs: Expr, count: Atom) -> bool:
+    others = dict.fromkeys(leaves(programs, "symbol", "dim", "cores"), _ORDINARY)
+    return NO_FACTS.pinned({**others, count: 0}).value(programs) == 0
 
 
 def _is_tested(count: Atom, launch: Launch) -> bool:

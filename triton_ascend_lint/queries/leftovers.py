@@ -62,7 +62,9 @@ def _repeated_offset(carry: Op, update: Value) -> Op | None:
     loop = carry.loops[-1]
     variable = loop.result.as_expr().atom
     chain = leading_to([update], lambda op: [v for v in op.inputs if v.pointer] if op.index > carry.index else ())
-    steps = [op for op in chain if op.name == "addptr" and op.index > carry.index and op.loops[-1] is loop]
+    # A branch may also set it afresh, from another pointer.
+    moved = following([carry], lambda op: op in chain)
+    steps = [op for op in moved if op.name == "addptr" and op in chain and op.loops[-1:] == (loop,)]
     if carry not in chain or len({op.label for op in steps}) > 1:
         return None
     before, after = carry.result.expr, update.expr

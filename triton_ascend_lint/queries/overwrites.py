@@ -69,6 +69,9 @@ def _is_overwritten(store: Op, source: Source, index: Op) -> bool:
         return False
     if index.name == "loop" and (runs_at_most_once(index) or _is_running_value(value, index)):
         return False
+    # Without a launch, nothing shows that a loop over constants runs twice.
+    if index.name == "loop" and not index.trace.launch and all(each.constexpr for each in index.inputs):
+        return False
     if index.name != "loop" and (store.facts.bounds(atom.args[1])[1] <= 1 or _picks_program(store, source)):
         return False
     guards = [*(each.operand for each in deciding_tests(store)), *filter(None, [store.given("mask")])]
