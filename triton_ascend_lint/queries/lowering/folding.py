@@ -112,6 +112,16 @@ def folded_to(op: Op) -> Value | None:
         return op.args["x" if verdict else "y"]
     if op.name == "cast" and (inner := inputs[0].op) and inner.name == "cast" and converts_freely(inner):
         return inner.operand if inner.operand.types == op.result.types else None
+    if op.name == "sub" and (total := inputs[0].op) and total.name == "add" and is_static(inputs[1]):
+        # It takes away the constant that was just added. Two that differ are not summed.
+        for kept, added in (total.inputs, total.inputs[::-1]):
+            is_same = is_static(added) and op.facts.value(added.as_expr() - inputs[1].as_expr()) == 0
+            if (
+                is_same
+                and kept.types.within(INTEGERS)
+                and (kept.types, kept.shape) == (op.result.types, op.result.shape)
+            ):
+                return kept
     if len(inputs) != 2 or op.name not in (*NEUTRAL, "and"):
         return None
     for kept, other in (inputs, inputs[::-1]) if op.name in COMMUTING else (inputs,):
