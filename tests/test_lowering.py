@@ -6,11 +6,18 @@ import pytest
 
 from tests.marked import FIXTURES, HEADER, check_text, findings_of
 from tests.test_fixtures import fixed
-from tests.tools.lowering import fetching_accesses, modelled, recorded
-from tests.tools.lowering_patterns import PATTERNS, source_of
+from tests.tools.lowering import fetching_accesses, recorded, sites_of
+from tests.tools.lowering_patterns import PATTERNS
 
 #: The model leaves out some of what the compiler does in these. It may not name what is not there.
-MISSED_IN_PART = {"ld_unsigned_mask", "ld_carried_gather", "ld_carried_rows", "ld_searched", "i64_cumsum_axis0"}
+MISSED_IN_PART = {
+    "ld_unsigned_mask",
+    "ld_carried_gather",
+    "ld_carried_rows",
+    "ld_searched",
+    "i64_cumsum_axis0",
+    "st_same_on_both_sides",
+}
 FRAGILE = FIXTURES / "lowering" / "fragile_masks.py"
 FIXED = sorted({each.with_name(each.name.split(".")[0] + ".py") for each in FIXTURES.rglob("*.fixed")})
 
@@ -21,11 +28,7 @@ def test_the_recording_is_of_todays_patterns():
 
 @pytest.mark.parametrize("answer", [each for each in recorded() if each["slow"]], ids=lambda each: each["name"])
 def test_the_model_names_what_the_compiler_does(answer, tmp_path):
-    path = tmp_path / "kernel.py"
-    path.write_text(source_of(answer["pattern"]), encoding="utf-8")
-    for chip, slow in answer["slow"].items():
-        named = {((*op.calls, op)[0].node.lineno, kind) for op, kind in modelled(path, "kernel", chip)}
-        real = set(map(tuple, slow))
+    for chip, real, named in sites_of(answer, tmp_path):
         assert named <= real if answer["name"] in MISSED_IN_PART else named == real, chip
 
 

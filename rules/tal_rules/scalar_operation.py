@@ -15,8 +15,9 @@ The scalar unit handles one lane a trip, where the vector unit handles 64 or mor
 | `tl.rand` and its kin, `tl.umulhi` | Numbers that the host has made |
 | `tl.histogram`; a scan with another combiner | A compare and a sum; `tl.cumsum` |
 
-910_95 has vector code for all but the last row. This was run with release 3.2.0, and the back end's source of August
-2026 has the same limits for the first five rows. TAL402 reports int64 arithmetic.
+This was run with release 3.2.0, and the back end's source of August 2026 has the same limits for the first five rows.
+On 910_95 only the last row is reported: the others ran as vector code there, except `tl.argmax` and `tl.argmin`, which
+did not compile for it. TAL402 reports int64 arithmetic.
 
 The rule is quiet on 16 lanes or fewer, and on what only forms an address, which TAL404 judges. It reports each kind
 once for a kernel.

@@ -1,6 +1,7 @@
 """Compare the model of the lowering with the IR of the real compiler.
 
 python -m tests.tools.lowering record                 compile the patterns, and keep the answers for the tests
+python -m tests.tools.lowering patterns               compare the model with those answers
 python -m tests.tools.lowering corpus [LIBRARY ...]   compile the first specialisation of each Ascend kernel
 
 A site is a statement with one of the three kinds that `tal compile` lists as `slow`. The model is given the dtypes and
@@ -11,7 +12,7 @@ import argparse
 import ast
 import json
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from tests.tools import corpus
@@ -104,6 +105,24 @@ def recorded():
     return [json.loads(each) for each in RECORDING.read_text(encoding="utf-8").splitlines()]
 
 
+def sites_of(answer, folder):
+    """For each chip that a recorded pattern compiled for: the sites in its IR, and those that the model names."""
+    path = Path(folder, "kernel.py")
+    path.write_text(source_of(answer["pattern"]), encoding="utf-8")
+    for chip, slow in answer["slow"].items():
+        named = {((*op.calls, op)[0].node.lineno, kind) for op, kind in modelled(path, "kernel", chip)}
+        yield chip, set(map(tuple, slow)), named
+
+
+def print_patterns(folder):
+    by_chip = defaultdict(Counter)
+    for chip, real, named in (each for answer in recorded() for each in sites_of(answer, folder)):
+        by_chip[chip]["kernels"] += 1
+        tally(by_chip[chip], real, named)
+    for chip, counts in by_chip.items():
+        print_figures(chip, counts)
+
+
 def tally(counts, real, named):
     for what, sites in (("real", real), ("named", named), ("both", real & named)):
         counts.update((kind, what) for _, own in sites for kind in (own, "all"))
@@ -133,12 +152,15 @@ def measure(library, session, folder, chip, show):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["record", "corpus"])
+    parser.add_argument("what", choices=["record", "patterns", "corpus"])
     parser.add_argument("libraries", nargs="*", metavar="LIBRARY", help=", ".join(corpus.WHEELS))
     parser.add_argument("--chip", default="a2", choices=CHIPS)
     parser.add_argument("--show", action="store_true", help="list the sites on which the two differ")
     options = parser.parse_args()
-    with started(seconds=40) as compiler, tempfile.TemporaryDirectory() as folder:
+    if options.what == "patterns":
+        with tempfile.TemporaryDirectory() as folder:
+            return print_patterns(folder)
+    with started(seconds=15) as compiler, tempfile.TemporaryDirectory() as folder:
         if options.what == "record":
             return record(Session(compiler, {}, fit=False), folder)
         corpus.download()
