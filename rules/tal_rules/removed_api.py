@@ -4,7 +4,7 @@
 
 Without a pin, a new install gets the newest release, and a name that has since moved then fails at the first launch.
 TAL602 reports such a name once a release is selected, or when the file works in no release. This rule covers the rest,
-once for each name in a file.
+once for each name in a kernel, and at each use of a keyword.
 
 It is quiet when `--release`, the config or a pin selects the releases, and on uses that `try`, `hasattr` or `getattr`
 guards.
@@ -38,10 +38,11 @@ def check(file: CheckedFile) -> Iterator[Report]:
     releases = file.target.releases
     gaps = [] if file.target.release_chosen else file.gaps
     working = [each for each in releases if not any(each in gap.releases for gap in gaps)]
-    first_uses: dict[tuple[str, str], Gap] = {}
+    first_uses: dict[object, Gap] = {}
     for gap in sorted(gaps, key=lambda each: each.site.span) if working else ():
         if releases[-1] in gap.releases and gap.site.path == file.path:
-            first_uses.setdefault((gap.name, gap.keyword), gap)
+            # A fix may remove a keyword, and must not seem to cause the finding at the next one.
+            first_uses.setdefault(gap.site if gap.keyword else (gap.trace and gap.trace.kernel_name, gap.name), gap)
     for gap in first_uses.values():
         yield Report(
             gap.site,
