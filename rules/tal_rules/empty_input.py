@@ -63,7 +63,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
         elif name := empty_grid(launch, file.module):
             site = launch.grid_site
             message = fault(
-                "empty-grid", "this grid is empty when `{name}` is 0, and Ascend does not take an empty grid", name=name
+                "empty-grid", "this grid is empty when `{name}` is 0, which aborts before release 3.6", name=name
             )
         else:
             continue
