@@ -25,8 +25,10 @@ from triton_ascend_lint.syntax.site import Site
 #: The tests hold each of these to its claim, on every fixture. Leaving a rule out only costs time.
 PER_KERNEL = frozenset(
     f"TAL{number}"
-    for numbers in (range(101, 110), range(201, 212), range(301, 308), (401, 402, 501, 504, 505, 506, 601, 603, 604))
-    for number in numbers
+    for number in (
+        *(*range(101, 114), *range(201, 212), *range(301, 310), 311, 312, 313),
+        *(401, 402, 404, 405, 501, 504, 505, 506, 601, 603, 604, 607),
+    )
 )
 
 

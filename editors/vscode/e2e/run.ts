@@ -54,12 +54,12 @@ function installPythonStandIn(): void {
   );
 }
 
-async function fix(bench: Workbench): Promise<void> {
+async function fix(bench: Workbench, name: string): Promise<void> {
   await (await bench.sees(PROBLEM, OVERFLOW)).dblclick();
   await bench.sees(LINE, /x:\sfp16\[4096\]/);
-  await bench.command("Quick Fix...");
+  await bench.page.keyboard.press("Control+Period");
   await bench.sees(".action-widget .monaco-list-row.focused", /Fix TAL101.*tl\.float32/);
-  await bench.screenshot("quick-fix");
+  await bench.screenshot(`${name}-fix`);
   await bench.page.keyboard.press("Enter");
   await bench.sees(LINE, ".to(tl.float32)");
   await bench.seesNo(PROBLEM, OVERFLOW);
@@ -93,6 +93,7 @@ const STEPS: Record<string, (bench: Workbench) => Promise<void>> = {
     await bench.command("Show or Focus Hover");
     await bench.sees(".monaco-hover", "dtype: fp16");
     await bench.screenshot("hover");
+    await bench.page.keyboard.press("Escape");
     await (await bench.sees(`${PROBLEM} a`, "TAL101")).click();
     await bench.page.frameLocator("iframe.webview").frameLocator("#active-frame").getByText("Why it matters").waitFor();
     await bench.screenshot("rule-page");
@@ -100,7 +101,7 @@ const STEPS: Record<string, (bench: Workbench) => Promise<void>> = {
   },
 
   async "a finding in a file is fixed"(bench) {
-    await fix(bench);
+    await fix(bench, "file");
   },
 
   async "the kernel under the cursor goes to tal compile"(bench) {
@@ -117,8 +118,8 @@ const STEPS: Record<string, (bench: Workbench) => Promise<void>> = {
     await (await bench.sees(PROBLEM, OVERFLOW)).dblclick();
     await bench.page.locator(".notebook-editor .squiggly-error").first().waitFor();
     await bench.screenshot("notebook");
-    await fix(bench);
-    await bench.command("Undo");
+    await fix(bench, "notebook");
+    await bench.page.keyboard.press("Control+z");
     await bench.sees(PROBLEM, OVERFLOW);
   },
 

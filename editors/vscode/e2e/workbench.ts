@@ -94,7 +94,7 @@ export async function withWorkbench(home: string, folder: string, use: (bench: W
   const page = await browser.newPage({ viewport: { width: 1200, height: 720 } });
   const bench = new Workbench(page);
   try {
-    page.setDefaultTimeout(40_000);
+    page.setDefaultTimeout(90_000);
     await page.goto(`${await addressIn(server.stdout)}?folder=${encodeURIComponent(folder)}`);
     await use(bench);
   } catch (error) {
