@@ -10,7 +10,8 @@ it accepts them all. So the severity follows what the value is used for:
 |---|---|
 | A same-width bitcast, used only for bit work and `+` | hint |
 | A counter for `tl.philox`, or an address that is cast to a pointer | hint |
-| An integer or a bitcast that meets nothing that the compiler rejects, and is not stored | warning |
+| A cast from an integer, or a bitcast, that meets nothing that the compiler rejects | warning |
+| A value that is created or loaded, and meets only what the compiler accepts | warning |
 | Any other | error |
 
 Unsigned values also arise unasked. `tl.rand`, `tl.randn` and `tl.randint` work in uint64 when their offset is int64,
@@ -60,6 +61,9 @@ from triton_ascend_lint.plugin import (
     words,
 )
 from triton_ascend_lint.plugin.dtypes import FLOATS, INTEGERS, WIDE_UNSIGNED
+
+#: What the compiler was seen to accept for tensors of each width, unless a float takes part.
+_COMPILING = (Trait.PASSES_ON, Trait.ARITHMETIC, Trait.BITWISE, "load", "store")
 
 
 @rule("TAL202", "unsigned-int", Severity.ERROR, compile_failure=True)
@@ -131,12 +135,12 @@ def _severity_where_it_compiles(op: Op, uses: list[Op]) -> Severity:
     is_bitcast = is_bit_pattern or bool(op.option("bitcast", False))
     if is_bitcast and not any(_computes(use) for use in uses):
         return Severity.HINT
-    if any(use.name == "store" and _stores_unsigned(use) for use in uses) and not is_bitcast:
-        return Severity.ERROR
-    if any(use.name == "philox" or (use.name == "cast" and use.result.pointer) for use in uses):
+    is_stored = not is_bitcast and any(use.name == "store" and _stores_unsigned(use) for use in uses)
+    if not is_stored and any(use.name == "philox" or (use.name == "cast" and use.result.pointer) for use in uses):
         return Severity.HINT
     is_exact = is_bitcast or (op.name == "cast" and op.operand.types.within(INTEGERS) and not op.result.pointer)
-    return Severity.WARNING if is_exact else Severity.ERROR
+    is_plain = op.name != "cast" and all(use.is_a(*_COMPILING) for use in uses)
+    return Severity.WARNING if is_exact or is_plain else Severity.ERROR
 
 
 def _computes(use: Op) -> bool:
