@@ -10,7 +10,7 @@ from typing import Any
 from triton_ascend_lint.budget import TUPLE_ITEMS
 from triton_ascend_lint.kernel import attributes, calls, lookup, scoping, types, wrapping
 from triton_ascend_lint.kernel.calls import Arguments
-from triton_ascend_lint.kernel.certainty import is_probed, is_run_time_test
+from triton_ascend_lint.kernel.certainty import is_probed, is_run_time_test, run_time_origin
 from triton_ascend_lint.kernel.entry import from_host
 from triton_ascend_lint.kernel.machine import Machine, under
 from triton_ascend_lint.kernel.merge import joined
@@ -261,6 +261,8 @@ class Expressions:
                 if b.items is None
                 else any_of(_same(a, each) for each in b.items)
             )
+        elif name in ("is", "is_not") and isinstance(b.constant, bool) and run_time_origin(a):
+            test = truth(False)  # A tensor is never the object `True` or `False`, whatever it holds.
         elif name in ("is", "is_not") or (name in ("eq", "ne") and (_is_static(a) or _is_static(b))):
             test = _same(a, b)
         else:

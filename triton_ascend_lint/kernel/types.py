@@ -197,6 +197,7 @@ def narrowed(types: Types, facts: Facts) -> Types:
     for subject, domain in facts.domains.items():
         if isinstance(subject, _Choice) and not subject.varies_with.isdisjoint(types.varies_with):
             by_choice = tuple(each if index in domain else _NOTHING for index, each in enumerate(by_choice))
-        elif subject == types:
+        # The test of an `elif` is about what the tests before it have left.
+        elif subject in (types, types._replace(by_choice=by_choice)):
             by_choice = tuple(each & domain for each in by_choice)
     return types if by_choice == types.by_choice else _made(by_choice, types.varies_with, types.callers)
