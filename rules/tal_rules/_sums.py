@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from triton_ascend_lint.plugin import CheckedFile, Op, Trace, Trait, Value, words
+from triton_ascend_lint.plugin import CheckedFile, Op, Severity, Trace, Trait, Value, words
 from triton_ascend_lint.plugin.queries import (
     combined_operands,
     is_one_hot,
@@ -27,6 +27,12 @@ class Sum(NamedTuple):
         if self.op.name in ("sum", "reduce"):
             return words("product") if self.is_product else words("sum")
         return words("running product") if self.is_product else words("running sum")
+
+    @property
+    def severity(self) -> Severity:
+        """Of an overflow. A test of a narrow dtype keeps its data small, or expects the overflow."""
+        launch = self.op.trace.launch
+        return Severity.WARNING if launch and launch.is_own_test else Severity.ERROR
 
     @property
     def axes(self) -> tuple[int, ...]:

@@ -7,7 +7,8 @@ round: 128 ones add up to -128 in int8. Data loaded through a pointer to bool is
 `torch.bool` tensor wraps too.
 
 Release 3.5 widens `tl.cumsum` by itself, and 3.6 `tl.sum` too. The rule stays quiet on `max`, `min` and `xor_sum`, on a
-sum that only selects one lane, and where the kernel computes values whose total is known to fit.
+sum that only selects one lane, and where the kernel computes values whose total is known to fit. It is a warning when
+only a test in the kernel's own file passes the narrow dtype.
 
 ## Example
 
@@ -68,6 +69,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 help=words("widen it with `.to(tl.int32)` before the {noun} and any arithmetic", noun=found.noun),
                 notes=dtype_notes(found.operand, wrapping),
                 fix=edits.widen_operand(file, found.op, found.operand, "int32"),
+                severity=found.severity,
             )
 
 

@@ -18,6 +18,7 @@ from triton_ascend_lint.symbolic.expr import ONE, Expr
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.bindings import bind_arguments
 from triton_ascend_lint.syntax.site import site_of
+from triton_ascend_lint.target.guesses import TEST_FUNCTION
 
 
 def defaults_of(world: World, kernel: Kernel) -> Names:
@@ -83,6 +84,7 @@ def signature_of(
         any(str(each).lower() in ("1", "true") for each in switches) if switches else None,
         frame.in_script,
         budget.cuts_so_far(),
+        frame.scope.module is kernel.scope.module and getattr(frame.function, "name", "").startswith(TEST_FUNCTION),
     )
 
 

@@ -99,6 +99,8 @@ class Launch:
     incidental: bool = False
     #: The budgets that cut short the host code on the way here.
     cuts: frozenset[Budget] = frozenset()
+    #: Whether it stands in a test function of the kernel's own file, which picks the data and checks the result.
+    is_own_test: bool = False
 
     def __getstate__(self) -> dict[str, object]:
         return {each.name: getattr(self, each.name) for each in fields(self)}

@@ -57,7 +57,8 @@ MUTATORS = _table("append extend update add pop popitem insert setdefault remove
 
 #: Tests, benchmarks and examples, whose calls do not show what users pass.
 TEST_FOLDERS = _table("test tests testing benchmark benchmarks example examples")
-TEST_PREFIXES = ("test_", "bench_", "conftest")
+TEST_FUNCTION = "test_"
+TEST_PREFIXES = (TEST_FUNCTION, "bench_", "conftest")
 TEST_SUFFIX = "_test.py"
 #: A folder or file that `tal init` takes to be for Ascend.
 ASCEND_PATH = re.compile(r"ascend(?!ing)|(?<![a-z])(?:npu|cann)s?(?![a-z])", re.IGNORECASE)
