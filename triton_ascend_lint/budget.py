@@ -79,6 +79,8 @@ NEARBY = 64
 LOOK_BACK = 7
 #: Rewritings that one proof tries. Longer ones were not seen to succeed.
 PROOF_ATTEMPTS = 60
+#: Rows, branches and configs that one proof is split into.
+PROOF_CASES = 64
 #: Sizes at the host's thresholds that are tried for an overflow, smallest first.
 THRESHOLDS = 48
 #: Settings of flags and configs under which a witness is sought for one access, and values tried for its sizes.

@@ -13,9 +13,11 @@ Many accesses rightly have no mask, so tal needs evidence from the kernel, of on
 - A block pointer is checked only along an axis that its block spans whole, and not along the one that it moves on.
 - A store takes its addresses from a masked load, so that every padded lane writes to element 0.
 
-tal stays quiet when the sizes are known to divide (from constants, a launch, an assertion or a branch), on an index
-that is wrapped with `%` or clamped, on a buffer whose rows are padded to the tile, on the fast side of a branch whose
-other side has the mask, and on an access that TAL302 reports. A grid of `cdiv(n, B)` programs is not evidence.
+tal stays quiet when the sizes are known to divide: from constants, a launch, an assertion, a branch, each autotune
+config, or a search among the divisors on the host. A length that the kernel loads counts as dividing when the host
+rounds it to the tile, or shows that the buffer holds whole tiles. tal is also quiet on an index that is wrapped with
+`%` or clamped, on a buffer whose rows are padded to the tile, on the fast side of a branch whose other side has the
+mask, and on an access that TAL302 reports. A grid of `cdiv(n, B)` programs is not evidence.
 In a kernel whose autotune configs are pruned it gives only hints, since the pruning may keep the blocks that divide.
 
 ## Example

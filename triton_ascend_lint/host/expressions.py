@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 from triton_ascend_lint.budget import HOST_ITEMS
-from triton_ascend_lint.host import calls, library, operators, torch_rules
+from triton_ascend_lint.host import calls, divisors, library, operators, torch_rules
 from triton_ascend_lint.host.attributes import attribute_of
 from triton_ascend_lint.host.frame import Frame
 from triton_ascend_lint.host.objects import Kernel, Launcher
@@ -175,6 +175,9 @@ def _comprehension(frame: Frame, node: ast.ListComp | ast.GeneratorExp) -> HostV
         for clause in node.generators:
             frame.names.update({name.id: frame.unknown(name) for name in walk.target_names(clause.target)})
         element = frame.value(node.elt)
+        tests = (test for clause in node.generators for test in clause.ifs) if isinstance(node.elt, ast.Name) else ()
+        if lengths := divisors.divided_by(element, all_of(map(frame.condition, tests))):
+            return Opaque(divisors.Divisors(lengths, frame.key(node)))
         # A list of tensors is read as one tensor, whose items have their dtype.
         return Tensor(element.element, frame.key(node)) if isinstance(element, Tensor) else frame.unknown(node)
     finally:

@@ -10,6 +10,7 @@ from functools import reduce
 
 from triton_ascend_lint.budget import HOST_ITEMS
 from triton_ascend_lint.host import operators, torch_rules
+from triton_ascend_lint.host.divisors import picked_from
 from triton_ascend_lint.host.objects import Function, Kernel, Partial, kernels_in
 from triton_ascend_lint.host.torch_rules import Place
 from triton_ascend_lint.signature.coerce import (
@@ -158,6 +159,13 @@ def _builtin(
     ):
         operation = {"sum": "add", "prod": "mul"}.get(name, name + "imum")
         return reduce(lambda a, b: operators.binary(operation, a, b, site), operands)
+    if divisor := picked_from(first, key):
+        if name in ("min", "max", "next"):
+            return join(opaque("found", key), divisor, args[1] if len(args) > 1 else keywords.get("default", divisor))
+        if name in ("sorted", "reversed", "list", "tuple"):
+            return first
+    if name == "getattr" and first == External("torch") and len(args) == 2:
+        return _dtype_named(args[1])
     if name == "prod" and isinstance(first, Shape):
         return Int(element_count(first.tensor))
     if name == "prod" and isinstance(first, Opaque):
@@ -202,6 +210,14 @@ def _builtin(
         steps = range(*bounds) if bounds[2:] != [0] else range(0)
         return None if steps[HOST_ITEMS.size // 8 :] else sequence(map(literal, steps))
     return _reflect(name, args, key)
+
+
+def _dtype_named(name: HostValue) -> HostValue | None:
+    if isinstance(name, Either):
+        first, second = _dtype_named(name.first), _dtype_named(name.second)
+        return first and second and join(name.test, first, second)
+    dtype = dtypes.BY_TORCH_NAME.get(constant_of(name))
+    return stated(dtype) if dtype else None
 
 
 def _rounded(name: str, value: HostValue) -> HostValue:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from triton_ascend_lint.host import torch_rules
+from triton_ascend_lint.host.divisors import picked_from
 from triton_ascend_lint.signature.coerce import (
     SameDType,
     as_cond,
@@ -137,6 +138,8 @@ def item_of(container: HostValue, index: HostValue) -> HostValue:
     position, key = constant_of(index), hash((container, index))
     if isinstance(container, Either):
         return join(container.test, item_of(container.first, index), item_of(container.second, index))
+    if divisor := picked_from(container, key):
+        return divisor
     if isinstance(container, (Tensor, Bool)):
         return Tensor(as_tensor(container).element, key, label=as_tensor(container).label, is_cut=True)
     if isinstance(container, Record) and container.fields.complete and isinstance(position, int):

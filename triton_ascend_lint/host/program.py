@@ -165,6 +165,7 @@ class Program(Names):
 
     def _assigned_to_self(self, body: Scope, name: str) -> list[HostValue]:
         assigning = {node for each in body.module.mentions(name) if each.use.role == BOUND for node in each.chain}
+        assigning.update(node for each in body.module.mentions("register_buffer") for node in each.chain)
         values = []
         for node in body.node.body:
             if node in assigning and isinstance(node, ast.FunctionDef) and node.args.args:

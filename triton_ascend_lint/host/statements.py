@@ -6,7 +6,7 @@ import ast
 from collections.abc import Sequence
 
 from triton_ascend_lint.budget import HOST_ITEMS
-from triton_ascend_lint.host import expressions, operators
+from triton_ascend_lint.host import divisors, expressions, operators
 from triton_ascend_lint.host.frame import AS_PASSED, Frame, Names
 from triton_ascend_lint.host.objects import Call, Function
 from triton_ascend_lint.signature.coerce import as_expr, present, rank
@@ -26,7 +26,7 @@ from triton_ascend_lint.signature.values import (
 )
 from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES
 from triton_ascend_lint.symbolic.conditions import Cond, all_of, equal, opaque
-from triton_ascend_lint.symbolic.expr import number
+from triton_ascend_lint.symbolic.expr import Expr, number
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.bindings import CALLED, MUTATED, bound_names
@@ -42,6 +42,8 @@ class Running(Frame):
     #: Statements that are not run, because nothing that is asked of this frame depends on them.
     skipped: frozenset[ast.stmt] = frozenset()
     _iterations = 0
+    #: What holds at each `break` and `continue` of the innermost loop.
+    _jumps: Sequence[tuple[Names, Facts]] = ()
     _exits: Sequence[tuple[Facts, HostValue, Names]] = ()
 
     def value(self, node: ast.expr) -> HostValue:
@@ -103,6 +105,8 @@ class Running(Frame):
             return test.constant is not False
         elif isinstance(node, (ast.For, ast.While)):
             self._loop(node)
+        elif isinstance(node, (ast.Break, ast.Continue)):
+            self._jumps = [*self._jumps, (self.names, self.facts)]
         elif isinstance(node, ast.With):
             self._forget(bound_names(node), node)
             return self.run(node.body)
@@ -242,6 +246,30 @@ class Running(Frame):
             self.facts = facts
         return True
 
+    def _suppose_divisors(self, loop: ast.For | ast.While, before: Names) -> dict[str, list[Expr]]:
+        """For each variable of a loop, the tested lengths that it divides at the start, and so may go on dividing."""
+        lengths = dict.fromkeys(as_expr(self.value(each)) for each in divisors.tested_lengths(loop))
+        names = walk.assigned_names([loop]) if lengths else ()
+        searched = {name: divisors.still_divided(lengths, before.get(name), self.facts) for name in names}
+        for name, divided in searched.items():
+            if divided and isinstance(before.get(name), Int):
+                self.names[name] = divisors.divisor_of(divided, hash((self.key(loop), name)), name)
+        return searched
+
+    def _divisors_found(
+        self, loop: ast.stmt, searched: dict[str, list[Expr]], ends: list[tuple[Names, Facts]], before: Names
+    ) -> Names:
+        """The variables that divide those lengths however an iteration ends."""
+        found: Names = {}
+        for name, divided in searched.items():
+            for names, facts in ends:
+                divided = divisors.still_divided(divided, names.get(name), facts)
+            if divided and any(names.get(name, NONE) != NONE for names, _ in ends):
+                key = hash((self.key(loop), name))
+                divisor = divisors.divisor_of(divided, key, name)
+                found[name] = join(opaque("found", key), divisor, NONE) if before.get(name) == NONE else divisor
+        return found
+
     def _loop(self, node: ast.For | ast.While) -> None:
         """Numbers and containers that the body changes are unknown in it and after it. Tensors are joined."""
         module = self.scope.module
@@ -257,6 +285,7 @@ class Running(Frame):
         changed = [name for name in walk.assigned_names(node.body) if name in before]
         self._forget([name for name in changed if not isinstance(before[name], Tensor)], node)
         forgotten = {name: value for name, value in self.names.items() if value is not before[name]}
+        searched = self._suppose_divisors(node, before)
         if isinstance(node, ast.For):
             source = self.value(node.iter)
             items = source.items if isinstance(source, Items) else ()
@@ -266,8 +295,17 @@ class Running(Frame):
             element = (
                 operators.item_of(source, self.unknown(node.iter)) if isinstance(source, (Shape, Tensor)) else None
             )
+            element = element or divisors.picked_from(source, self.key(node))
             self.assign(node.target, element or join_all(items, self.key(node)))
+        outer, self._jumps = self._jumps, ()
         self._branch(opaque("loop", self.key(node)), node.body, [ast.Pass()])
-        self.names.update(forgotten)
+        ends, self._jumps = [(self.names, self.facts), *self._jumps], outer
+        if isinstance(node, ast.For) and isinstance(node.target, ast.Name) and breaks:
+            # Without a `break` the variable keeps the last item, unless an `else` deals with that.
+            last = items[-1] if items and not node.orelse else NONE
+            ends[0] = ({**self.names, node.target.id: last}, self.facts)
+        self.names.update({**forgotten, **self._divisors_found(node, searched, ends, before)})
+        if node.orelse:
+            self._branch(opaque("exhausted", self.key(node)), node.orelse, [])
         if isinstance(node, ast.While) and not breaks:
             self.facts = self.facts.assume(~self.condition(node.test))

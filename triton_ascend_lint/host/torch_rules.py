@@ -167,7 +167,8 @@ def arithmetic(operation: str, a: HostValue, b: HostValue, site: Site) -> Tensor
         element = _mapped(element, _as_float, site)
     elif Int in (type(a), type(b)):
         element = _mapped(element, lambda dtype: INT64 if dtype == BOOL else dtype, site)
-    return replace(tensor, element=element)
+    factor = next((each.expr for each in (a, b) if isinstance(each, Int) and operation == "mul"), None)
+    return replace(tensor, element=element, multiple_of=factor)
 
 
 def _dtype_of_data(value: HostValue, place: Place) -> Element:
@@ -177,6 +178,13 @@ def _dtype_of_data(value: HostValue, place: Place) -> Element:
     if isinstance(value, (Int, Bool, Shape)):
         return stated(BOOL if isinstance(value, Bool) else INT64, site)
     return place.default_float if _is_float(value) else as_tensor(value).element
+
+
+def _shape_of_data(value: HostValue) -> tuple[Expr, ...] | None:
+    if not isinstance(value, Items):
+        return () if isinstance(value, (Int, Float, Const)) else None
+    inner = _shape_of_data(value.items[0]) if value.items else None
+    return None if inner is None else (number(len(value.items)), *inner)
 
 
 def _sizes(args: list[HostValue], keywords: dict[str, HostValue], key: int, label: str) -> Tensor:
@@ -244,7 +252,7 @@ def _factory(name: str, args: list[HostValue], keywords: dict[str, HostValue], p
         is_float = any(map(_is_float, (*args, *keywords.values())))
         return Tensor(place.default_float if is_float else stated(INT64, site), key, shape)
     if name in ("tensor", "as_tensor", "asarray", "scalar_tensor") and args:
-        return Tensor(_dtype_of_data(args[0], place), key, () if isinstance(args[0], (Int, Float, Const)) else None)
+        return Tensor(_dtype_of_data(args[0], place), key, _shape_of_data(args[0]))
     if name in _JOINING and args:
         return Tensor(_dtype_of_data(args[0], place), key)
     if name == "einsum" or (name == "embedding" and len(args) > 1):

@@ -97,6 +97,8 @@ class Tensor(HostValue):
     allocation: Allocation | None = None
     #: Whether it is cut from another tensor, so that there may be elements before its first.
     is_cut: bool = False
+    #: What every element is a multiple of, after `lengths // 64 * 64`.
+    multiple_of: Expr | None = None
 
     def __repr__(self) -> str:
         return f"Tensor({self.element!r}, {self.shape!r}, {self.label!r})"

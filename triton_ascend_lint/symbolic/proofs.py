@@ -67,6 +67,9 @@ def divides(divisor: Expr, expr: Expr, facts: Facts) -> bool:
         sides = ((made.args[0], made.args[1]), (~made.args[0], made.args[2]))
         if all(divides(side, expr, facts.assume(test)) for test, side in sides):
             return True
+    elif made and made.kind == "tuned":
+        if all(divides(number(each), expr, facts) for each in set(made.args[1])):
+            return True
     elif made and made.kind == "apply" and made.args[0] == "gcd" and expr in made.args[1:]:
         return True
     for each in expr.factors():
@@ -121,9 +124,7 @@ def _no_smaller(expr: Expr, facts: Facts) -> Iterator[Expr]:
             continue
         if each.kind in ("cdiv", "floordiv"):
             times = weight.divided_by(each.args[1])
-            exact = times is not None and divides(each.args[1], each.args[0], facts)
-            fits = times is not None and (exact or rising == (each.kind == "floordiv"))
-            found = [rest + times * each.args[0]] if times is not None and fits else []
+            found = [] if times is None else [rest + times * _rounded_bound(each, rising, facts)]
         elif each.kind == "mod" and not rising:
             found = [rest]
         else:
@@ -132,6 +133,15 @@ def _no_smaller(expr: Expr, facts: Facts) -> Iterator[Expr]:
             yield from found
             if each.kind in _INDICES:
                 return
+
+
+def _rounded_bound(quotient: Atom, from_above: bool, facts: Facts) -> Expr:
+    """A bound on a quotient times its divisor, which is its dividend rounded up or down."""
+    total: Expr = quotient.args[0]
+    divisor: Expr = quotient.args[1]
+    if from_above == (quotient.kind == "floordiv") or divides(divisor, total, facts):
+        return total
+    return total + divisor - 1 if from_above else total - divisor + 1
 
 
 def _rank(each: Atom) -> tuple[int, int]:

@@ -14,8 +14,10 @@ from triton_ascend_lint.queries.bounds.index_bounds import Bound, IndexBounds, i
 from triton_ascend_lint.queries.bounds.lane_origins import LaneOrigins
 from triton_ascend_lint.queries.bounds.points import position
 from triton_ascend_lint.queries.layout import twin_path
-from triton_ascend_lint.signature.coerce import present
-from triton_ascend_lint.signature.values import Tensor
+from triton_ascend_lint.signature.coerce import as_tensor, element_count, present
+from triton_ascend_lint.signature.coerce import extent as extent_of
+from triton_ascend_lint.signature.values import HostValue, Int, Tensor
+from triton_ascend_lint.symbolic.cases import holds_in_every_case
 from triton_ascend_lint.symbolic.conditions import Cond, less
 from triton_ascend_lint.symbolic.expr import ONE, ZERO, Atom, Expr, of_atom
 from triton_ascend_lint.symbolic.proofs import divides, holds
@@ -119,7 +121,7 @@ def _unbounded(access: Op, reach: _Reach, bounds: IndexBounds, origins: LaneOrig
         limit, missing = bound.position - bound.excess, less(bound.excess, ZERO)
         if not witnesses or bounds.is_tile_size(limit.varying) or not _applies(bound, access, reach):
             continue
-        if holds(missing, access.facts):
+        if holds_in_every_case(missing, access.facts):
             continue
         mine = origins.along(access.args["pointer"], min(reach.pivot.axes))
         for witness in witnesses[:NEARBY]:
@@ -138,6 +140,8 @@ def _applies(bound: Bound, access: Op, reach: _Reach) -> bool:
         return parts is not None
     # Another term that moves by whole tiles makes it another index, or shows a buffer that is padded to the tile.
     stride, rest = parts
+    if rest == stride * (reach.pivot.args[1] + bound.excess - bound.position):
+        return False  # It starts at the number of padded lanes, so it slides over a table that is longer than a tile.
     sizes = set((bound.position - bound.excess).factors())
     others = (Expr({m: f}).divided_by(stride) for m, f in rest.terms.items() if is_moving(m) and sizes.isdisjoint(m))
     return not any(each is not None and divides(reach.pivot.args[1], each, access.facts) for each in others)
@@ -184,12 +188,31 @@ def _partial_step(access: Op, reach: _Reach, bounds: IndexBounds) -> Overrun | N
             continue
         index = of_atom(variable) * scale + of_atom(reach.pivot)
         if _rest(reach, index) or _advances_by(reach, step * scale, loop):
-            if holds(less(index, stop), access.facts):
+            if holds_in_every_case(less(index, stop), access.facts) or _has_whole_segments(access, stop, extent):
                 return None
             length = stop if divides(extent, start * scale, access.facts) else stop - start * scale
             may_divide = bounds.is_tile_size(length) or _may_divide(loop, length, extent)
             return Overrun(access, loop, less(index, stop), may_divide)
     return None
+
+
+def _has_whole_segments(access: Op, length: Expr, tile: Expr) -> bool:
+    """Whether the host has rounded a loaded length to the tile, or asserts that the buffer holds whole tiles."""
+    launch, loaded = access.trace.launch, length.atom
+    if launch is None or loaded is None or loaded.kind != "data":
+        return False
+
+    def passed_to(op: Op) -> list[HostValue]:
+        bases = op.operand.pointer.bases if op.operand.pointer else ()
+        return [present(each.value) for name in bases if (each := launch.arguments.get(name))]
+
+    tables = [each for op in access.trace.find("load") if op.result.as_expr() == length for each in passed_to(op)]
+    # Arithmetic on a tensor that is not known to be one is read as that of its elements.
+    sizes = [each.expr for each in tables if isinstance(each, Int)]
+    sizes += (each.multiple_of for each in tables if isinstance(each, Tensor) and each.multiple_of)
+    buffers = map(as_tensor, passed_to(access))
+    sizes += (size for each in buffers for size in (element_count(each), extent_of(each, 0)) if size.atom)
+    return any(divides(tile, size, access.facts) for size in sizes)
 
 
 def _partial_while_step(access: Op, reach: _Reach, loop: Op, bounds: IndexBounds) -> Overrun | None:
@@ -208,7 +231,7 @@ def _partial_while_step(access: Op, reach: _Reach, loop: Op, bounds: IndexBounds
         missing = less(excess + of_atom(reach.pivot), ZERO)
         if not _advances_by(reach, step, loop) or (length.constant is None and _leaves_room(length, extent)):
             continue
-        if not divides(extent, length, access.facts) and not holds(missing, access.facts):
+        if not divides(extent, length, access.facts) and not holds_in_every_case(missing, access.facts):
             is_chosen = "dim" not in kinds_in(length) and all(each.constexpr for each in _limits(loop, own, carry))
             return Overrun(
                 access, loop, missing, is_chosen or bounds.is_tile_size(length) or _is_rounded(length, extent)
@@ -262,8 +285,11 @@ def _advances_by(reach: _Reach, lanes: Expr, loop: Op) -> bool:
 
 
 def _is_rounded(length: Expr, extent: Expr) -> bool:
-    """Whether it was rounded to the step, in a way that is not followed."""
-    return any(each.kind in ("cdiv", "floordiv", "mod") and each.args[1] == extent for each in length.atoms())
+    """Whether it was rounded to the step or searched for together with it, in a way that is not followed."""
+    is_searched = all(any(each.args[:1] == ("gcd",) for each in side.atoms()) for side in (length, extent))
+    return is_searched or any(
+        each.kind in ("cdiv", "floordiv", "mod") and each.args[1] == extent for each in length.atoms()
+    )
 
 
 def _may_divide(loop: Op, length: Expr, extent: Expr) -> bool:
