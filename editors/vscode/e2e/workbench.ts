@@ -100,7 +100,7 @@ export async function withWorkbench(home: string, folder: string, use: (bench: W
   } catch (error) {
     await bench.screenshot("failure");
     console.error(await page.locator(".statusbar").ariaSnapshot());
-    cpSync(path.join(home, "logs"), path.join("out", "screenshots", "logs"), { recursive: true });
+    cpSync(path.join(home, "logs"), path.join("out", "logs"), { recursive: true });
     throw error;
   } finally {
     await browser.close();
