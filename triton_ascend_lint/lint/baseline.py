@@ -35,11 +35,13 @@ class Entry(NamedTuple):
     @property
     def identity(self) -> tuple[str, ...]:
         """What stays the same when the code moves or is reformatted."""
-        return (self.path, self.code, self.kernel, _LAYOUT.sub("", without_suggestion(self.expression)))
+        return (self.path, self.code, self.kernel, _LAYOUT.sub("", self.expression))
 
     def key(self, may_be_renamed: bool, may_have_moved: bool) -> tuple[str, ...]:
         """The part of its identity that such changes leave."""
-        return self.identity[may_have_moved : 4 - may_be_renamed]
+        return self._replace(expression=without_suggestion(self.expression)).identity[
+            may_have_moved : 4 - may_be_renamed
+        ]
 
 
 def entry_for(finding: Finding, folder: str) -> Entry:
