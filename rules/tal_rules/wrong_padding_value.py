@@ -11,7 +11,8 @@ tal follows what the padding holds through arithmetic, branches, helpers and acc
 padding cannot win, as in `max(abs(x))` padded with 0; on `exp` of minus infinity or of a large negative number; on a
 maximum that only stabilises an `exp` which is masked afterwards; on a scan that meets the padding last; and when the
 mask is known to be all true. The finding is a hint where the padding may be a deliberate floor: 0 in the maximum of
-integers, which are often lengths, or of a ratio whose divisor is padded to give it; or a small negative `other=`.
+integers, which are often lengths, or of a ratio whose divisor is padded to give it; a small negative `other=`; or
+`other=0` on a buffer that the wrapper makes and an earlier kernel fills, since tal does not know its sign.
 It is also a hint where there may be no padding to speak of: in a loop over the blocks before the program's own, and
 when a flat index is reduced in groups and the result is masked.
 

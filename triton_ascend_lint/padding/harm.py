@@ -16,6 +16,7 @@ from triton_ascend_lint.padding.fills import is_identity
 from triton_ascend_lint.padding.lanes import applies_mask, fill_under
 from triton_ascend_lint.padding.loops import picks_extreme
 from triton_ascend_lint.padding.uses import Role, Use, uses_at
+from triton_ascend_lint.signature.coerce import as_tensor
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import ZERO, Atom, Expr
 from triton_ascend_lint.target.dtypes import INTEGERS
@@ -37,8 +38,20 @@ def may_be_meant(use: Use) -> bool:
         return False
     if fill != 0:
         return fill < 0 if use.combiner == "maximum" else fill > 0
+    if _pads_partial_results(use):
+        return True
     has_padded_divisor = source and source.name == "div" and any(pad.load for pad in source.args["y"].padding)
     return use.combiner == "maximum" and (use.operand.types.within(INTEGERS) or bool(has_padded_divisor))
+
+
+def _pads_partial_results(use: Use) -> bool:
+    """Whether `other=` was chosen for a scratch buffer, which holds what an earlier kernel left: magnitudes, maybe."""
+    load, launch = use.pad.load, use.op.trace.launch
+    if load is None or launch is None or load.given("other") is None or load.operand.pointer is None:
+        return False
+    passed = [launch.arguments.get(name) for name in load.operand.pointer.bases]
+    made = [each and as_tensor(each.value).allocation for each in passed]
+    return bool(made) and all(each and each.is_blank for each in made)
 
 
 def _stops_at_the_diagonal(mask: Cond) -> bool:
