@@ -202,7 +202,8 @@ def _parametrised(frame: Frame, test: Function) -> Names:
     """The arguments that `pytest.mark.parametrize` gives a test, each as one value that stands for all its cases."""
     found: Names = {}
     for each in getattr(test.node, "decorator_list", ()):
-        if walk.last_name(each) == "parametrize" and len(getattr(each, "args", ())) == 2 and not each.keywords:
+        is_direct = all(keyword.arg in ("ids", "scope") for keyword in getattr(each, "keywords", ()))
+        if walk.last_name(each) == "parametrize" and len(getattr(each, "args", ())) == 2 and is_direct:
             names, cases = map(frame.value, each.args)
             words = (
                 [constant_of(name) for name in names.items]

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from triton_ascend_lint import budget
-from triton_ascend_lint.host import library
+from triton_ascend_lint.host import library, strings
 from triton_ascend_lint.host.attributes import attribute_of
 from triton_ascend_lint.host.frame import AS_PASSED, Frame, Names
 from triton_ascend_lint.host.launches import signature_of
@@ -115,6 +115,8 @@ def _method(frame: Frame, receiver: HostValue, name: str, arguments: Arguments, 
         passed = {key: each for key, each in arguments.keywords.items() if key not in ("grid", "warmup")}
         launcher = Launcher(receiver, arguments.keywords["grid"].value, frame.site(node))
         return call(frame, launcher, arguments._replace(keywords=passed), node)
+    if text := strings.method(receiver, name, [each.value for each in arguments.positional]):
+        return text
     if not isinstance(receiver, (Tensor, Opaque, Items, Table, Shape, Int, Bool)):
         return call(frame, attribute_of(frame.world, receiver, name), arguments, node)
     args, keywords = arguments.values()

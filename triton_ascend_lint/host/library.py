@@ -104,6 +104,8 @@ def call(callee: External, args: list[HostValue], keywords: dict[str, HostValue]
         result = Partial(args[0], tuple(args[1:]), tuple(keywords.items()))
     elif (callee.name in ("torch.nn.Parameter", "torch.Size") or name in ("wrap_triton", "capture_triton")) and args:
         result = args[0]
+    elif callee.name == "pytest.param" and args:
+        result = args[0] if len(args) == 1 else sequence(args)
     elif callee.name == "torch.device":
         result = torch_rules.device(key, "device")
     elif package in ("torch", "torch.nn.functional", "torch.linalg", "einops"):
@@ -187,6 +189,8 @@ def _builtin(
         numbers = [constant_of(each) for each in args]
         is_known = all(isinstance(each, int) for each in numbers)
         return literal(math.gcd(*numbers)) if is_known else Int(atom("apply", name, *map(as_expr, args)))
+    if name == "divmod" and len(args) == 2:
+        return sequence(operators.binary(each, first, args[1], site) for each in ("floordiv", "mod"))
     if name == "abs" and isinstance(first, Tensor):
         return first
     if name == "bool":

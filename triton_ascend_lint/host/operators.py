@@ -37,6 +37,7 @@ from triton_ascend_lint.signature.values import (
 )
 from triton_ascend_lint.symbolic import arithmetic
 from triton_ascend_lint.symbolic.conditions import Cond, among, any_of, compare, equal, opaque, truth
+from triton_ascend_lint.symbolic.expr import Expr, number
 from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.target import dtypes
 
@@ -56,6 +57,8 @@ def binary(operation: str, a: HostValue, b: HostValue, site: Site) -> HostValue:
     if isinstance(x, (int, float)) and isinstance(y, (int, float)):
         folded = arithmetic.fold(operation, x, y)
         return Opaque(hash((operation, a, b))) if folded is None else literal(folded)
+    if operation == "and" and kinds <= {Int, Opaque} and isinstance(y, int) and (cut := _cut_bits(as_expr(a), y)):
+        return cut
     if kinds <= {Int, Bool, Opaque, Either} and operation not in ("div", "pow", "matmul"):
         return Int(arithmetic.apply(operation, as_expr(a), as_expr(b)))
     # A power of integers is one too, unless the exponent is negative.
@@ -64,6 +67,15 @@ def binary(operation: str, a: HostValue, b: HostValue, site: Site) -> HostValue:
             return Float((as_expr(a), as_expr(b)))
         return Float(hash((operation, a, b)))
     return Opaque(hash((operation, a, b)))
+
+
+def _cut_bits(value: Expr, mask: int) -> Int | None:
+    """`n & 63` is a remainder, and `n & ~63` rounds down."""
+    if mask > 0 and (mask + 1).bit_count() == 1:
+        return Int(arithmetic.apply("mod", value, number(mask + 1)))
+    return (
+        Int(arithmetic.apply("floordiv", value, number(-mask)) * -mask) if mask < 0 and mask.bit_count() == 1 else None
+    )
 
 
 def _on_containers(operation: str, a: HostValue, b: HostValue) -> HostValue:
@@ -126,6 +138,11 @@ def has_dtype(element: Element, allowed: frozenset[dtypes.DType]) -> Cond:
 
 
 def _contains(container: HostValue, item: HostValue) -> Cond:
+    if isinstance(container, Either):
+        first, second = _contains(container.first, item), _contains(container.second, item)
+        return (container.test & first) | (~container.test & second)
+    if isinstance(text := constant_of(container), str) and isinstance(part := constant_of(item), str):
+        return truth(part in text)
     if isinstance(container, Items):
         return any_of(_same(item, each) for each in container.items)
     if isinstance(container, Table) and container.complete:
@@ -156,6 +173,11 @@ def item_of(container: HostValue, index: HostValue) -> HostValue:
             return found
         if container.complete and isinstance(index, Element):
             return _by_dtype(container, index) or Opaque(key)
+        if container.complete and isinstance(index, Either):
+            # A key that is missing raises, so it gives no value.
+            known = [each for each in (index.first, index.second) if constant_of(each) is None or container.get(each)]
+            if sides := [item_of(container, each) for each in known]:
+                return join(index.test, sides[0], sides[-1])
         if container.complete and position is None:
             return join_all([value for _, value in container.pairs], key)
     return Opaque(key, f"{getattr(container, 'label', '?')}[{'...' if position is None else position}]")

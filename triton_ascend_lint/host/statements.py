@@ -13,6 +13,7 @@ from triton_ascend_lint.signature.coerce import as_expr, present, rank
 from triton_ascend_lint.signature.merge import join, join_all, under
 from triton_ascend_lint.signature.values import (
     NONE,
+    External,
     HostValue,
     Int,
     Items,
@@ -36,6 +37,23 @@ def _only_checks(statement: ast.stmt) -> bool:
     """A loop of such statements holds for each of its items afterwards."""
     raises = isinstance(statement, ast.If) and not statement.orelse and isinstance(statement.body[0], ast.Raise)
     return raises or isinstance(statement, ast.Assert)
+
+
+def _as_if(subject: ast.expr, cases: list[ast.match_case]) -> list[ast.stmt] | None:
+    """A `match` on plain values, as the `if` and `elif` that it means. None for any other."""
+    chain: list[ast.stmt] = []
+    for case in reversed(cases):
+        pattern = case.pattern
+        options = pattern.patterns if isinstance(pattern, ast.MatchOr) else [pattern]
+        values = [each.value for each in options if isinstance(each, ast.MatchValue)]
+        if case.guard is None and isinstance(pattern, ast.MatchAs) and not (pattern.name or pattern.pattern):
+            chain = case.body
+        elif case.guard is None and len(values) == len(options):
+            test = ast.Compare(subject, [ast.In()], [ast.copy_location(ast.Tuple(values, ast.Load()), pattern)])
+            chain = [ast.copy_location(ast.If(ast.copy_location(test, pattern), case.body, chain), pattern)]
+        else:
+            return None
+    return chain
 
 
 class Running(Frame):
@@ -88,6 +106,7 @@ class Running(Frame):
                 self.assign(target, value)
         elif isinstance(node, ast.Expr):
             self.value(node.value)
+            return not self._never_returns(node.value)
         elif isinstance(node, ast.AugAssign):
             old, operand = self.value(node.target), self.value(node.value)
             new = operators.binary(OPERATOR_NAMES[type(node.op)], old, operand, self.site(node.value))
@@ -95,6 +114,8 @@ class Running(Frame):
             self.assign(node.target, old if in_place else new)
         elif isinstance(node, ast.If):
             return self._if(node)
+        elif isinstance(node, ast.Match) and (chain := _as_if(node.subject, node.cases)):
+            return self.run(chain)
         elif isinstance(node, ast.Return):
             result = self.value(node.value) if node.value else NONE
             self._exits = [*self._exits, (self.facts, under(result, self.facts), self.names)]
@@ -117,6 +138,12 @@ class Running(Frame):
         elif blocks := walk.blocks(node):
             return self._any_of(node, blocks)
         return not isinstance(node, (ast.Raise, ast.Break, ast.Continue))
+
+    def _never_returns(self, node: ast.expr) -> bool:
+        if not isinstance(node, ast.Call) or walk.last_name(node) not in ("exit", "skip"):
+            return False
+        callee = self.value(node.func)
+        return isinstance(callee, External) and callee.name in ("sys.exit", "builtins.exit", "pytest.skip")
 
     def _define(self, node: walk.Definition | ast.Import | ast.ImportFrom) -> None:
         if self.function is None or isinstance(self.function.node, ast.Lambda):

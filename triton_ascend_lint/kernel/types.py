@@ -193,11 +193,18 @@ def is_among(types: Types, allowed: frozenset[DType]) -> Cond:
 
 def narrowed(types: Types, facts: Facts) -> Types:
     """What is left of a dtype in a branch that has tested it."""
-    by_choice = types.by_choice
-    for subject, domain in facts.domains.items():
-        if isinstance(subject, _Choice) and not subject.varies_with.isdisjoint(types.varies_with):
-            by_choice = tuple(each if index in domain else _NOTHING for index, each in enumerate(by_choice))
-        # The test of an `elif` is about what the tests before it have left.
-        elif subject in (types, types._replace(by_choice=by_choice)):
-            by_choice = tuple(each & domain for each in by_choice)
-    return types if by_choice == types.by_choice else _made(by_choice, types.varies_with, types.callers)
+    stages, pending = [types], dict(facts.domains)
+    # The test of an `elif`, or the right of an `or`, is about what the tests before it have left.
+    while subject := next((each for each in pending if each in stages or _is_choice_of(each, types)), None):
+        domain, before = pending.pop(subject), stages[-1].by_choice
+        if isinstance(subject, _Choice):
+            by_choice = tuple(each if index in domain else _NOTHING for index, each in enumerate(before))
+        else:
+            by_choice = tuple(each & domain for each in before)
+        if by_choice != before:
+            stages.append(_made(by_choice, types.varies_with, types.callers))
+    return stages[-1]
+
+
+def _is_choice_of(subject: object, types: Types) -> bool:
+    return isinstance(subject, _Choice) and not subject.varies_with.isdisjoint(types.varies_with)

@@ -73,9 +73,9 @@ def divides(divisor: Expr, expr: Expr, facts: Facts) -> bool:
     elif made and made.kind == "apply" and made.args[0] == "gcd" and expr in made.args[1:]:
         return True
     for each in expr.factors():
-        # `n - n % b` is a multiple of `b`.
-        if each.kind == "mod" and expr.terms.get((each,)) == -1 and divides(divisor, each.args[1], facts):
-            return divides(divisor, expr + of_atom(each) - each.args[0], facts)
+        # `n % b` leaves the remainder that `n` does, so `n - n % b` and `n + -n % b` are multiples of `b`.
+        if each.kind == "mod" and (times := expr.terms.get((each,))) and divides(divisor, each.args[1], facts):
+            return divides(divisor, expr + (each.args[0] - of_atom(each)) * times, facts)
     for monomial, factor in expr.terms.items():
         exact = Expr({monomial: factor}).divided_by(divisor) is not None
         if not exact and not any(_divides_atom(divisor, each, facts) for each in monomial):
@@ -93,7 +93,11 @@ def _divides_atom(divisor: Expr, each: Atom, facts: Facts) -> bool:
         return True
     if is_power_of_2(expr) and is_power_of_2(divisor) and at_most(divisor - expr, 0, facts):
         return True
-    known = (cond.args[0].atom for cond in facts.conditions if cond.kind == "eq")
+    zeros = [cond.args[0] for cond in facts.conditions if cond.kind == "eq"]
+    # `n == n // b * b`
+    if any((zero + expr * sign).divided_by(divisor) is not None for zero in zeros for sign in (1, -1)):
+        return True
+    known = (zero.atom for zero in zeros)
     moduli = [mod.args[1] for mod in known if mod and mod.kind == "mod" and mod.args[0] == expr]
     return any(facts.value(apply("mod", modulus, divisor)) == 0 for modulus in moduli)
 
