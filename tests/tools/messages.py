@@ -7,6 +7,7 @@ from unittest import mock
 
 from tests.command import WRONG
 from tests.marked import FIXTURES, findings_of
+from tests.notebooks import jupyter
 from tests.tools.generated import kernel
 from triton_ascend_lint import check
 
@@ -22,6 +23,15 @@ UNREADABLE = {
     "brackets": kernel("    x = " + "(" * 300 + "x" + ")" * 300 + "\n").encode(),
     "negations": kernel("    x = " + "-" * 50_000 + "x\n").encode(),
 }
+#: Some of these count only when the file is named.
+DOCUMENTS = {
+    "cut.ipynb": jupyter([WRONG])[:-40],
+    "gbk.ipynb": jupyter(["# 求和\n" + WRONG]).decode().encode("gbk"),
+    "large.ipynb": jupyter([WRONG + "#" * (5 << 20)]),
+    "shell.ipynb": jupyter(["%%bash\n" + WRONG]),
+    "notebook.txt": jupyter([WRONG]),
+    "prose.md": b"Write @triton.jit above it.\n",
+}
 
 
 def all_findings():
@@ -31,6 +41,9 @@ def all_findings():
         for name, data in UNREADABLE.items():
             (Path(folder) / f"{name}.py").write_bytes(data)
         found += check(folder, isolated=True).findings
+        for name, data in DOCUMENTS.items():
+            (Path(folder) / name).write_bytes(data)
+            found += check(Path(folder) / name, isolated=True).findings
         # How deep a file must be to exhaust the stack depends on the Python, so the exhaustion is staged.
         with mock.patch("triton_ascend_lint.run.analyse.load_module", side_effect=RecursionError):
             return found + check(Path(folder) / "nul.py", isolated=True).findings
