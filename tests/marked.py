@@ -34,7 +34,14 @@ def checked(paths, **options):
     """`--release 9.9` is a release without the zero fill, since no real one lacks it."""
     made_up = {"9.9": RELEASES["3.6"]._replace(zero_padding=False)} if "9.9" in options.get("release", "") else {}
     with mock.patch.dict(RELEASES, made_up):
-        return check(paths, **options)
+        return with_every_place(check(paths, **options))
+
+
+def with_every_place(result):
+    """As the rules found them: not gathered by cause, and with what only `tal status` lists."""
+    if not any(path.endswith((".ipynb", ".md")) for path in result.files):
+        result.findings = [each for path in result.files for each in result.by_file[path].findings]
+    return result
 
 
 def findings_of(path, **options):

@@ -97,7 +97,7 @@ def padded(text: str, width: int) -> str:
 
 
 def joined(separator: Words, items: Iterable[str]) -> Words:
-    return words("{items}", items=list(items), separator=separator)
+    return Words("", "{items}", {"items": list(items), "separator": separator})
 
 
 def either(items: Iterable[str]) -> Words:

@@ -48,6 +48,7 @@ def report(trace: Trace, overflow: UbOverflow, as_fault: Callable[[str], str]) -
         severity=_SEVERITY.get(overflow.when, Severity.WARNING),
         chips=overflow.chips,
         releases=overflow.releases,
+        is_doubtful=overflow.when == "uncapped" and not overflow.is_ordinary,
     )
 
 

@@ -46,7 +46,7 @@ from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, Site,
 from triton_ascend_lint.plugin.loops import flat_walks
 
 
-@rule("TAL314", "assumed-contiguous", Severity.HINT)
+@rule("TAL314", "assumed-contiguous", Severity.HINT, once_per="kernel")
 def check(file: CheckedFile) -> Iterator[Report]:
     reported: set[tuple[Site, str]] = set()
     for launch in file.launches:

@@ -52,7 +52,7 @@ from triton_ascend_lint.plugin.loops import counts_in_shapes, unlaunched_counts
 from triton_ascend_lint.plugin.queries import needless_constants
 
 
-@rule("TAL403", "constexpr-recompile", Severity.HINT)
+@rule("TAL403", "constexpr-recompile", Severity.HINT, once_per="kernel")
 def check(file: CheckedFile) -> Iterator[Report]:
     for kernel in file.kernels:
         for parameter, site in needless_constants(kernel.traces, kernel.launches):

@@ -34,7 +34,7 @@ from collections.abc import Iterable, Iterator
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Value, fault, rule, words
 
 
-@rule("TAL607", "deprecated-construct", Severity.HINT)
+@rule("TAL607", "deprecated-construct", Severity.HINT, once_per="file")
 def check(file: CheckedFile) -> Iterator[Report]:
     for first, notes in _by_function(op for op in file.ops("where") if op.args and _is_number(op.operand)):
         yield Report(

@@ -56,7 +56,7 @@ from triton_ascend_lint.plugin.loops import read_backs
 from triton_ascend_lint.plugin.queries import following, leading_to, operator_of
 
 
-@rule("TAL107", "early-downcast", Severity.HINT)
+@rule("TAL107", "early-downcast", Severity.HINT, once_per="kernel")
 def check(file: CheckedFile) -> Iterator[Report]:
     for trace in file.traces:
         for store, load in read_backs(trace):

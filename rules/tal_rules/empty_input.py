@@ -50,7 +50,7 @@ from triton_ascend_lint.plugin import CheckedFile, Report, Severity, Site, fault
 from triton_ascend_lint.plugin.loops import empty_grid, zero_share
 
 
-@rule("TAL507", "empty-input", Severity.HINT)
+@rule("TAL507", "empty-input", Severity.HINT, once_per="kernel")
 def check(file: CheckedFile) -> Iterator[Report]:
     # One early return mends all the launches of a function.
     reported: set[Site] = set()

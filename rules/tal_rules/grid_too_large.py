@@ -11,7 +11,8 @@ kernel with an atomic, inline assembly, a volatile load or a cache modifier, unl
 `has_auto_blockify_blacklist_op=False`. The other releases fold any grid when that variable is 1. tal sees it where the
 launch's file sets it, or through `all-blocks-parallel = true`.
 
-It is an error when the source fixes the grid, and a hint when only a large enough tensor breaks the limit. The rule is
+It is an error when the source fixes the grid, and a hint when only a large enough tensor breaks the limit. A hint that
+holds in only some of the checked releases is left to `tal status`, unless the rule is selected. The rule is
 quiet for a grid that comes from code that tal cannot follow, for one that caps an axis at the limit divided by the
 others, and for the row count of a launch in a host loop, which may be a slice.
 
@@ -88,7 +89,17 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 limit=MAX_GRID_PROGRAMS,
             )
         severity = Severity.HINT if excess.sizes else None
-        yield Report(at, message, _HELP, notes, severity=severity, kernel=launch.kernel_name, releases=releases)
+        is_doubtful = bool(excess.sizes) and not excess.cap and len(releases) < len(file.target.releases)
+        yield Report(
+            at,
+            message,
+            _HELP,
+            notes,
+            severity=severity,
+            kernel=launch.kernel_name,
+            releases=releases,
+            is_doubtful=is_doubtful,
+        )
 
 
 def _not_folding(file: CheckedFile, launch: Launch) -> tuple[list[Release], list[Note]]:

@@ -39,7 +39,7 @@ from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, e
 from triton_ascend_lint.plugin.queries import wrapping_offsets
 
 
-@rule("TAL504", "int32-offset", Severity.HINT)
+@rule("TAL504", "int32-offset", Severity.HINT, once_per="kernel")
 def check(file: CheckedFile) -> Iterator[Report]:
     for trace in file.traces:
         for cast, products in wrapping_offsets(trace):

@@ -4,10 +4,11 @@
 
 The guide says that the vector unit cannot compare int32 or int64, so that such a compare runs one lane at a time,
 and advises comparing in fp32. How much that gains depends on the back end. With ascendnpu-ir 1.0.0 an int32 `<` is
-scalar code and `==` is not; with 1.2.0 both are vector code. An int64 compare is scalar code on A2 and A3.
+scalar code and `==` is not; with 1.2.0 both are vector code. An int64 compare is scalar code on A2 and A3, which
+TAL402 reports.
 
-The compare is followed through variables, helpers, `&`, `|` and `~`. The rule is quiet on scalars, and on compares that
-only mask loads and stores, which cost nothing.
+It is reported once for each kernel. The compare is followed through variables, helpers, `&`, `|` and `~`. The rule is
+quiet on scalars, and on compares that only mask loads and stores, which cost nothing.
 
 ## Example
 
@@ -39,6 +40,7 @@ compare of its own.
 
 from collections.abc import Iterator
 
+from tal_rules._int64 import int64_vector_ops
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trait, Value, edits, fault, rule, words
 from triton_ascend_lint.plugin.dtypes import BITS, INTEGERS, UNSUPPORTED
 from triton_ascend_lint.plugin.lowering import bounding_compares
@@ -48,7 +50,7 @@ _EXACT_IN_FP32 = 2**24
 _COUNTING = INTEGERS - UNSUPPORTED - {"int1"}
 
 
-@rule("TAL401", "int-compare-in-where", Severity.HINT)
+@rule("TAL401", "int-compare-in-where", Severity.HINT, once_per="kernel")
 def check(file: CheckedFile) -> Iterator[Report]:
     selecting = {trace: _compares_behind(trace.find("where"), "condition") for trace in file.traces}
     masking = {
@@ -57,8 +59,12 @@ def check(file: CheckedFile) -> Iterator[Report]:
         if selecting[trace]
         for op in (*_compares_behind(trace.find(Trait.ACCESSES), "mask"), *bounding_compares(trace))
     }
-    for compares in selecting.values():
+    is_int64_scalar = not all(each.wide_integers for each in file.target.chips)
+    for trace, compares in selecting.items():
+        left_to_tal402 = {op.site.line for op in int64_vector_ops(trace)} if compares and is_int64_scalar else set()
         for op, where in compares.items():
+            if op.site.line in left_to_tal402:
+                continue
             tensor = next((name for name, value in op.args.items() if value.is_tensor), None)
             operands_count = all(
                 each.types.may_be_integer and not each.types.possible & (UNSUPPORTED | {"int1"}) for each in op.inputs
@@ -71,7 +77,11 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 fix = edits.remedy(edits.cast(op, "fp32", op.site_of(tensor)), safe=is_exact and not op.calls)
                 yield Report(
                     op,
-                    fault("integer-compare", "this integer compare decides a `tl.where`, and may run as scalar code"),
+                    fault(
+                        "integer-compare",
+                        "this integer compare decides a `tl.where`, and may be scalar code"
+                        " with ascendnpu-ir 1.0.0 (not 1.2.0)",
+                    ),
                     help=words("keep it for the mask, and for `tl.where` {advice}", advice=advice)
                     if op.site in masking
                     else advice,

@@ -52,7 +52,7 @@ class _Cause(NamedTuple):
     advice: str
 
 
-@rule("TAL404", "lane-by-lane-access", Severity.HINT)
+@rule("TAL404", "lane-by-lane-access", Severity.HINT, once_per="kernel")
 def check(file: CheckedFile) -> Iterator[Report]:
     by_kind: dict[tuple[str, str], list[tuple[Access, _Cause, Report]]] = {}
     for trace in file.traces:

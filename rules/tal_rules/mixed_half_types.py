@@ -61,7 +61,7 @@ from triton_ascend_lint.plugin.queries import can_both_run, following, leading_t
 _MAX_COMPARED = 16
 
 
-@rule("TAL106", "mixed-half-types", Severity.WARNING)
+@rule("TAL106", "mixed-half-types", Severity.WARNING, once_per="kernel")
 def check(file: CheckedFile) -> Iterator[Report]:
     meetings = [report for trace in file.traces for report in _meetings(file, trace)]
     yield from meetings

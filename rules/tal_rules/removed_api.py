@@ -33,7 +33,7 @@ from collections.abc import Iterator
 from triton_ascend_lint.plugin import CheckedFile, Gap, Report, Severity, fault, named_releases, rule, words
 
 
-@rule("TAL606", "removed-api", Severity.HINT)
+@rule("TAL606", "removed-api", Severity.HINT, once_per="file")
 def check(file: CheckedFile) -> Iterator[Report]:
     releases = file.target.releases
     gaps = [] if file.target.release_chosen else file.gaps

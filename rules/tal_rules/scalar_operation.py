@@ -85,7 +85,7 @@ _WORDS = {
 _ONLY_RUN = (Slow.RANDOM, Slow.HISTOGRAM, Slow.ATOMIC, Slow.OTHER_SCAN)
 
 
-@rule("TAL405", "scalar-operation", Severity.HINT)
+@rule("TAL405", "scalar-operation", Severity.HINT, once_per="kernel")
 def check(file: CheckedFile) -> Iterator[Report]:
     by_kind: dict[tuple[str, Slow], list[ScalarOperation]] = {}
     for trace in file.traces:

@@ -26,6 +26,9 @@ them out. With other releases selected too, what only that shows is a hint.
 | warning | for some configs, in one `constexpr` branch, for one of the named dtypes, or at a size that a cap allows |
 | hint | at a size of a tensor dimension that nothing caps, or only if a caller picks a wide dtype |
 
+A hint that needs a longer axis than models have is left to `tal status`, unless the rule is selected. That is above
+262,144 for a vocabulary or a batch, 16,384 to 32,768 for a row, and 256 for a head or one of several rows in a tile.
+
 ## Example
 
 ```python

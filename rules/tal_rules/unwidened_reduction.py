@@ -82,6 +82,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
             ),
             notes=dtype_notes(found.operand, _FP16),
             fix=fix and fix._replace(safe=fix.safe and _shows_floats(found)),
+            causes=names,
         )
 
 

@@ -19,8 +19,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.marked import checked
 from tests.tools.corpus import DEFAULT_ROOT, ascend_files
-from triton_ascend_lint import check
 
 _SAMPLE = 60
 _HUGE_TILE = "262144"
@@ -107,7 +107,7 @@ KINDS: dict[str, tuple[str, Callable[[Call], Edits]]] = {
 
 
 def _count(fault: Fault, code: str) -> Counter[str]:
-    findings = check(fault.path, select=code, jobs=1).findings
+    findings = checked(fault.path, select=code, jobs=1).findings
     return Counter(each.severity for each in findings if code != "TAL501" or each.severity != "hint")
 
 

@@ -26,8 +26,8 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.marked import checked
 from tests.tools.corpus import DEFAULT_ROOT, ascend_files
-from triton_ascend_lint import check
 
 HARMLESS = Path(__file__).parent.parent / "recorded" / "harmless_injections.json"
 CODES = "TAL301,TAL302,TAL303,TAL307"
@@ -139,7 +139,7 @@ def changed(text, injections):
 
 def reported(paths):
     """Each finding, as its code and every line that it points at."""
-    findings = [each for each in check(paths, select=CODES, isolated=True).findings if each.severity != "hint"]
+    findings = [each for each in checked(paths, select=CODES, isolated=True).findings if each.severity != "hint"]
     return {
         (each.code, each.path, each.span.line): [(Path(at.path).resolve(), at.span.line) for at in (each, *each.notes)]
         for each in findings

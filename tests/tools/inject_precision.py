@@ -14,8 +14,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.marked import checked
 from tests.tools.corpus import DEFAULT_ROOT, ascend_files
-from triton_ascend_lint import check
 
 HARMLESS = Path(__file__).parent.parent / "recorded" / "harmless_upcasts.json"
 # What an expression is once the upcasts are gone. Of two operands, the later kind wins.
@@ -122,7 +122,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(shutil.copytree(sys.argv[1] if sys.argv[1:] else DEFAULT_ROOT, Path(folder, "corpus")))
         sums = {(str(path), *place): name for path in ascend_files(root) for place, name in inject(path).items()}
-        result = check(sorted({path for path, _, _ in sums}), select="TAL101,TAL102", isolated=True)
+        result = checked(sorted({path for path, _, _ in sums}), select="TAL101,TAL102", isolated=True)
     reported = {(each.path, *each.span[:2]) for each in result.findings}
     left = {place: name for place, name in sums.items() if place not in reported}
     missed = {place: name for place, name in left.items() if name not in harmless}

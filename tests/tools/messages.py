@@ -6,10 +6,9 @@ from pathlib import Path
 from unittest import mock
 
 from tests.command import WRONG
-from tests.marked import FIXTURES, findings_of
+from tests.marked import FIXTURES, checked, findings_of
 from tests.notebooks import jupyter
 from tests.tools.generated import kernel
-from triton_ascend_lint import check
 
 ROOT = FIXTURES.parent
 RECORDED = ROOT / "tests" / "recorded" / "messages.json"
@@ -40,13 +39,13 @@ def all_findings():
     with tempfile.TemporaryDirectory() as folder:
         for name, data in UNREADABLE.items():
             (Path(folder) / f"{name}.py").write_bytes(data)
-        found += check(folder, isolated=True).findings
+        found += checked(folder, isolated=True).findings
         for name, data in DOCUMENTS.items():
             (Path(folder) / name).write_bytes(data)
-            found += check(Path(folder) / name, isolated=True).findings
+            found += checked(Path(folder) / name, isolated=True).findings
         # How deep a file must be to exhaust the stack depends on the Python, so the exhaustion is staged.
         with mock.patch("triton_ascend_lint.run.analyse.load_module", side_effect=RecursionError):
-            return found + check(Path(folder) / "nul.py", isolated=True).findings
+            return found + checked(Path(folder) / "nul.py", isolated=True).findings
 
 
 def renderings(findings):

@@ -15,6 +15,7 @@ from triton_ascend_lint.config.reading import FAIL_ON
 from triton_ascend_lint.errors import UsageError
 from triton_ascend_lint.lint.baseline import Baseline
 from triton_ascend_lint.lint.findings import CheckResult, Severity
+from triton_ascend_lint.lint.gathering import gathered
 from triton_ascend_lint.report import counts
 from triton_ascend_lint.report.plain import visible
 from triton_ascend_lint.report.summary import closing
@@ -73,6 +74,7 @@ def command(**given: Any) -> int:
             return print_diff(invocation, triage, result)
         result = apply_fixes(invocation, triage, result)
     triaged = triage(result)
+    triaged = triaged._replace(shown=gathered(triaged.shown))
     # Fixed source from standard input takes standard output.
     stream = sys.stderr if invocation.stdin and flags.fix else sys.stdout
     places = Places(invocation.read)

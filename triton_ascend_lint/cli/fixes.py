@@ -10,6 +10,7 @@ from triton_ascend_lint.cli.invocation import Invocation, status_of
 from triton_ascend_lint.errors import cannot_read
 from triton_ascend_lint.fixes.applying import Fixed, fix_files, is_fixable, save
 from triton_ascend_lint.lint.findings import CheckResult
+from triton_ascend_lint.lint.gathering import gathered
 from triton_ascend_lint.report import counts
 from triton_ascend_lint.report.diff import unified_diff
 from triton_ascend_lint.report.plain import visible
@@ -76,7 +77,7 @@ def print_diff(invocation: Invocation, triage: Triage, result: CheckResult) -> i
     shown = triage(result).shown
     status = status_of(result.faults + faults, bool(changed) or any(map(triage.fails, shown)))
     after = invocation.check({path: each.after for path, each in changed.items()}) if changed else result
-    left = len(triage(after).shown)
+    left = len(gathered(triage(after).shown))
     done = words("Would fix {amount}.", amount=_amount(changed)) if changed else words("Nothing to fix.")
     rest = words("{findings} would be left; run without `--diff` to see them.", findings=counts.findings(left))
     terminal.tell(together(done, " ", rest) if left else done)

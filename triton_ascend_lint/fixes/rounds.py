@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Generator
 
 from triton_ascend_lint.fixes.combining import Shift, compatible, edits_of
 from triton_ascend_lint.fixes.splicing import edited
 from triton_ascend_lint.lint.findings import Finding
+from triton_ascend_lint.lint.gathering import gathered
 from triton_ascend_lint.words import words
 
 #: Rounds that leave no fewer fixes to make than there were.
@@ -34,7 +36,11 @@ class Rounds:
     @property
     def mended(self) -> int:
         """How many of the findings that the user was shown are gone."""
-        return len(self._shown) - len(self._left)
+        left = Counter((each.code, each.kernel) for each in self._left)
+        # The places of one finding count as one, when any of them is gone.
+        shown = Counter((each.code, each.kernel) for each in gathered(self._shown))
+        places = Counter((each.code, each.kernel) for each in self._shown)
+        return ((places - left) & shown).total()
 
     def run(self) -> Asking:
         first = found = yield self.text

@@ -39,9 +39,8 @@ class Entry(NamedTuple):
 
     def key(self, may_be_renamed: bool, may_have_moved: bool) -> tuple[str, ...]:
         """The part of its identity that such changes leave."""
-        return self._replace(expression=without_suggestion(self.expression)).identity[
-            may_have_moved : 4 - may_be_renamed
-        ]
+        plain = self._replace(expression=without_suggestion(self.expression))
+        return plain.identity[may_have_moved : 4 - may_be_renamed]
 
 
 def entry_for(finding: Finding, folder: str) -> Entry:

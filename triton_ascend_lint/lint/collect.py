@@ -71,6 +71,9 @@ def _place(rule: Rule, file: CheckedFile, report: Report) -> _Placed | None:
     expression = _canonical(site, file) if isinstance(site, Site) else identity_of(rule.code, report.message)
     names = file.module.local_names_at(span.line) if file.module else ""
     finding = finding._replace(expression=expression, is_compile_failure=is_loud, local_names=names)
+    scope = "" if rule.once_per == "file" else kernel or ""
+    causes = [*report.causes, *[id_of(report.message)] * bool(rule.once_per)]
+    finding = finding._replace(causes=tuple(f"{scope}:{each}" for each in causes), is_doubtful=report.is_doubtful)
     return _Placed(finding, chips, releases)
 
 
@@ -88,7 +91,7 @@ def _canonical(site: Site, file: CheckedFile) -> str:
 
 
 def _merged(group: list[_Placed], target: Target) -> Finding:
-    finding = group[0].finding
+    finding = min(group, key=lambda each: each.finding.is_doubtful).finding
     if finding.fix and any(each.finding.fix != finding.fix for each in group):
         # The launches disagree about the remedy, so it is not known to be right for all of them.
         finding = finding._replace(fix=finding.fix._replace(safe=False))

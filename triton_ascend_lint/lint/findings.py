@@ -69,6 +69,10 @@ class Finding(NamedTuple):
     is_compile_failure: bool = False
     #: Those of the function around it, with spaces between. By them a baseline tells a renaming from a new fault.
     local_names: str = ""
+    #: Findings of one rule in one file that share any of these are shown as one.
+    causes: tuple[str, ...] = ()
+    #: Whether tal merely cannot rule it out, and nobody asked for its rule. Only `tal status` shows it then.
+    is_doubtful: bool = False
 
     @property
     def cell(self) -> int | None:
@@ -114,7 +118,9 @@ class Finding(NamedTuple):
         raw = cls(*from_data(fields))
         fix = raw.fix and Fix(raw.fix[0], tuple(Edit(Span(*span), text) for span, text in raw.fix[1]))
         notes = tuple(Related(path, Span(*span), message) for path, span, message in raw.notes)
-        return raw._replace(span=Span(*raw.span), severity=Severity(raw.severity), notes=notes, fix=fix)
+        return raw._replace(
+            span=Span(*raw.span), severity=Severity(raw.severity), notes=notes, fix=fix, causes=tuple(raw.causes)
+        )
 
 
 class KernelSummary(NamedTuple):

@@ -56,6 +56,11 @@ class Registry(NamedTuple):
                 enabled = enabled | codes if wanted else enabled - codes
         return [rule for rule in self.rules if rule.code in enabled]
 
+    def asked_for(self, layers: Iterable[Selection]) -> set[str]:
+        """The codes that some selector names, and that are not just on by default."""
+        selectors = (each for layer in layers for each in (*(layer.select or ()), *layer.extend_select))
+        return {rule.code for each in selectors for rule in self.matching(each)}
+
     def _specificity(self, selector: str) -> int:
         word = selector.strip().lower()
         return 0 if word == "all" else len(self.codes.get(word, word))

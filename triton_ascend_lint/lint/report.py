@@ -77,3 +77,7 @@ class Report:
     releases: Iterable[Release] | None = None
     #: Overrides the rule's own `compile_failure`.
     compile_failure: bool | None = None
+    #: Reports on one kernel that share any of these are shown as one finding, with the other places as notes.
+    causes: Sequence[str] = ()
+    #: Whether tal merely cannot rule it out. `tal status` lists it, and `tal check` shows it if the rule is selected.
+    is_doubtful: bool = False

@@ -152,7 +152,7 @@ class Buffers:
         if file.problem or job.unread:
             rules = analyse.rules_for(job.settings, file.path)
             unread = analyse.unread(job._replace(data=typed), file.problem)
-            refusal = analyse.graded(analyse.judged(unread, rules, analyse.reports_of), rules)
+            refusal = analyse.graded(analyse.judged(unread, rules, analyse.reports_of), rules, job.settings)
             result = result._replace(findings=(*refusal.findings, *result.findings))
         whole = CheckResult({file.path: result}, registry.load().faults)
         return checked._replace(

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from lsprotocol import types as lsp
 
 from triton_ascend_lint.lint.findings import Finding, Related, Severity
+from triton_ascend_lint.lint.gathering import gathered
 from triton_ascend_lint.lsp.buffers import Checked
 from triton_ascend_lint.lsp.document import Document
 from triton_ascend_lint.run.places import Places
@@ -35,7 +36,7 @@ class Diagnostics:
     def by_uri(self, checked: Checked) -> dict[str, list[lsp.Diagnostic]]:
         parts = list(self.document.parts.values())
         found: dict[str, list[lsp.Diagnostic]] = {each.uri: [] for each in parts}
-        for each in checked.findings:
+        for each in gathered(checked.findings):
             found[self.document.location(each.span).uri].append(self.of(each))
         # A file that could not be checked must not look clean.
         for problem in translated(checked.problems, self.language):

@@ -142,4 +142,4 @@ class LiveFile:
         result = analyse.judged(file, rules, KeptReports(file, list(kernels.values()), settings, self._lock))
         for each in kernels.values():
             each.settle()
-        return analyse.graded(result, rules)
+        return analyse.graded(result, rules, settings)

@@ -155,7 +155,7 @@ def check_file(job: Job, project: Project) -> FileResult:
     except Exception as error:
         findings = list(map(as_unsafe, findings))
         result = result._replace(faults=(*result.faults, _fault(words("the check"), job.path, error)))
-    result = graded(result._replace(findings=tuple(findings)), rules)
+    result = graded(result._replace(findings=tuple(findings)), rules, job.settings)
     # Leaving this to the garbage collector takes a third of a large run's time, and twice the memory.
     for trace in file.traces:
         trace.discard()
@@ -177,10 +177,13 @@ def judged(file: CheckedFile, rules: Rules, reports: Callable[[Rule, CheckedFile
     return FileResult(tuple(findings), len(file.kernels), tuple(faults), (), completed)
 
 
-def graded(result: FileResult, rules: Rules) -> FileResult:
+def graded(result: FileResult, rules: Rules, settings: Settings) -> FileResult:
     """With the severities of the config, and in order."""
     levels = {rule.code: level for rule, level in rules}
     findings = [each._replace(severity=levels[each.code] or each.severity) for each in result.findings]
+    if any(each.is_doubtful for each in findings):
+        asked = registry.load().asked_for(settings.selections) | {code for code, level in levels.items() if level}
+        findings = [each._replace(is_doubtful=False) if each.code in asked else each for each in findings]
     return result._replace(findings=tuple(sorted(findings, key=lambda each: each.order)))
 
 

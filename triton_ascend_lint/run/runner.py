@@ -9,6 +9,7 @@ from functools import lru_cache
 from triton_ascend_lint.config.reading import Configs, Overrides, Words
 from triton_ascend_lint.errors import UsageError, cannot_read, nearest, suggesting
 from triton_ascend_lint.lint.findings import CheckResult, FileResult
+from triton_ascend_lint.lint.gathering import gathered
 from triton_ascend_lint.project.files import is_within, python_files
 from triton_ascend_lint.project.index import Project, default_root, widened
 from triton_ascend_lint.project.prefilter import may_matter
@@ -54,7 +55,8 @@ def check(
     run = Run(Configs(overrides), sources or {}, DiskStore if cache else None)
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
     result = run.check([os.fspath(each) for each in given], force_exclude, jobs, progress)
-    result.findings = list(map(Places(run.read).for_reader, result.findings))
+    shown = gathered(each for each in result.findings if not each.is_doubtful)
+    result.findings = list(map(Places(run.read).for_reader, shown))
     return result
 
 

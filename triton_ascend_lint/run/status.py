@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from triton_ascend_lint.lint.findings import CheckResult, Finding, Severity
+from triton_ascend_lint.words import words
 
 #: Worst first.
 STATUSES = ("does-not-compile", "wrong", "slow", "partly-checked", "clean")
@@ -39,13 +40,18 @@ def rows_of(result: CheckResult) -> list[Row]:
     for path, file in result.by_file.items():
         for kernel in file.summaries:
             own = [each for name in (None, kernel.name, *kernel.helpers) for each in findings.get((path, name), ())]
+            unchecked = [*kernel.unchecked, *dict.fromkeys(_doubt(each) for each in own if each.is_doubtful)]
             status = min(
-                [*filter(None, map(_status, own)), "partly-checked" if kernel.unchecked else "clean"],
+                [*filter(None, map(_status, own)), "partly-checked" if unchecked else "clean"],
                 key=STATUSES.index,
             )
             codes = dict.fromkeys(each.code for each in sorted(own, key=lambda each: (-each.severity.rank, each.code)))
-            rows.append(Row(kernel.name, path, kernel.line, status, list(codes), kernel.ub_bytes, kernel.unchecked))
+            rows.append(Row(kernel.name, path, kernel.line, status, list(codes), kernel.ub_bytes, unchecked))
     return sorted(rows, key=lambda row: (STATUSES.index(row.status), row.path, row.line))
+
+
+def _doubt(finding: Finding) -> str:
+    return words("{code} cannot be ruled out; `--extend-select {code}` shows why", code=finding.code)
 
 
 def _status(finding: Finding) -> str | None:

@@ -11,6 +11,7 @@ from triton_ascend_lint.lint.findings import CheckResult, Finding, Severity
 
 
 class Triaged(NamedTuple):
+    #: One for each place.
     shown: list[Finding]
     #: How many findings a baseline excuses.
     accepted: int
@@ -48,7 +49,7 @@ class Triage:
             new += comparison.new
             if gone := sorted(each for each in comparison.unmatched if baseline.is_judged(each, result)):
                 stale[baseline.path] = gone
-        shown = [each for each in new if each.severity.rank >= self._least.rank]
+        shown = [each for each in new if each.severity.rank >= self._least.rank and not each.is_doubtful]
         return Triaged(sorted(shown, key=lambda each: each.path), len(result.findings) - len(new), stale)
 
     def fails(self, finding: Finding) -> bool:

@@ -24,6 +24,11 @@ PER_MODEL = _table(
     " core cores programs width topk rank cache table weight weights bias gamma beta scale w spec speculative cos sin"
     " splits layers classes"
 )
+#: Sizes whose ordinary lengths differ widely.
+VOCABULARY = _table("vocab vocabulary logits probs classes words")
+HIDDEN = _table("hidden features")
+EXPERTS = _table("expert experts topk")
+HEADS = _table("head heads")
 #: A parameter that holds the id which stands for "none", unless it is an id like any other, as a pad token and
 #: the `padding_idx` of an embedding are.
 MARKERS = _table("ignore ignored pad invalid sentinel")

@@ -61,7 +61,7 @@ def binary(name: str, a: Value, b: Value) -> Value:
     if a.pointer or b.pointer:
         base, offset = (a, b) if a.pointer else (b, a)
         expr = base.as_expr() - offset.as_expr() if name == "sub" else base.as_expr() + offset.as_expr()
-        return Value(base.types, shape, expr, pointer=base.pointer)
+        return Value(base.types, shape, expr if name in ("add", "sub") else None, pointer=base.pointer)
     rule = _PROMOTIONS.get(name, promotion.common)
     result = Value(promoted(a, b, rule), shape, constexpr=constexpr)
     if result.types == _BOOL and name in ("and", "mul", "or"):

@@ -9,6 +9,7 @@ from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.queries.ub.advice import Adviser, largest_block
 from triton_ascend_lint.queries.ub.blocks import Blocks
 from triton_ascend_lint.queries.ub.memories import L0C, L1, LAID_OUT_UB, UB, is_laid_out
+from triton_ascend_lint.queries.ub.ordinary import ordinary_limit
 from triton_ascend_lint.queries.ub.overflow import Overflow, overflows
 from triton_ascend_lint.queries.ub.screen import may_overflow, may_overflow_matrix_unit
 from triton_ascend_lint.symbolic.examples import spelled
@@ -50,6 +51,8 @@ class UbOverflow(NamedTuple):
     advice: dict[Op, int]
     #: None when it holds for every release.
     releases: tuple[Release, ...] | None
+    #: Whether models have sizes as large as `size`.
+    is_ordinary: bool = True
 
 
 def ub_overflows(trace: Trace, chips: tuple[Chip, ...], releases: tuple[Release, ...] = ()) -> Iterator[UbOverflow]:
@@ -102,4 +105,5 @@ def _described(trace: Trace, found: dict[Chip, Overflow]) -> Iterator[UbOverflow
             room,
             advice,
             tuple(each for each in trace.releases if each.was_run) if overflow.memory is LAID_OUT_UB else None,
+            all(overflow.size <= ordinary_limit(trace, each, peak.buffers[0].extents) for each in overflow.sizes),
         )

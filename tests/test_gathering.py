@@ -1,0 +1,107 @@
+"""One cause gives one finding, and what tal merely cannot rule out is left to `tal status`."""
+
+import pytest
+
+from tests.command import run_in_process
+from tests.marked import FIXTURES, HEADER, marks_of, options_of
+from triton_ascend_lint import check
+
+SUMS = """\
+@triton.jit
+def sums(a, b, c, out, B: tl.constexpr):
+    at = tl.arange(0, B)
+    x, y, z = tl.load(a + at), tl.load(b + at), tl.load(c + at)
+    tl.store(out, tl.sum(x * 0.5, 0))
+    tl.store(out + 1, tl.sum(y * 0.5, 0))
+    tl.store(out + 2, tl.sum(z * 0.5, 0))
+    tl.store(out + 3, tl.sum(x * y, 0))
+"""
+COMPARES = """\
+@triton.jit
+def clip(x, out, n, m):
+    at = tl.arange(0, 64)
+    value = tl.where(at < n, tl.load(x + at).to(tl.float32), 0.0)
+    value = tl.where(at < m, value, 1.0)
+    tl.store(out + at, tl.where(at.to(tl.int64) < n, value, 2.0))
+"""
+WHOLE_AXIS = """\
+@triton.jit
+def double(x, {name}, B: tl.constexpr):
+    at = tl.arange(0, B)
+    tl.store(x + at, tl.load(x + at, mask=at < {name}) * 2, mask=at < {name})
+
+
+def run(x):
+    double[(x.shape[0],)](x.half(), x.shape[-1], triton.next_power_of_2(x.shape[-1]))
+"""
+
+
+@pytest.fixture
+def kernel(tmp_path):
+    def write(text):
+        path = tmp_path / "kernel.py"
+        path.write_text(HEADER + text, encoding="utf-8")
+        return path
+
+    return write
+
+
+def tal(*args):
+    return run_in_process(*args, "--isolated", "--no-cache")
+
+
+def places(findings, code):
+    same = lambda each: [note.span.line for note in each.notes if note.message == "the same here"]  # noqa: E731
+    return [[each.span.line, *same(each)] for each in findings if each.code == code]
+
+
+def test_sums_that_share_a_pointer_are_one_finding(kernel):
+    assert places(check(kernel(SUMS)), "TAL102") == [[10, 11, 13], [12]]
+
+
+def test_a_suppression_takes_out_only_its_own_place(kernel):
+    text = SUMS.replace("x * 0.5, 0))", "x * 0.5, 0))  # tal: ignore[TAL102]")
+    found = check(kernel(text))
+    assert places(found, "TAL102") == [[11, 13], [12]]
+    assert not places(found, "TAL002")
+
+
+def test_a_baseline_accepts_each_place_and_shows_a_new_one(kernel, tmp_path):
+    path, baseline = kernel(SUMS), tmp_path / "accepted.json"
+    tal("check", path, "--write-baseline", baseline)
+    kernel(SUMS + "    tl.store(out + 4, tl.sum(x * 3.0, 0))\n")
+    assert tal("check", path, "--baseline", baseline, "--format", "concise").out.count("kernel.py:14:") == 1
+
+
+def test_tal401_is_reported_once_and_not_where_tal402_is(kernel):
+    found = check(kernel(COMPARES))
+    assert (places(found, "TAL401"), places(found, "TAL402")) == ([[9, 10]], [[11]])
+    assert len(next(each for each in found if each.code == "TAL401").fix.edits) == 2
+
+
+def test_a_fix_mends_every_place_and_counts_one_finding(kernel):
+    path = kernel(COMPARES)
+    assert "Fixed 1 finding " in tal("check", path, "--fix").err
+    assert path.read_text().count("at.to(tl.float32) <") == 2
+
+
+@pytest.mark.parametrize(("name", "is_shown"), [("vocab_size", True), ("head_dim", False), ("n", False)])
+def test_an_overflow_is_shown_at_a_size_that_models_have(kernel, name, is_shown):
+    path = kernel(WHOLE_AXIS.format(name=name))
+    assert bool(places(check(path), "TAL501")) == is_shown
+    assert places(check(path, extend_select="TAL501"), "TAL501")
+
+
+def test_a_grid_that_only_some_releases_refuse_is_left_to_status(kernel):
+    path = kernel(WHOLE_AXIS.format(name="n"))
+    assert not places(check(path), "TAL502")
+    assert places(check(path, release="3.2.1"), "TAL502")
+    (row,) = tal("status", path, "--format", "json").json
+    assert row["status"] == "partly-checked"
+    assert any("TAL502" in each for each in row["unchecked"])
+
+
+@pytest.mark.parametrize("path", sorted((FIXTURES / "field").glob("*_bad.py")), ids=lambda path: path.name)
+def test_no_fault_from_the_field_is_held_back(path):
+    text = path.read_text(encoding="utf-8")
+    assert {code for _, code in marks_of(text)} <= {each.code for each in check(path, **options_of(text))}

@@ -1,0 +1,54 @@
+"""Show one finding for one cause, with its other places as notes.
+
+This is done last, so that each place can still be suppressed, accepted in a baseline and fixed by itself.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+from triton_ascend_lint.lint.findings import Edit, Finding, Fix, Related
+from triton_ascend_lint.words import counted, words
+
+_MOST_PLACES = 8
+
+
+def gathered(findings: Iterable[Finding]) -> list[Finding]:
+    """In the order of each cause's first place. Causes that one finding shares are one."""
+    groups: list[list[Finding]] = []
+    homes: dict[tuple[str, str, str, str], int] = {}
+    for finding in findings:
+        keys = [(finding.path, finding.code, finding.severity.value, each) for each in finding.causes]
+        first, *others = sorted({homes[each] for each in keys if each in homes}) or [len(groups)]
+        if first == len(groups):
+            groups.append([])
+        for other in others:
+            groups[first] += groups[other]
+            groups[other] = []
+            homes.update({key: first for key, home in homes.items() if home == other})
+        groups[first].append(finding)
+        homes.update(dict.fromkeys(keys, first))
+    return [_as_one(sorted(each, key=lambda finding: finding.order)) for each in groups if each]
+
+
+def _as_one(group: list[Finding]) -> Finding:
+    first, *others = group
+    if not others:
+        return first
+    notes = [Related(each.path, each.span, words("the same here")) for each in others[:_MOST_PLACES]]
+    if rest := len(others) - _MOST_PLACES if len(others) > _MOST_PLACES else 0:
+        last = counted(rest, "the same here, and in {count} more place", "the same here, and in {count} more places")
+        notes[-1] = notes[-1]._replace(message=last)
+    return first._replace(notes=(*first.notes, *notes), fix=_joined([each.fix for each in group if each.fix]))
+
+
+def _joined(fixes: list[Fix]) -> Fix | None:
+    """The safe ones if there are any, so that an unsafe one never holds them back."""
+    is_safe = any(each.safe for each in fixes)
+    edits: list[Edit] = []
+    for fix in (each for each in fixes if each.safe == is_safe):
+        both = sorted({*edits, *fix.edits})
+        if all(a.span[2:] < b.span[:2] for a, b in pairwise(both)) or not edits:
+            edits = both
+    return Fix(is_safe, tuple(edits)) if edits else None

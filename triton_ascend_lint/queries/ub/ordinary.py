@@ -1,0 +1,32 @@
+"""How long an axis gets in the models that people run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from triton_ascend_lint.kernel.trace import Trace
+from triton_ascend_lint.symbolic.expr import Atom
+from triton_ascend_lint.target.guesses import EXPERTS, HEADS, HIDDEN, PER_CALL, VOCABULARY, says
+
+_VOCABULARY, _ROW, _HIDDEN, _EXPERTS, _HEAD = 262_144, 32_768, 16_384, 1024, 256
+_BY_NAME = ((VOCABULARY | PER_CALL, _VOCABULARY), (HEADS, _HEAD), (EXPERTS, _EXPERTS), (HIDDEN, _HIDDEN))
+
+
+def ordinary_limit(trace: Trace, size: Atom, tile: Iterable[int]) -> int:
+    """`tile` has the extents of the largest tile, one of which grows with the size."""
+    names = [repr(size), *_parameters_following(trace, size)]
+    for table, limit in _BY_NAME:
+        if any(says(each, table) for each in names):
+            return limit
+    axis = size.args[1] if size.kind == "dim" else 0
+    if axis is None:
+        return _VOCABULARY
+    # An author who puts several rows in a tile, or a tensor with many axes, expects each to be short.
+    if sum(each > 1 for each in tile) > 1 or not -2 < axis < 3:
+        return _HEAD
+    return _ROW if axis in (1, -1) else _HIDDEN
+
+
+def _parameters_following(trace: Trace, size: Atom) -> list[str]:
+    values = ((name, op.result.expr) for name, op in trace.parameters.items() if not op.result.pointer)
+    return [name for name, value in values if value is not None and value.atom == size]
