@@ -22,7 +22,7 @@ def clip(x, out, n, m):
     at = tl.arange(0, 64)
     value = tl.where(at < n, tl.load(x + at).to(tl.float32), 0.0)
     value = tl.where(at < m, value, 1.0)
-    tl.store(out + at, tl.where(at.to(tl.int64) < n, value, 2.0))
+    tl.store(out + at, value)
 """
 WHOLE_AXIS = """\
 @triton.jit
@@ -75,8 +75,10 @@ def test_a_baseline_accepts_each_place_and_shows_a_new_one(kernel, tmp_path):
 
 def test_tal401_is_reported_once_and_not_where_tal402_is(kernel):
     found = check(kernel(COMPARES))
-    assert (places(found, "TAL401"), places(found, "TAL402")) == ([[9, 10]], [[11]])
+    assert places(found, "TAL401") == [[9, 10]]
     assert len(next(each for each in found if each.code == "TAL401").fix.edits) == 2
+    found = check(kernel(COMPARES.replace("at < m", "at.to(tl.int64) < m")))
+    assert (places(found, "TAL401"), places(found, "TAL402")) == ([], [[10]])
 
 
 def test_a_fix_mends_every_place_and_counts_one_finding(kernel):

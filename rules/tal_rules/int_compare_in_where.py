@@ -5,7 +5,7 @@
 The guide says that the vector unit cannot compare int32 or int64, so that such a compare runs one lane at a time,
 and advises comparing in fp32. How much that gains depends on the back end. With ascendnpu-ir 1.0.0 an int32 `<` is
 scalar code and `==` is not; with 1.2.0 both are vector code. An int64 compare is scalar code on A2 and A3, which
-TAL402 reports.
+TAL402 reports. That costs more, so this rule is quiet on a kernel until TAL402 is.
 
 It is reported once for each kernel. The compare is followed through variables, helpers, `&`, `|` and `~`. The rule is
 quiet on scalars, and on compares that only mask loads and stores, which cost nothing.
@@ -61,10 +61,9 @@ def check(file: CheckedFile) -> Iterator[Report]:
     }
     is_int64_scalar = not all(each.wide_integers for each in file.target.chips)
     for trace, compares in selecting.items():
-        left_to_tal402 = {op.site.line for op in int64_vector_ops(trace)} if compares and is_int64_scalar else set()
+        if compares and is_int64_scalar and int64_vector_ops(trace):
+            continue
         for op, where in compares.items():
-            if op.site.line in left_to_tal402:
-                continue
             tensor = next((name for name, value in op.args.items() if value.is_tensor), None)
             operands_count = all(
                 each.types.may_be_integer and not each.types.possible & (UNSUPPORTED | {"int1"}) for each in op.inputs

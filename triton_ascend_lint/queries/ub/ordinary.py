@@ -12,8 +12,8 @@ _VOCABULARY, _ROW, _HIDDEN, _EXPERTS, _HEAD = 262_144, 32_768, 16_384, 1024, 256
 _BY_NAME = ((VOCABULARY | PER_CALL, _VOCABULARY), (HEADS, _HEAD), (EXPERTS, _EXPERTS), (HIDDEN, _HIDDEN))
 
 
-def ordinary_limit(trace: Trace, size: Atom, tile: Iterable[int]) -> int:
-    """`tile` has the extents of the largest tile, one of which grows with the size."""
+def ordinary_limit(trace: Trace, size: Atom, tiles: Iterable[tuple[int, ...]]) -> int:
+    """`tiles` has the extents of those that overflow."""
     names = [repr(size), *_parameters_following(trace, size)]
     for table, limit in _BY_NAME:
         if any(says(each, table) for each in names):
@@ -22,7 +22,7 @@ def ordinary_limit(trace: Trace, size: Atom, tile: Iterable[int]) -> int:
     if axis is None:
         return _VOCABULARY
     # An author who puts several rows in a tile, or a tensor with many axes, expects each to be short.
-    if sum(each > 1 for each in tile) > 1 or not -2 < axis < 3:
+    if any(sum(each > 1 for each in tile) > 1 for tile in tiles) or not -2 < axis < 3:
         return _HEAD
     return _ROW if axis in (1, -1) else _HIDDEN
 

@@ -90,6 +90,7 @@ def _described(trace: Trace, found: dict[Chip, Overflow]) -> Iterator[UbOverflow
     for overflow in {id(each): each for each in found.values()}.values():
         own, peak = [chip for chip, each in found.items() if each is overflow], overflow.case.peak
         room = overflow.memory.room(own[0])
+        tiles = [each.extents for each in peak.buffers]
         yield UbOverflow(
             own,
             overflow.when.name.lower(),
@@ -105,5 +106,5 @@ def _described(trace: Trace, found: dict[Chip, Overflow]) -> Iterator[UbOverflow
             room,
             advice,
             tuple(each for each in trace.releases if each.was_run) if overflow.memory is LAID_OUT_UB else None,
-            all(overflow.size <= ordinary_limit(trace, each, peak.buffers[0].extents) for each in overflow.sizes),
+            all(overflow.size <= ordinary_limit(trace, each, tiles) for each in overflow.sizes),
         )
