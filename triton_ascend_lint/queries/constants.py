@@ -84,7 +84,7 @@ def _needing(parameter: Op) -> list[Op]:
 
 
 def _needs(user: Op, constants: set[Op]) -> bool:
-    if user.label == "static_range" or user.api.startswith("triton."):
+    if user.label == "static_range" or user.api in ("triton.cdiv", "triton.next_power_of_2"):
         return True
     allowed = OPERATIONS[user.name].at_run_time
     fixed = (value for name, value in user.args.items() if name not in allowed and not user.is_a(Trait.FOLDS))
