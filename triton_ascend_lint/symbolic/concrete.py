@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable, Mapping
 from functools import lru_cache
+from operator import or_
 from typing import NamedTuple
 
 from triton_ascend_lint.symbolic import ranges
@@ -50,7 +51,7 @@ class Inputs(NamedTuple):
     tests: frozenset[tuple[Hashable, Hashable]] = frozenset()
 
     def __or__(self, other: Inputs) -> Inputs:
-        return Inputs(*(a | b for a, b in zip(self, other, strict=True)))  # type: ignore[arg-type]
+        return Inputs._make(map(or_, self, other))
 
 
 def _function(each: Atom) -> tuple[str, tuple[Expr, ...]]:
@@ -104,8 +105,12 @@ class Evaluation:
     def holds(self, cond: Cond) -> bool | None:
         """None when that depends on something with no value."""
         if cond.kind in ("and", "or"):
-            verdicts, decisive = [self.holds(each) for each in cond.args], cond.kind == "or"
-            return decisive if decisive in verdicts else None if None in verdicts else not decisive
+            decisive, is_open = cond.kind == "or", False
+            for each in cond.args:
+                if (verdict := self.holds(each)) is decisive:
+                    return decisive
+                is_open |= verdict is None
+            return None if is_open else not decisive
         if cond.kind == "in":
             return self.chosen[cond.args[0]] in cond.args[1] if cond.args[0] in self.chosen else None
         try:

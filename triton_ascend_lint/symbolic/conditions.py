@@ -20,9 +20,6 @@ class Cond(Term):
     __slots__ = ("_inverse",)
     _inverse: Cond
 
-    def __repr__(self) -> str:
-        return f"{self.kind}({', '.join(map(repr, self.args))})"
-
     def __reduce__(self) -> tuple[Any, ...]:
         # Which side of an equation is the positive one goes by hash too.
         return (_against_zero, (self.kind, *self.args)) if self.kind in ("eq", "ne") else super().__reduce__()
@@ -44,10 +41,10 @@ class Cond(Term):
             return among(subject, universe - allowed, universe)
         return _junction("or" if self.kind == "and" else "and", [~each for each in self.args])
 
-    def __and__(self, other: Cond) -> Cond:
+    def __and__(self, other: Cond) -> Cond:  # type: ignore[override]
         return _junction("and", (self, other))
 
-    def __or__(self, other: Cond) -> Cond:
+    def __or__(self, other: Cond) -> Cond:  # type: ignore[override]
         return _junction("or", (self, other))
 
     @property

@@ -8,42 +8,50 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from triton_ascend_lint.budget import PARTS
 
 NO_AXES: frozenset[int] = frozenset()
 MAX_BITS = 256
+Self = TypeVar("Self", bound="Term")
 
 
-class Term:
-    """An immutable node that compares by structure."""
+class Term(frozenset[Hashable]):
+    """An immutable node that compares by structure.
 
-    __slots__ = ("_atoms", "_hash", "args", "axes", "kind", "size")
+    Terms are looked up millions of times. A `frozenset` remembers its hash and compares without calling Python code,
+    so a term is one, with its structure as the only member. It is never used as a set.
+    """
 
-    def __init__(self, kind: str, args: tuple[Any, ...], axes: frozenset[int] = NO_AXES) -> None:
-        self.kind = kind
-        self.args = args
-        self._atoms: dict[Atom, None] | None = None
+    __slots__ = ("_atoms", "_text", "args", "axes", "kind", "size")
+    kind: str
+    args: tuple[Any, ...]
+    size: int
+    #: The tensor axes along which the value varies.
+    axes: frozenset[int]
+    _atoms: dict[Atom, None] | None
+    _text: str
+
+    def __new__(cls: type[Self], kind: str, args: tuple[Any, ...], axes: frozenset[int] = NO_AXES) -> Self:
         size = 1
         for arg in args:
             if isinstance(arg, (Term, Expr)):
                 size += arg.size
                 if arg.axes:
                     axes = axes | arg.axes
-        self.size: int = size
-        #: The tensor axes along which the value varies.
-        self.axes: frozenset[int] = axes
         # CPython hashes -1 and -2 alike, and those are the commonest axes.
-        self._hash = hash((kind, args, sum([1 << -axis for axis in axes]) if axes else 0))
+        term = frozenset.__new__(cls, ((kind, args, sum([1 << -axis for axis in axes]) if axes else 0),))
+        term.kind, term.args, term.size, term.axes, term._atoms, term._text = kind, args, size, axes, None, ""
+        return term
 
-    def __hash__(self) -> int:
-        return self._hash
+    def __repr__(self) -> str:
+        """It is remembered, since terms are sorted by it."""
+        self._text = self._text or self._spelled()
+        return self._text
 
-    def __eq__(self, other: object) -> bool:
-        return self is other or (
-            isinstance(other, Term) and self._hash == other._hash and (self.kind, self.args) == (other.kind, other.args)
-        )
+    def _spelled(self) -> str:
+        return f"{self.kind}({', '.join(map(repr, self.args))})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _term_again, (type(self), self.kind, self.args, self.axes)
@@ -73,12 +81,12 @@ class Atom(Term):
 
     __slots__ = ()
 
-    def __repr__(self) -> str:
+    def _spelled(self) -> str:
         if self.kind in ("symbol", "dim", "cores"):
             return str(self.args[-1])
         if self.kind == "tuned":
             return str(self.args[0])
-        return f"{self.kind}({', '.join(map(repr, self.args))})"
+        return super()._spelled()
 
 
 Monomial = tuple[Atom, ...]
