@@ -95,9 +95,12 @@ class _Result:
         }
         for guard in (each for each in first.guards if each not in assumed):
             if _is_decided_by_data(guard) and all(guard in each.guards for each in others):
+                # What tal does not follow, such as the counter of a `while`, counts as data too.
                 data = {each.args[0] for each in inputs_of(guard).data}
-                loads = (op for op in self._trace.find("load") if data & _keys(op.result.as_expr()))
-                yield Unwritten(first.op, Omission.DATA, self._name, self._made.site, next(loads, None))
+                sources = (op for op in self._trace.ops if data & _keys(op.result.as_expr()))
+                behind = (each for op in islice(sources, 1) for each in (op, *op.upstream(lambda _: True)))
+                if load := next((each for each in behind if each.name == "load"), None):
+                    yield Unwritten(first.op, Omission.DATA, self._name, self._made.site, load)
 
     def _unknowns(self, space: Space) -> Unknowns:
         return Unknowns([self._made.size, *(term for each in self._spaces for term in each.terms)], space.conditions)
