@@ -96,7 +96,7 @@ class _Result:
         for guard in (each for each in first.guards if each not in assumed):
             if _is_decided_by_data(guard) and all(guard in each.guards for each in others):
                 # What tal does not follow, such as the counter of a `while`, counts as data too.
-                data = {each.args[0] for each in inputs_of(guard).data}
+                data = {each.args[0] for each in guard.args[0].atoms() if each.kind == "data"}
                 sources = (op for op in self._trace.ops if data & _keys(op.result.as_expr()))
                 behind = (each for op in islice(sources, 1) for each in (op, *op.upstream(lambda _: True)))
                 if load := next((each for each in behind if each.name == "load"), None):
