@@ -1,5 +1,7 @@
 """One cause gives one finding, and what tal merely cannot rule out is left to `tal status`."""
 
+import re
+
 import pytest
 
 from tests.command import run_in_process
@@ -34,6 +36,12 @@ def double(x, {name}, B: tl.constexpr):
 def run(x):
     double[(x.shape[0],)](x.half(), x.shape[-1], triton.next_power_of_2(x.shape[-1]))
 """
+MARKED = [
+    path
+    for folder in ("field", "cases", "guide")
+    for path in sorted((FIXTURES / folder).rglob("*.py"))
+    if re.search("# expect:.*TAL50[126]", path.read_text(encoding="utf-8"))
+]
 
 
 @pytest.fixture
@@ -103,7 +111,8 @@ def test_a_grid_that_only_some_releases_refuse_is_left_to_status(kernel):
     assert any("TAL502" in each for each in row["unchecked"])
 
 
-@pytest.mark.parametrize("path", sorted((FIXTURES / "field").glob("*_bad.py")), ids=lambda path: path.name)
-def test_no_fault_from_the_field_is_held_back(path):
+@pytest.mark.parametrize("path", MARKED, ids=lambda path: path.name)
+def test_no_marked_case_is_held_back(path):
     text = path.read_text(encoding="utf-8")
-    assert {code for _, code in marks_of(text)} <= {each.code for each in check(path, **options_of(text))}
+    found = check(path, **{name: value for name, value in options_of(text).items() if name != "min_severity"})
+    assert {code for _, code in marks_of(text) if code.startswith("TAL5")} <= {each.code for each in found}
