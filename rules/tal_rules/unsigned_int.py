@@ -11,6 +11,7 @@ it accepts them all. So the severity follows what the value is used for:
 | A same-width bitcast, used only for bit work and `+` | hint |
 | A counter for `tl.philox`, or an address that is cast to a pointer | hint |
 | A cast from an integer, or a bitcast, that meets nothing that the compiler rejects | warning |
+| A cast from a dtype that the caller picks, likewise | warning |
 | A value that is created or loaded, and meets only what the compiler accepts | warning |
 | Any other | error |
 
@@ -110,7 +111,9 @@ def _chosen(entry: Entry) -> Report:
         if severity is Severity.ERROR
         else fault("unsigned", "{subject}, which compiles here but is unsupported", subject=entry.subject)
     )
-    if entry.is_optional and severity is Severity.ERROR:
+    # A cast fails only for floats, and the caller may pass integers.
+    is_guess = op.name == "cast" and not rejected and not op.operand.types.stated & FLOATS
+    if (entry.is_optional or is_guess) and severity is Severity.ERROR:
         severity = Severity.WARNING
     site, spelling, fix = op.site_of("dtype"), edits.spell(op, signed), None
     if site and spelling and severity is not Severity.HINT and not op.args["dtype"].op and not op.result.pointer:
