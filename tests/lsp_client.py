@@ -15,8 +15,8 @@ WATCHES_FILES = {"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": 
 
 
 class Editor:
-    def __init__(self, capabilities=None, env=None, **start):
-        command = [sys.executable, "-m", "triton_ascend_lint", "server"]
+    def __init__(self, capabilities=None, env=None, flags=(), **start):
+        command = [sys.executable, "-m", "triton_ascend_lint", "server", *flags]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env)
         self.texts, self.unclaimed = {}, []
         self._incoming, self._numbers = queue.Queue(), itertools.count(1)

@@ -159,6 +159,15 @@ def test_the_option_outranks_the_config_and_that_the_locale(start, project, loca
     assert found["code"] == "TAL101"
 
 
+@pytest.mark.parametrize(("option", "language"), [("auto", "zh"), ("en", "en")])
+def test_the_flag_outranks_the_config_but_not_the_option(start, project, option, language):
+    project("tal.toml", 'language = "en"')
+    editor = start(flags=["--language", "zh"], initializationOptions={"language": option})
+    editor.type("k.py", WRONG)
+    (english,) = check("k.py", sources={"k.py": WRONG})
+    assert editor.diagnostics("k.py")[0]["message"].startswith(translated(english.message, language))
+
+
 def test_the_options_and_requests_of_the_extension(start):
     editor = start(initializationOptions={"chip": ["a3"], "release": "3.5", "ruleLink": "page:{code}"})
     editor.type("k.py", WRONG)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import click
 
+from triton_ascend_lint.cli import terminal
 from triton_ascend_lint.cli.command import Command
 
 
@@ -13,4 +14,4 @@ def command() -> int:
     """Serve the Language Server Protocol over standard input and output."""
     from triton_ascend_lint.lsp.server import serve
 
-    return serve()
+    return serve(terminal.languages.asked)

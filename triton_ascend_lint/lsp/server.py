@@ -185,8 +185,9 @@ def _shut_down(params: None) -> None:
     server.stop()
 
 
-def serve() -> int:
-    """Returns the exit status that the protocol asks for."""
+def serve(language: str | None) -> int:
+    """`language` is the flag's. Returns the exit status that the protocol asks for."""
+    server.chosen_language = language
     # Whatever a plugin prints must not reach the editor as protocol.
     protocol = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())

@@ -30,7 +30,8 @@ class Session(LanguageServer):
         super().__init__("tal", VERSION, notebook_document_sync=_NOTEBOOKS)
         self.checks = Checks()
         self.was_shut_down = False
-        self._chosen_language: str | None = None
+        #: By the editor's setting, or else by `--language`.
+        self.chosen_language: str | None = None
         self._client_language, self._link = ENGLISH, ""
         #: The diagnostics last worked out for each part, with the text that they were for.
         self._sent: dict[str, tuple[Part, list[lsp.Diagnostic]]] = {}
@@ -41,7 +42,7 @@ class Session(LanguageServer):
         options = params.initialization_options if isinstance(params.initialization_options, dict) else {}
         self.files = OpenFiles(self.workspace.position_codec)
         self.checks.configure(Overrides(chip=_listed(options.get("chip")), release=_listed(options.get("release"))))
-        self._chosen_language = language_of(str(options.get("language")))
+        self.chosen_language = language_of(str(options.get("language"))) or self.chosen_language
         self._client_language = language_of(params.locale or "") or ENGLISH
         self._link = str(options.get("ruleLink") or "")
 
@@ -56,7 +57,7 @@ class Session(LanguageServer):
         return bool(self.supports("workspace.did_change_watched_files.dynamic_registration"))
 
     def language(self, checked: Checked | None) -> str:
-        return self._chosen_language or (checked and checked.language) or self._client_language
+        return self.chosen_language or (checked and checked.language) or self._client_language
 
     def edited(self) -> None:
         """With no word of changes on disk, there may have been some."""
