@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+from copy import copy
+from dataclasses import replace
 from typing import Any
 
 from triton_ascend_lint import budget
@@ -42,6 +44,19 @@ class HostView:
         self._program.kernels.update({each.ref: each for each in found})
         #: The file's kernels and helpers, in source order.
         self.kernels = [self.function(each.ref) for each in found]
+
+    def after_edit(self, module: Module) -> HostView | None:
+        """For another text of the file, which keeps what has been run. None unless only kernels' bodies differ."""
+        old, new = self._program.top.module.source.lines, module.source.lines
+        inside = {line for each in self.kernels for line in _lines_of_body(each.node, old)}
+        if len(old) != len(new) or any(old[at] != new[at] and at + 1 not in inside for at in range(len(old))):
+            return None
+        statements = walk.statements(module.tree.body, into_definitions=True)
+        nodes = {each.lineno: each for each in statements if isinstance(each, ast.FunctionDef)}
+        view = copy(self)
+        view.kernels = [replace(each, module=module, node=nodes[each.node.lineno]) for each in self.kernels]
+        view._functions = self._functions | {each.ref: each for each in view.kernels}
+        return view
 
     @property
     def consulted(self) -> dict[tuple[str, ...], Any]:
@@ -148,6 +163,13 @@ class HostView:
                         is_triton = _triton_names(self._program.frame_at(scope, statement.lineno).value(owner))
                         found.update([name] if is_triton else ())
         return frozenset(found)
+
+
+def _lines_of_body(node: ast.FunctionDef, lines: list[str]) -> range:
+    """Empty when the body shares a line with the signature."""
+    first = node.body[0]
+    is_apart = not lines[first.lineno - 1][: first.col_offset].strip()
+    return range(first.lineno, (node.end_lineno or 0) + 1) if is_apart else range(0)
 
 
 def _triton_names(value: HostValue | None) -> list[str]:

@@ -65,14 +65,20 @@ def rules_for(settings: Settings, path: str) -> Rules:
 
 
 def analyse(
-    job: Job, project: Project, record: str = "", only: Collection[int] | None = None
+    job: Job, project: Project, record: str = "", only: Collection[int] | None = None, earlier: Globals | None = None
 ) -> tuple[CheckedFile, Consulted]:
-    """A file, and what was asked of the project for it. `record` is as for `Analysis`. `only` numbers some kernels."""
+    """A file, and what was asked of the project for it. `record` is as for `Analysis`.
+
+    `only` numbers some kernels. `earlier` is the host code of the file as it was before they were edited.
+    """
     file = CheckedFile(job.path, job.settings.target)
     file.unreadable += map(Problem._make, job.unread)
     try:
         with deep_recursion(), budget.Ledger():
-            return file, _fill(file, load_module(job.path, job.data), job.settings, project, record, only)
+            module = load_module(job.path, job.data)
+            host = earlier.after_edit(module) if only is not None and isinstance(earlier, HostView) else None
+            host = host or HostView(project, module, {each.name: each for each in job.settings.sizes})
+            return file, _fill(file, module, job.settings, host, record, only)
     except UnreadableError as error:
         problem = Problem(error.span, error.reason)
     except RecursionError:
@@ -96,9 +102,8 @@ def declared_for(kernel: JitFunction, directives: Directives, settings: Settings
 
 
 def _fill(
-    file: CheckedFile, module: Module, settings: Settings, project: Project, record: str, only: Collection[int] | None
+    file: CheckedFile, module: Module, settings: Settings, host: HostView, record: str, only: Collection[int] | None
 ) -> Consulted:
-    host = HostView(project, module, {each.name: each for each in settings.sizes})
     file.module, file.patched = module, host.patched_names()
     file.directives = directives = Directives(module, [each.node for each in host.kernels], registry.load().codes)
     declared = {
@@ -151,7 +156,7 @@ def check_file(job: Job, project: Project) -> FileResult:
         with deep_recursion():
             result = _with_task(result, file, job.settings)
             if job.settings.task == "check" and any(each.fix and each.fix.safe for each in findings):
-                findings = tried(file, job.data, findings, _Reanalyser(job, project, rules, consulted))
+                findings = tried(file, job.data, findings, _Reanalyser(job, project, rules, consulted, file.around))
     except Exception as error:
         findings = list(map(as_unsafe, findings))
         result = result._replace(faults=(*result.faults, _fault(words("the check"), job.path, error)))
@@ -194,14 +199,14 @@ def _in_order(rules: Rules) -> list[Rule]:
 class _Reanalyser:
     """Implements `Analyser`. A fix must not add what a rule would report, even one that this run leaves out."""
 
-    def __init__(self, job: Job, project: Project, rules: Rules, consulted: Consulted) -> None:
-        self._job, self._project, self._consulted = job, project, consulted
+    def __init__(self, job: Job, project: Project, rules: Rules, consulted: Consulted, host: Globals | None) -> None:
+        self._job, self._project, self._consulted, self._host = job, project, consulted, host
         selected = _in_order(rules)
         others = [each for each in registry.load().rules if each.default and each.code not in _LAST_RULES]
         self._rules = [each for each in dict.fromkeys(selected + others) if is_judged(each.code) and not each.visitor]
 
     def file(self, data: bytes, only: Collection[int] | None) -> CheckedFile | None:
-        file, consulted = analyse(self._job._replace(data=data), self._project, only=only)
+        file, consulted = analyse(self._job._replace(data=data), self._project, only=only, earlier=self._host)
         self._consulted.update(consulted)
         return file if file.module else None
 
