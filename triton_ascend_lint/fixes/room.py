@@ -8,9 +8,8 @@ from collections import Counter
 from triton_ascend_lint.kernel.analysis import Kernel
 from triton_ascend_lint.kernel.trace import Trace
 from triton_ascend_lint.kernel.traits import Trait
-from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.queries.ub.memories import LAID_OUT_UB, UB
-from triton_ascend_lint.queries.ub.model import Model
+from triton_ascend_lint.queries.ub.model import Model, model_of
 from triton_ascend_lint.queries.ub.peak import measured
 from triton_ascend_lint.target.platforms import Chip
 
@@ -48,13 +47,8 @@ def most_needed(trace: Trace, chip: Chip) -> float:
 
     A launch that leaves a size unbounded may fill the UB as it is. With no launch there is no size to go by.
     """
-    return max(_most_needed(each, chip) for each in _models(trace))
-
-
-@remembered
-def _models(trace: Trace) -> list[Model]:
-    """The layout of one release on A2 bounds no other, but here it is better to err upwards."""
-    return [Model(trace, each) for each in (UB, LAID_OUT_UB)]
+    # The layout of one release on A2 bounds no other, but here it is better to err upwards.
+    return max(_most_needed(model_of(trace, each), chip) for each in (UB, LAID_OUT_UB))
 
 
 def _most_needed(model: Model, chip: Chip) -> float:

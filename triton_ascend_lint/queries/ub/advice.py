@@ -8,7 +8,7 @@ from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.queries.ub.backend.plan import Plan
 from triton_ascend_lint.queries.ub.blocks import Block, Blocks
 from triton_ascend_lint.queries.ub.memories import L0C, L1, LAID_OUT_UB, UB
-from triton_ascend_lint.queries.ub.model import Model, shortest
+from triton_ascend_lint.queries.ub.model import model_of, shortest
 from triton_ascend_lint.queries.ub.overflow import Case
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.target import ub_costs
@@ -40,7 +40,7 @@ class Adviser:
         self._blocks, self._timelines = blocks, []
         margins = {UB: ub_costs.MARGIN, LAID_OUT_UB: ub_costs.MARGIN}
         for memory, margin in {**margins, L1: ub_costs.MARGIN, L0C: 1}.items():
-            timeline = Model(trace, memory).widest_schedule(chip)
+            timeline = model_of(trace, memory).widest_schedule(chip)
             # The compiler often fails to share the work between two cores.
             cores = timeline.cores if isinstance(timeline, Plan) else 1
             self._timelines.append((timeline, memory.room(chip) / margin / cores))

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.types import is_among
+from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.queries.ub.memories import LAID_OUT_UB, UB, Memory, is_laid_out
 from triton_ascend_lint.queries.ub.peak import Measure, Peak, Timeline, measured
 from triton_ascend_lint.signature.coerce import as_tensor
@@ -111,6 +112,12 @@ class Model:
         return self.schedule(chip, choice, facts).peak(shortest(facts))
 
 
+@remembered
+def model_of(trace: Trace, memory: Memory) -> Model:
+    """The search, its advice and the trial of a fix all measure the same schedules."""
+    return Model(trace, memory)
+
+
 def _switches(trace: Trace) -> list[Cond]:
     tests = ((op, op.operand.as_cond()) for op in trace.find("branch") if op.operand.constexpr)
     return list(dict.fromkeys(test for op, test in tests if op.facts.decide(test) is None))
@@ -134,7 +141,7 @@ def shortest(facts: Facts) -> Measure:
 def _closest(trace: Trace, chip: Chip, releases: tuple[Release, ...]) -> list[Model]:
     """The bounds that hold for all of the selected releases."""
     is_alone = bool(releases) and all(each.was_run for each in releases) and is_laid_out(trace, chip)
-    return [Model(trace, each) for each in ((UB, LAID_OUT_UB) if is_alone else (UB,))]
+    return [model_of(trace, each) for each in ((UB, LAID_OUT_UB) if is_alone else (UB,))]
 
 
 def estimate(trace: Trace, chip: Chip, releases: tuple[Release, ...] = ()) -> Estimate:

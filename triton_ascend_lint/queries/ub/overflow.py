@@ -14,7 +14,7 @@ from triton_ascend_lint.kernel.trace import Trace
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.ub.blocks import longest_first
 from triton_ascend_lint.queries.ub.memories import UB, Memory
-from triton_ascend_lint.queries.ub.model import Model, shortest
+from triton_ascend_lint.queries.ub.model import Model, model_of, shortest
 from triton_ascend_lint.queries.ub.peak import Peak, Timeline
 from triton_ascend_lint.queries.ub.sizes import Ladder, Trial, longest, sizes_in
 from triton_ascend_lint.symbolic.conditions import Cond
@@ -60,7 +60,7 @@ class Overflow(NamedTuple):
 def overflows(
     trace: Trace, chips: tuple[Chip, ...], memory: Memory, tries_sizes: bool = True
 ) -> Iterator[tuple[Chip, Overflow]]:
-    if not chips or not (model := Model(trace, memory)).applies:
+    if not chips or not (model := model_of(trace, memory)).applies:
         return
     space = _Space(model, chips, tries_sizes)
     found: dict[tuple[object, ...], Overflow | None] = {}
