@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
-from triton_ascend_lint.plugin import CheckedFile, Op, Remedy, Report, Site, Value, edits, fault, words
+from triton_ascend_lint.plugin import CheckedFile, Op, Remedy, Report, Value, edits, fault, words
 from triton_ascend_lint.plugin.queries import compiled_ops, has_name, is_broken_method, run_time_origin
 
 _INSTEAD_OF = {
@@ -91,19 +91,15 @@ def _is_one_pointer(value: Value) -> bool:
     return launch is not None and launch.passes_tensor(value.op.label)
 
 
-def _parts(op: Op) -> list[Site]:
-    return op.operand_sites
-
-
 def _grouped(op: Op) -> Remedy | None:
-    middles = _parts(op)[1:-1]
+    middles = op.operand_sites[1:-1]
     closing = (edits.wrap(each, "", ")") for each in middles)
     return edits.remedy(edits.wrap(op.site, "(" * len(middles), ""), *closing, safe=True)
 
 
 def _split(op: Op) -> Remedy | None:
     """The middle is written twice, so it must be a bare name."""
-    parts, steps = _parts(op), [edits.wrap(op.site, "(", ")")]
+    parts, steps = op.operand_sites, [edits.wrap(op.site, "(", ")")]
     for middle, following in pairwise(parts[1:]):
         gap = middle.span._replace(
             line=middle.span.end_line,
@@ -121,7 +117,7 @@ def _as_function(file: CheckedFile, op: Op) -> Remedy | None:
         has_name(f"triton.language.{op.name}", each) for each in file.target.releases
     ):
         return None
-    receiver, function = _parts(op)[0], edits.spell(op, op.name)
+    receiver, function = op.operand_sites[0], edits.spell(op, op.name)
     head, method, arguments = op.site.text.rpartition(f".{op.name}(")
     if function is None or not method or receiver.text not in head or len(head.strip("() ")) > len(receiver.text):
         return None

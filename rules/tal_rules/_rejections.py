@@ -52,5 +52,5 @@ def _fix(op: Op, why: Rejection) -> Remedy | None:
         return None
     if mend.dtype:
         return edits.remedy(edits.cast(op, mend.dtype, site), safe=False)
-    before, after = ("", "") if site.form in ("Call", "Name", "Attribute", "Subscript") else ("(", ")")
+    before, after = ("", "") if site.takes_suffix else ("(", ")")
     return edits.remedy(edits.wrap(site, before, after + mend.suffix), safe=False)

@@ -33,6 +33,7 @@ def pages(position_ptr, out_ptr, page_length, B: tl.constexpr):
 from collections.abc import Iterator
 
 from tal_rules._int64 import int64_vector_ops
+from tal_rules._lowering import without_vector_integers
 from triton_ascend_lint.plugin import (
     CheckedFile,
     Op,
@@ -49,7 +50,7 @@ from triton_ascend_lint.plugin import (
 
 @rule("TAL402", "int64-vector-math", Severity.HINT, once_per="kernel")
 def check(file: CheckedFile) -> Iterator[Report]:
-    chips = [chip for chip in file.target.chips if not chip.wide_integers]
+    chips = without_vector_integers(file)
     for trace in file.traces if chips else ():
         for op in int64_vector_ops(trace):
             operand = next(each for each in op.inputs if "int64" in each.types.stated)

@@ -41,6 +41,7 @@ compare of its own.
 from collections.abc import Iterator
 
 from tal_rules._int64 import int64_vector_ops
+from tal_rules._lowering import without_vector_integers
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trait, Value, edits, fault, rule, words
 from triton_ascend_lint.plugin.dtypes import BITS, INTEGERS, UNSUPPORTED
 from triton_ascend_lint.plugin.lowering import bounding_compares
@@ -59,7 +60,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
         if selecting[trace]
         for op in (*_compares_behind(trace.find(Trait.ACCESSES), "mask"), *bounding_compares(trace))
     }
-    is_int64_scalar = not all(each.wide_integers for each in file.target.chips)
+    is_int64_scalar = bool(without_vector_integers(file))
     for trace, compares in selecting.items():
         if compares and is_int64_scalar and int64_vector_ops(trace):
             continue

@@ -37,6 +37,7 @@ padding, and other Triton back ends reject the keyword.
 
 from collections.abc import Iterator
 
+from tal_rules._padding import with_care_padding
 from triton_ascend_lint.plugin import CheckedFile, Op, Remedy, Report, Severity, edits, fault, rule, words
 from triton_ascend_lint.plugin.padding import is_never_used, skips_padding
 
@@ -58,7 +59,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 if has_other
                 else words("pass `care_padding=False`"),
                 fix=_skip(load),
-                releases=[each for each in file.target.releases if each.care_padding],
+                releases=with_care_padding(file),
             )
 
 

@@ -48,6 +48,7 @@ are unsafe: values with the top bit set turn negative, and offsets that are 2**3
 from collections.abc import Iterator
 
 from tal_rules._entries import Entry, entries
+from tal_rules._lowering import without_vector_integers
 from triton_ascend_lint.plugin import (
     CheckedFile,
     Note,
@@ -98,7 +99,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 ),
                 help=words("cast it to a signed type first; `(x >> 1).to(tl.int32)` is never negative"),
                 notes=[Note(use, words("rejected for unsigned operands"))],
-                chips=[chip for chip in file.target.chips if not chip.wide_integers],
+                chips=without_vector_integers(file),
             )
 
 

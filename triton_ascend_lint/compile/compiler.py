@@ -168,7 +168,11 @@ class Compiler:
         with tempfile.TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as folder:
             # These default to what suits the machine's own NPU.
             is_95 = chip.name == "910_95"
-            defaults = {"compile_on_910_95": is_95, "multibuffer": not is_95, "enable_auto_bind_sub_block": not is_95}
+            defaults = {
+                "compile_on_910_95": is_95,
+                "multibuffer": chip.multibuffer,
+                "enable_auto_bind_sub_block": not is_95,
+            }
             options = {**defaults, **attempt["options"]}
             request = {**attempt, "functions": functions, "options": options, "arch": chip.arch, "folder": folder}
             heard = worker.hear({**request, "front_end_only": front_end_only}, self.seconds)

@@ -29,6 +29,7 @@ from triton_ascend_lint.target.dtypes import (
     UNSUPPORTED,
     DType,
     in_order,
+    in_signature,
 )
 from triton_ascend_lint.words import words
 
@@ -164,7 +165,7 @@ class Specialiser:
         """Returns whether that took a guess other than at a number."""
         if style.flags and element and given is not coerce.present(given):
             guess.holds(coerce.is_none(given))
-            found["signature"][name] = "*" + _spelled(element)
+            found["signature"][name] = "*" + in_signature(element)
             return bool(guess.touched) or value.types.only is None
         while isinstance(given, host.Either):
             given = given.first if guess.holds(given.test) else given.second
@@ -174,7 +175,7 @@ class Specialiser:
             found["constants"][name] = {"literal": None}
             return bool(guess.touched)
         if element and name not in self._constexprs:
-            found["signature"][name] = "*" + _spelled(element)
+            found["signature"][name] = "*" + in_signature(element)
             return value.types.only is None
         if (
             name in self._constexprs
@@ -201,7 +202,7 @@ class Specialiser:
         elif is_open:
             # A seed or an offset may not fit in 32 bits.
             dtype = INT64 if style.integers == INT32 else INT32
-        found["signature"][name] = _spelled(INT32 if dtype == NUMBER else dtype)
+        found["signature"][name] = in_signature(INT32 if dtype == NUMBER else dtype)
         return (dtype == INT64 and is_open) or (value.types.only == NUMBER and bool(self._trace.parameters[name].users))
 
     def _constant(
@@ -237,7 +238,3 @@ def _dtype_in(types: Types, style: Style) -> DType:
     supported = options - UNSUPPORTED or options
     ordered = in_order(supported & FLOATS or supported)
     return usual if usual in options or not ordered else ordered[-style.flags]
-
-
-def _spelled(dtype: DType) -> str:
-    return dtype.replace("uint", "u").replace("int", "i")

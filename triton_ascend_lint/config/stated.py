@@ -8,7 +8,7 @@ from typing import Any
 
 from triton_ascend_lint.errors import UsageError, nearest, suggesting
 from triton_ascend_lint.syntax.sizes import Size, Sizes, parse_size, with_size
-from triton_ascend_lint.target.dtypes import BY_ANY_NAME, DType
+from triton_ascend_lint.target.dtypes import BY_ANY_NAME, DType, in_signature
 from triton_ascend_lint.words import words
 
 
@@ -38,10 +38,7 @@ def dtype_from(entry: str) -> tuple[str, DType]:
     spelling = written.lower().lstrip("*").removeprefix("tl.").removeprefix("torch.")
     if not equals or not name.isidentifier():
         raise UsageError(words("`{entry}` in --dtype needs a name and a dtype, as in `x_ptr=bf16`", entry=entry))
-    spellings = {
-        **BY_ANY_NAME,
-        **{each.replace("uint", "u").replace("int", "i"): each for each in BY_ANY_NAME.values()},
-    }
+    spellings = {**BY_ANY_NAME, **{in_signature(each): each for each in BY_ANY_NAME.values()}}
     if spelling not in spellings:
         raise UsageError(suggesting(words("unknown dtype `{name}`", name=written), nearest(spelling, spellings)))
     return name, spellings[spelling]

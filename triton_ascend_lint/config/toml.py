@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 from triton_ascend_lint.errors import UsageError, suggesting
+from triton_ascend_lint.syntax.source import LINE_END
 from triton_ascend_lint.words import Words, words
 
 
@@ -24,7 +25,7 @@ def parse_toml(text: str, path: str) -> dict[str, Any]:
 
 def _toml_advice(text: str, error: str) -> Words | None:
     place = re.search(r"line (\d+), column (\d+)", error)
-    line = "".join(re.split(r"\r\n|\r|\n", text)[int(place[1]) - 1 :][:1]) if place else ""
+    line = "".join(LINE_END.split(text)[int(place[1]) - 1 :][:1]) if place else ""
     if place and not (character := line[int(place[2]) - 1 :][:1]).isascii():
         return words(
             "`{character}` ({code}) only looks like the ASCII character that belongs there",

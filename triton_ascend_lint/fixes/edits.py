@@ -57,8 +57,7 @@ def cast(op: Op, dtype: DType, site: Site | None = None) -> Step:
 
 def cast_as(site: Site, spelling: str) -> Step:
     """Append `.to(spelling)` to an expression."""
-    is_atom = site.form in ("Call", "Name", "Attribute", "Subscript")
-    return wrap(site, "", f".to({spelling})") if is_atom else wrap(site, "(", f").to({spelling})")
+    return wrap(site, "", f".to({spelling})") if site.takes_suffix else wrap(site, "(", f").to({spelling})")
 
 
 def set_argument(op: Op, name: str, text: str) -> Step:

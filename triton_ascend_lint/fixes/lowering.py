@@ -19,7 +19,6 @@ from triton_ascend_lint.target.dtypes import FLOATS, SIGNED
 _OPPOSITE = {"lt": "ge", "ge": "lt", "le": "gt", "gt": "le"}
 #: `>` is not read, so it becomes `>=` the next integer.
 _WRITTEN = {"lt": "{} < {}", "le": "{} <= {}", "ge": "{} >= {}", "gt": "{} >= {} + 1", "eq": "{} == {}"}
-_ATOMS = ("Name", "Constant", "Call", "Attribute", "Subscript")
 
 
 def respell_mask(cause: Op) -> Step:
@@ -50,7 +49,7 @@ def _are_integers(compare: Op, cast: Op) -> bool:
 
 
 def _operand(site: Site) -> str:
-    return site.text if site.form in _ATOMS else f"({site.text})"
+    return site.text if site.takes_suffix or site.form == "Constant" else f"({site.text})"
 
 
 def _compared(site: Site) -> str:

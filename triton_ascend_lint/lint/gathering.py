@@ -37,7 +37,7 @@ def _as_one(group: list[Finding]) -> Finding:
     if not others:
         return first
     notes = [Related(each.path, each.span, words("the same here")) for each in others[:_MOST_PLACES]]
-    if rest := len(others) - _MOST_PLACES if len(others) > _MOST_PLACES else 0:
+    if (rest := len(others) - _MOST_PLACES) > 0:
         last = counted(rest, "the same here, and in {count} more place", "the same here, and in {count} more places")
         notes[-1] = notes[-1]._replace(message=last)
     return first._replace(notes=(*first.notes, *notes), fix=_joined([each.fix for each in group if each.fix]))

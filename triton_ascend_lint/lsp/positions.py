@@ -5,7 +5,6 @@ pygls also ends a line at a form feed, which neither Python nor the protocol doe
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 from itertools import accumulate, islice, takewhile
@@ -14,19 +13,17 @@ from lsprotocol import types as lsp
 from pygls.workspace import PositionCodec
 
 from triton_ascend_lint.lint.findings import Edit
-from triton_ascend_lint.syntax.source import Span
-
-_LINE_END = re.compile(r"\r\n|\r|\n")
+from triton_ascend_lint.syntax.source import LINE_END, Span
 
 
 class Positions:
     def __init__(self, text: str, codec: PositionCodec) -> None:
         self.text = text
-        self._lines = _LINE_END.split(text)
+        self._lines = LINE_END.split(text)
         self.height = len(self._lines)
         self._codec = codec
         self._has_mark = text.startswith("\ufeff")
-        first_end = _LINE_END.search(text)
+        first_end = LINE_END.search(text)
         self._line_end = first_end[0] if first_end else "\n"
 
     def position(self, line: int, column: int) -> lsp.Position:
@@ -47,7 +44,7 @@ class Positions:
     def _offset(self, position: lsp.Position) -> int:
         if position.line >= self.height:
             return len(self.text)
-        start = next(islice(_LINE_END.finditer(self.text), position.line - 1, None)).end() if position.line else 0
+        start = next(islice(LINE_END.finditer(self.text), position.line - 1, None)).end() if position.line else 0
         ends = accumulate(map(self._codec.client_num_units, self._lines[position.line]))
         return start + sum(1 for _ in takewhile(lambda each: each <= position.character, ends))
 
@@ -59,7 +56,7 @@ class Positions:
 
     def edits_towards(self, text: str) -> list[lsp.TextEdit]:
         """Only the lines that differ, so that the cursor and the editor's marks stay."""
-        old, new = [self._lines[0].removeprefix("\ufeff"), *self._lines[1:]], _LINE_END.split(text)
+        old, new = [self._lines[0].removeprefix("\ufeff"), *self._lines[1:]], LINE_END.split(text)
         edits = []
         for kind, start, stop, new_start, new_stop in SequenceMatcher(None, old, new).get_opcodes():
             if kind != "equal":

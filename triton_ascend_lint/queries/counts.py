@@ -73,9 +73,8 @@ def _is_coarse(quotient: Atom) -> bool:
     return (divisor.constant or 0) >= _COARSE_STEP and not is_of_elements
 
 
-def _is_inner(size: Expr) -> bool:
-    """A choice between a first axis and a later one is one model dimension in tensors of two ranks."""
-    return size.atom is not None and size.atom.kind == "dim" and size.atom.args[1] not in (0, None)
+def is_inner_axis(size: Atom | None) -> bool:
+    return size is not None and size.kind == "dim" and size.args[1] not in (0, None)
 
 
 def _unrounded(expr: Expr) -> list[Atom]:
@@ -86,6 +85,7 @@ def _unrounded(expr: Expr) -> list[Atom]:
             found.append(each)
         elif each.kind in ("cdiv", "floordiv") and _is_fixed_or_capped(each.args[1]) and not _is_coarse(each):
             found += _unrounded(each.args[0])
-        elif each.kind in ("select", "max") and not any(map(_is_inner, each.args[-2:])):
+        # A choice between a first axis and a later one is one model dimension in tensors of two ranks.
+        elif each.kind in ("select", "max") and not any(is_inner_axis(side.atom) for side in each.args[-2:]):
             found += (atom for side in each.args[-2:] for atom in _unrounded(side))
     return found

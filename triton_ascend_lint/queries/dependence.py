@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.memo import remembered
+from triton_ascend_lint.signature.coerce import present
+from triton_ascend_lint.signature.values import HostValue
 
 #: An axis of the grid, a `loop`, or None for what tal does not follow, which may differ everywhere.
 Source = int | Op | None
@@ -60,3 +62,9 @@ def bases_of(access: Op) -> frozenset[str]:
     """The parameters whose buffers an access may touch."""
     pointer = access.args["pointer"].pointer
     return pointer.bases if pointer else frozenset()
+
+
+def passed_to(access: Op) -> list[HostValue]:
+    """What the launch passes for each of those parameters, where it shows that."""
+    arguments = access.trace.launch.arguments if access.trace.launch else {}
+    return [present(arguments[name].value) for name in bases_of(access) if name in arguments]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.traits import Trait
-from triton_ascend_lint.queries.counts import is_named_as_count
+from triton_ascend_lint.queries.counts import is_inner_axis, is_named_as_count
 from triton_ascend_lint.signature.coerce import as_expr
 from triton_ascend_lint.signature.launch import Launch
 from triton_ascend_lint.symbolic.examples import example, leaves, spelled
@@ -45,7 +45,7 @@ def grid_excess(launch: Launch, limit: int, traces: Iterable[Trace]) -> Excess |
     sizes = list(dict.fromkeys(each for axis in grid for each in _sizes_in(axis)))
     if launch.is_in_loop:
         # It may run on a slice of the rows, whose length tal does not follow.
-        sizes = [each for each in sizes if _is_inner(each)]
+        sizes = [each for each in sizes if is_inner_axis(each)]
     if not sizes or any(_shares_out(limit, axis) for axis in grid):
         return None
     ends = (op.args["end"].op for trace in traces for op in trace.find("arange"))
@@ -71,7 +71,7 @@ def keeps_grid_limit(trace: Trace) -> Op | None:
 
 def _when_large(grid: tuple[Expr, ...], sizes: list[Atom], facts: Facts, limit: int) -> Excess | None:
     ranges = {each: facts.bounds(of_atom(each)) for each in (*sizes, *(s for axis in grid for s in _factors(axis)))}
-    longest = {each: min(ranges[each][1], _WIDEST if _is_inner(each) else math.inf) for each in sizes}
+    longest = {each: min(ranges[each][1], _WIDEST if is_inner_axis(each) else math.inf) for each in sizes}
     # Any other factor of an axis is a count too, and so at least 1.
     least = {each: int(max(low, 1)) for each, (low, _) in ranges.items()}
     # A number of workers that one axis has and another divides by cancels out, whatever it is.
@@ -94,10 +94,6 @@ def _shares_out(limit: int, axis: Expr) -> bool:
     """Whether an axis is capped at `limit // others`, so that the product holds for as long as the others fit."""
     quotients = (each.args for each in leaves(axis, "floordiv") if leaves(axis, "min"))
     return any(limit // 2 <= (total.constant or 0) <= limit and others.constant is None for total, others in quotients)
-
-
-def _is_inner(size: Atom) -> bool:
-    return size.kind == "dim" and size.args[1] not in (0, None)
 
 
 def _least(grid: tuple[Expr, ...], facts: Facts) -> tuple[int, ...]:

@@ -7,17 +7,14 @@ from itertools import groupby
 from typing import Any
 
 from triton_ascend_lint.kernel.trace import Trace
-from triton_ascend_lint.lint.notes import dtype_notes
 from triton_ascend_lint.padding.words import describe_padding
 from triton_ascend_lint.queries.ub import model as ub
-from triton_ascend_lint.report.plain import relative, visible
+from triton_ascend_lint.report.plain import visible
 from triton_ascend_lint.report.style import Paint
 from triton_ascend_lint.run.inspection import Inferred, Inspection
 from triton_ascend_lint.syntax.source import Span, cell_field, cell_of
 from triton_ascend_lint.target.platforms import Target
 from triton_ascend_lint.words import series, together, words
-
-_MAX_ORIGINS = 5
 
 
 def short_dtype(name: Inferred) -> str:
@@ -51,15 +48,6 @@ def shape_words(name: Inferred) -> str:
 
 def padding_words(name: Inferred) -> str:
     return next(filter(None, (describe_padding(each.value) for each in name.visits)), "")
-
-
-def origin_words(name: Inferred) -> list[str]:
-    notes = (note for each in name.visits if not name.why_unknown for note in dtype_notes(each.value))
-    lines = (
-        together(f"{relative(note.site.path)}:{note.site.source.shown_line(note.site.line)} ", note.message)
-        for note in notes
-    )
-    return list[str](dict.fromkeys(lines))[:_MAX_ORIGINS]
 
 
 def buffer_words(traces: list[Trace], target: Target) -> list[str]:

@@ -91,13 +91,6 @@ class Cells:
         margin = next((line[:size] for line, size in zip(cell.lines, cell.margins, strict=True) if line[size:]), "")
         return self.in_cell(span), text.replace("\n", "\n" + margin)
 
-    def in_source(self, number: int, line: int, column: int) -> tuple[int, int] | None:
-        """From a place in a cell to the joined source. None when that cell is not code, or has no such line."""
-        cell = next((each for each in self.cells if each.number == number), None)
-        if cell is None or not 1 <= line <= len(cell.lines):
-            return None
-        return cell.line + line - 1, max(column - cell.margins[line - 1], 1)
-
 
 def _within(cell: Cell, line: int, column: int) -> tuple[int, int]:
     if line > cell.last_line:

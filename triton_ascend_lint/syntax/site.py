@@ -39,6 +39,11 @@ class Site(NamedTuple):
     def is_expression(self) -> bool:
         return issubclass(getattr(ast, self.form), ast.expr)
 
+    @property
+    def takes_suffix(self) -> bool:
+        """Whether `.to(...)` or an index can follow it with no parentheses."""
+        return self.form in ("Call", "Name", "Attribute", "Subscript")
+
     def contains(self, other: Site) -> bool:
         return self.path == other.path and self[1:3] <= other[1:3] and other[3:5] <= self[3:5]
 

@@ -59,6 +59,11 @@ def integer_range(dtype: DType) -> tuple[int, int]:
     return (0, 2**bits - 1) if dtype in UNSIGNED else (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
 
 
+def in_signature(dtype: DType) -> str:
+    """As the compiler's signatures spell it, such as `i32`."""
+    return dtype.replace("uint", "u").replace("int", "i")
+
+
 def in_order(dtypes: frozenset[DType] | set[DType]) -> list[DType]:
     """Narrowest first, for stable messages."""
     return sorted(dtypes, key=lambda name: (name in FLOATS, BITS[name], name == BF16, name))

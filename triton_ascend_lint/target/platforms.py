@@ -9,7 +9,6 @@ from triton_ascend_lint.errors import UsageError
 from triton_ascend_lint.target.release import SHIPPED, Release
 from triton_ascend_lint.words import words
 
-MAX_GRID_PROGRAMS = 65_535
 MAX_TENSOR_LANES = 2**20
 #: No Ascend chip has more vector cores than this, so a grid of one program a core is small.
 MAX_CORES = 128
@@ -18,6 +17,7 @@ MAX_CORES = 128
 class Chip(NamedTuple):
     name: str
     ub_bytes: int
+    #: Whether the compiler double-buffers unless it is told not to.
     multibuffer: bool
     fp8: bool
     #: Whether int64 arithmetic and unsigned conversions run on the vector unit.

@@ -13,10 +13,11 @@ from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.bounds.index_bounds import Bound, IndexBounds, indices_of, is_moving, kinds_in
 from triton_ascend_lint.queries.bounds.lane_origins import LaneOrigins
 from triton_ascend_lint.queries.bounds.points import position
+from triton_ascend_lint.queries.dependence import passed_to
 from triton_ascend_lint.queries.layout import twin_path
-from triton_ascend_lint.signature.coerce import as_tensor, element_count, present
+from triton_ascend_lint.signature.coerce import as_tensor, element_count
 from triton_ascend_lint.signature.coerce import extent as extent_of
-from triton_ascend_lint.signature.values import HostValue, Int, Tensor
+from triton_ascend_lint.signature.values import Int, Tensor
 from triton_ascend_lint.symbolic.cases import holds_in_every_case
 from triton_ascend_lint.symbolic.conditions import Cond, less
 from triton_ascend_lint.symbolic.expr import ONE, ZERO, Atom, Expr, of_atom
@@ -67,8 +68,7 @@ def _is_padded_to_tile(access: Op, reach: _Reach) -> bool:
     launch, pointer = access.trace.launch, access.args["pointer"].pointer
     if not launch or not pointer or reach.pivot.kind != "lane" or reach.address.coefficient(reach.pivot) != ONE:
         return False
-    passed = [present(each.value) for name in pointer.bases if (each := launch.arguments.get(name))]
-    rows = [each.shape[-1] for each in passed if isinstance(each, Tensor) and each.shape]
+    rows = [each.shape[-1] for each in passed_to(access) if isinstance(each, Tensor) and each.shape]
     extent = reach.pivot.args[1]
     is_sized_by_tile = all(each.constant is None or each == extent for each in rows)
     whole = is_sized_by_tile and all(divides(extent, each, access.facts) for each in rows)
@@ -201,10 +201,6 @@ def _has_whole_segments(access: Op, length: Expr, tile: Expr) -> bool:
     launch, loaded = access.trace.launch, length.atom
     if launch is None or loaded is None or loaded.kind != "data":
         return False
-
-    def passed_to(op: Op) -> list[HostValue]:
-        bases = op.operand.pointer.bases if op.operand.pointer else ()
-        return [present(each.value) for name in bases if (each := launch.arguments.get(name))]
 
     tables = [each for op in access.trace.find("load") if op.result.as_expr() == length for each in passed_to(op)]
     # Arithmetic on a tensor that is not known to be one is read as that of its elements.

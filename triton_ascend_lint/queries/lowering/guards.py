@@ -7,9 +7,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from triton_ascend_lint.kernel.trace import Op, Trace
+from triton_ascend_lint.queries.dependence import passed_to
 from triton_ascend_lint.queries.lowering.accesses import Copy, accesses_of
 from triton_ascend_lint.queries.lowering.fetching import Fetch, fetches_masked_lanes
-from triton_ascend_lint.signature.coerce import present
 from triton_ascend_lint.signature.values import Tensor
 from triton_ascend_lint.symbolic.arithmetic import product
 from triton_ascend_lint.symbolic.conditions import Cond, less
@@ -138,8 +138,7 @@ def _fits_allocation(access: Op) -> bool:
     launch, address = access.trace.launch, access.operand
     if not launch or not address.pointer or (access.name == "store" and not _is_own(access)):
         return False
-    passed = [present(each.value) for name in address.pointer.bases if (each := launch.arguments.get(name))]
-    sizes = [product(each.shape) for each in passed if isinstance(each, Tensor) and each.shape]
+    sizes = [product(each.shape) for each in passed_to(access) if isinstance(each, Tensor) and each.shape]
     is_known = len(sizes) == len(address.pointer.bases) > 0
     return is_known and all(holds(less(address.as_expr(), each), access.facts) for each in sizes)
 
