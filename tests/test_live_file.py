@@ -59,7 +59,7 @@ def fresh(editing, path):
     job = run.job(path)
     rules = analyse.rules_for(job.settings, path)
     file, _ = analyse.analyse(job, run.project(job.root))
-    return analyse.graded(analyse.judged(file, rules, analyse.reports_of), rules).findings
+    return analyse.graded(analyse.judged(file, rules, analyse.reports_of), rules, job.settings).findings
 
 
 def compare_after_edits(path, seed, count):
