@@ -77,6 +77,8 @@ QUERIES = Budget(1_000_000, words("steps of one rule"))
 NEARBY = 64
 #: Operations that a range, or the zeros of a value, is followed back through.
 LOOK_BACK = 7
+#: A longer or deeper `static_range` is followed as any other loop is, which loses only the value of its variable.
+UNROLLED_STEPS, UNROLLED_DEPTH = 4, 2
 #: Rewritings that one proof tries. Longer ones were not seen to succeed.
 PROOF_ATTEMPTS = 60
 #: Rows, branches and configs that one proof is split into.

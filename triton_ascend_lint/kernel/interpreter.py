@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 
-from triton_ascend_lint.budget import HELPER_DEPTH
+from triton_ascend_lint.budget import HELPER_DEPTH, UNROLLED_DEPTH, UNROLLED_STEPS
 from triton_ascend_lint.kernel import helper_calls, scoping, types, wrapping
 from triton_ascend_lint.kernel.calls import Arguments
 from triton_ascend_lint.kernel.expressions import Expressions
@@ -30,8 +30,6 @@ from triton_ascend_lint.syntax.sizes import Size
 from triton_ascend_lint.target.dtypes import INT32, INTEGERS
 from triton_ascend_lint.words import words
 
-# A longer or deeper `static_range` is followed as any other loop is, which loses nothing but the value of its variable.
-_UNROLLED_STEPS, _UNROLLED_DEPTH = 4, 2
 _UNSUPPORTED: dict[type, str] = {
     ast.Try: "try",
     ast.Import: "import",
@@ -253,7 +251,7 @@ class Interpreter(Expressions):
                 m.facts = m.facts.assume(less(loop.result.as_expr(), stop))
             self.run(node.body)
 
-        if is_static and steps and not steps[_UNROLLED_STEPS:] and len(outer) < _UNROLLED_DEPTH:
+        if is_static and steps and not steps[UNROLLED_STEPS:] and len(outer) < UNROLLED_DEPTH:
             for index in steps:
                 self._assign(node.target, literal(index))
                 if not (alive := self.run(node.body)):

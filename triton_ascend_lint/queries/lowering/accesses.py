@@ -17,8 +17,7 @@ from triton_ascend_lint.queries.lowering.folding import Extents, folded_to
 from triton_ascend_lint.queries.lowering.masks import Form, Masks, Reading
 from triton_ascend_lint.symbolic.arithmetic import product
 from triton_ascend_lint.target.dtypes import BITS
-
-_ALIGNMENT_BITS = 256
+from triton_ascend_lint.target.ub_costs import BLOCK_BYTES
 
 
 class Copy(Enum):
@@ -150,7 +149,7 @@ def _lowered(op: Op, addresses: Addresses, masks: Masks) -> Access:
         return Access(op, Copy.LANES, shape, uneven, mask)
     length, spill = op.facts.value(product(row)), None
     if length and (widths := [max(BITS[each], 8) for each in op.operand.types.possible]):
-        spill = Spill.SHORT_ROWS if length * max(widths) % _ALIGNMENT_BITS else None
+        spill = Spill.SHORT_ROWS if length * max(widths) % (8 * BLOCK_BYTES) else None
     if not spill and op.name != "load" and mask and mask.form is Form.UNREAD:
         spill = Spill.MASKED
     if not spill and addresses.is_carried(op.operand):

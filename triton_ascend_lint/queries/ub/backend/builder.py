@@ -20,9 +20,6 @@ from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import ONE, ZERO, Expr
 from triton_ascend_lint.symbolic.facts import Facts
 
-# The trace holds each step of a `static_range` that has no more than these.
-_FEW_STEPS = 4
-
 
 @dataclass(slots=True)
 class _Loop:
@@ -83,7 +80,9 @@ class _Builder:
             if _holds(~test, facts):
                 program.enter(Region(op, ~test))
         for op in loops[len(self._loops) :]:
-            region = Region(op) if repeats(op, self._facts) or self._facts.bounds(_steps(op))[0] > _FEW_STEPS else None
+            # The trace holds each step of a shorter `static_range`.
+            is_long = self._facts.bounds(_steps(op))[0] > budget.UNROLLED_STEPS
+            region = Region(op) if is_long or repeats(op, self._facts) else None
             self._loops.append(_Loop(op, region, len(program.regions)))
             if region:
                 program.enter(region)
