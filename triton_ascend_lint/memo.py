@@ -7,6 +7,7 @@ from functools import wraps
 from typing import Any, TypeVar, cast
 
 Query = TypeVar("Query", bound=Callable[..., Any])
+_NOT_ASKED = object()
 
 
 def remembered(query: Query) -> Query:
@@ -15,8 +16,8 @@ def remembered(query: Query) -> Query:
     @wraps(query, updated=())
     def ask(subject: object, *details: object) -> Any:
         answers = vars(subject).setdefault("_answers", {})
-        if (key := (query, details)) not in answers:
-            answers[key] = query(subject, *details)
-        return answers[key]
+        if (answer := answers.get(key := (query, details), _NOT_ASKED)) is _NOT_ASKED:
+            answer = answers[key] = query(subject, *details)
+        return answer
 
     return cast(Query, ask)

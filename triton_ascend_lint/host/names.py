@@ -98,7 +98,9 @@ class Names:
         return library.external(name) if name in _SNIPPET_NAMES and scope.module.is_snippet else None
 
     def own(self, scope: Scope, name: str, before: int = AT_THE_END) -> HostValue | None:
-        bindings = [each for each in scope.bindings.get(name, ()) if each.statement.lineno < before]
+        bindings = scope.bindings.get(name, [])
+        if before != AT_THE_END:
+            bindings = [each for each in bindings if each.statement.lineno < before]
         unknown = Opaque((scope.identity, name), name)
         key = (scope.node, name, len(bindings))
         return self.once(key, unknown, lambda: self._resolve(scope, name, bindings, unknown))

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
-from itertools import count, islice
+from itertools import chain, count, islice
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from triton_ascend_lint.budget import NEARBY, Ledger
@@ -378,9 +379,8 @@ class Trace:
         """The operations with any of these names or traits, in order."""
         self.ledger.charge()
         groups = [ops for each, ops in self._by_kinds.items() if not each.isdisjoint(kinds)]
-        found = [op for ops in groups for op in ops]
-        self.ledger.spend(len(found))
-        return sorted(found, key=lambda op: op.index) if len(groups) > 1 else found
+        self.ledger.spend(sum(map(len, groups)))
+        return sorted(chain.from_iterable(groups), key=attrgetter("index"))
 
     @cached_property
     def _by_kinds(self) -> dict[frozenset[str], list[Op]]:

@@ -34,7 +34,10 @@ def _sources(trace: Trace) -> dict[Op, frozenset[Source]]:
     for _ in range(2 if trace.find("carry") else 1):
         trace.ledger.spend(len(trace.ops))
         for op in trace.ops:
-            own = _NOTHING.union(*(found.get(each.op, _NOTHING) for each in op.inputs if each.op))
+            own = _NOTHING
+            for each in op.inputs:
+                if each.op in found:
+                    own = own | found[each.op] if own else found[each.op]
             if op.name == "program_id":
                 axis = op.option("axis")
                 own |= {axis if isinstance(axis, int) else None}

@@ -16,22 +16,8 @@ from triton_ascend_lint.symbolic.facts import CONFIG
 
 _INDICES = ("lane", "pid", "loop", "advance")
 _RISING = ("pow2", "bit_length", "sqrt", "ceil_sqrt")
-_COMPUTED = (
-    *_RISING,
-    "floordiv",
-    "cdiv",
-    "mod",
-    "min",
-    "max",
-    "select",
-    "tuned",
-    "and",
-    "or",
-    "xor",
-    "shl",
-    "shr",
-    "gcd",
-)
+_DIVISIONS = ("floordiv", "cdiv", "mod")
+_COMPUTED = frozenset({*_RISING, *_DIVISIONS, "min", "max", "select", "tuned", "and", "or", "xor", "shl", "shr", "gcd"})
 
 
 class NoValueError(Exception):
@@ -92,6 +78,8 @@ class Evaluation:
         self.known, self.chosen = known, chosen
 
     def value(self, expr: Expr) -> int:
+        if expr.constant is not None:
+            return expr.constant
         total, known = 0, self.known
         for monomial, factor in expr.terms.items():
             for each in monomial:
@@ -121,23 +109,27 @@ class Evaluation:
 
     def of_atom(self, each: Atom) -> int:
         name, operands = _function(each)
-        if name == "select" and (verdict := self.holds(each.args[0])) is not None:
-            return self.value(operands[1 if verdict else 2])
-        if name == "tuned" and isinstance(config := self.chosen.get(CONFIG), int):
-            return int(each.args[1][config])
-        if name not in _COMPUTED or name in ("select", "tuned"):
+        if name not in _COMPUTED:
             raise NoValueError
-        a, *others = map(self.value, operands)
+        if name == "select":
+            if (verdict := self.holds(each.args[0])) is None:
+                raise NoValueError
+            return self.value(operands[1 if verdict else 2])
+        if name == "tuned":
+            if not isinstance(config := self.chosen.get(CONFIG), int):
+                raise NoValueError
+            return int(each.args[1][config])
+        a = self.value(operands[0])
         if name in _RISING:
-            return int(ranges.rising(name, (a, a))[0])
+            return ranges.risen(name, a)
         if name == "gcd":
-            return math.gcd(a, *others)
-        (b,) = others
-        if a < 0 < b and name in ("floordiv", "cdiv", "mod") and any(inputs_of(each)[:2]):
+            return math.gcd(a, *map(self.value, operands[1:]))
+        b = self.value(operands[1])
+        if a < 0 < b and name in _DIVISIONS and any(inputs_of(each)[:2]):
             # It is a kernel's, and Triton rounds towards zero.
             a += (b - 1) * (name == "cdiv")
             return -(-a % b) if name == "mod" else -(-a // b) if a < 0 else a // b
-        result = fold(name + "imum" * (name in ("min", "max")), a, b)
+        result = fold(name + "imum" if name in ("min", "max") else name, a, b)
         if result is None:
             raise NoValueError
         return int(result)

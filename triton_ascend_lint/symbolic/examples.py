@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import Atom, Expr
@@ -20,6 +21,11 @@ def example(facts: Facts, values: Mapping[Atom, int], guards: Iterable[Cond] = (
 
 def leaves(expr: Expr, *kinds: str) -> list[Atom]:
     """The atoms of these kinds at any depth, each once, in an order that is the same in every run."""
+    return list(_leaves(expr, kinds))
+
+
+@lru_cache(maxsize=1024)
+def _leaves(expr: Expr, kinds: tuple[str, ...]) -> list[Atom]:
     return sorted({each for each in expr.atoms() if each.kind in kinds}, key=repr)
 
 

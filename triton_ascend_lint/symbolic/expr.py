@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable
 from functools import lru_cache
+from itertools import chain
 from typing import Any, TypeVar
 
 from triton_ascend_lint.budget import PARTS
@@ -187,7 +188,7 @@ class Expr:
 
     def factors(self) -> list[Atom]:
         """The atoms of the polynomial itself."""
-        return list(dict.fromkeys(each for monomial in self.terms for each in monomial))
+        return list(dict.fromkeys(chain.from_iterable(self.terms)))
 
     def atoms(self) -> list[Atom]:
         """Every atom inside, at any depth. One may come more than once."""

@@ -62,19 +62,22 @@ def binary(operator: str, a: Range, b: Range) -> Range:
 
 def rising(function: str, a: Range) -> Range:
     """A function of one integer that never falls: `pow2`, `bit_length`, `sqrt` or `ceil_sqrt`."""
-
-    def at(value: float) -> float:
-        whole = int(max(value, 0)) if value < math.inf else None
-        if whole is None:
-            return value
-        if function == "pow2":
-            return 1 << max(whole - 1, 0).bit_length()
-        if function == "bit_length":
-            return whole.bit_length()
-        return math.isqrt(whole - 1) + 1 if function == "ceil_sqrt" and whole else math.isqrt(whole)
-
     low, high = magnitude(a) if function == "bit_length" else a
-    return at(low), at(high)
+    return (
+        risen(function, int(max(low, 0))) if low < math.inf else low,
+        risen(function, int(max(high, 0))) if high < math.inf else high,
+    )
+
+
+def risen(function: str, value: int) -> int:
+    """The same for one number."""
+    if function == "pow2":
+        return 1 << max(value - 1, 0).bit_length()
+    if function == "bit_length":
+        return value.bit_length()
+    if value <= 0:
+        return 0
+    return math.isqrt(value - 1) + 1 if function == "ceil_sqrt" else math.isqrt(value)
 
 
 def _numbers(ends: list[float]) -> Range:
