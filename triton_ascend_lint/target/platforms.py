@@ -9,6 +9,7 @@ from triton_ascend_lint.errors import UsageError
 from triton_ascend_lint.target.release import SHIPPED, Release
 from triton_ascend_lint.words import words
 
+#: `TRITON_MAX_TENSOR_NUMEL`.
 MAX_TENSOR_LANES = 2**20
 #: No Ascend chip has more vector cores than this, so a grid of one program a core is small.
 MAX_CORES = 128

@@ -13,11 +13,10 @@ from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.values import extents_of
 from triton_ascend_lint.symbolic.arithmetic import product
 from triton_ascend_lint.symbolic.expr import ONE, Expr, number
+from triton_ascend_lint.target.platforms import MAX_TENSOR_LANES
 from triton_ascend_lint.words import fault, words
 
 Extents = tuple[Expr, ...]
-#: `TRITON_MAX_TENSOR_NUMEL`.
-_MOST_LANES = 1 << 20
 
 
 def mismatch(found: Clash | None, problem: str, advice: str, *operands: Value) -> Rejection:
@@ -197,13 +196,13 @@ def within_most_lanes(op: Op) -> Rejection | None:
         return None
     # The autotuner skips a config that is too large, so it takes the least of them.
     lanes = op.facts.bounds(product(shape))[0]
-    if lanes <= _MOST_LANES or not sure.has_shape(op.result):
+    if lanes <= MAX_TENSOR_LANES or not sure.has_shape(op.result):
         return None
     problem = fault(
         "bad-size",
         "a tensor of {lanes} lanes is past the limit of {most}",
         lanes=f"{int(lanes):,}",
-        most=f"{_MOST_LANES:,}",
+        most=f"{MAX_TENSOR_LANES:,}",
     )
     return bad_size(op.result, words("work on smaller tiles, in a loop"), problem)._replace(cause="most lanes")
 
