@@ -116,3 +116,13 @@ def test_no_marked_case_is_held_back(path):
     text = path.read_text(encoding="utf-8")
     found = check(path, **{name: value for name, value in options_of(text).items() if name != "min_severity"})
     assert {code for _, code in marks_of(text) if code.startswith("TAL5")} <= {each.code for each in found}
+
+
+def test_an_access_out_of_bounds_is_not_also_reported_for_its_mask(kernel):
+    path = kernel(
+        "@triton.jit\ndef copy(x, out, n):\n    at = tl.arange(0, 64)\n"
+        "    tl.store(out + at, tl.load(x + at, mask=at < n, other=0.0))\n\n\n"
+        "def run(x):\n    copy[(1,)](x, torch.zeros(50), 50)\n"
+    )
+    assert [each.code for each in check(path, select="TAL3")] == ["TAL309"]
+    assert [each.code for each in check(path, select="TAL307")] == ["TAL307"]

@@ -70,7 +70,7 @@ class Callers:
 
     def runs(self, owner: Scope, depth: int = budget.CALLER_DEPTH.size) -> list[Run]:
         """A function or top level, run for each way into it."""
-        in_test = self._is_test(owner)
+        in_test = self.is_test(owner)
         if owner.parent is None:
             return [Run(self._program.run_top_level(owner), in_test)]
         assert isinstance(owner.node, ast.FunctionDef)
@@ -90,7 +90,7 @@ class Callers:
             for each in frame.launches
         ]
 
-    def _is_test(self, scope: Scope) -> bool:
+    def is_test(self, scope: Scope) -> bool:
         *folders, file = os.path.relpath(scope.module.path, self._program.project.root).split(os.sep)
         is_named = any(each.startswith(guesses.TEST_PREFIXES) for each in (file, getattr(scope.node, "name", "")))
         return is_named or file.endswith(guesses.TEST_SUFFIX) or not guesses.TEST_FOLDERS.isdisjoint(folders)
@@ -145,7 +145,7 @@ class Callers:
             owner = owner_of(user, chain)
             if isinstance(chain[-1], walk.Import):
                 is_open |= os.path.basename(user.module.path) == "__init__.py"
-            elif not self._is_test(owner):
+            elif not self.is_test(owner):
                 is_open |= use.role != CALLED
                 # A table of every function in a package calls none of them, and running it would parse them all.
                 if owner.parent or use.role != READ:

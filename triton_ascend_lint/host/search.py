@@ -79,7 +79,9 @@ class LaunchSearch:
                     aliases += holders
                     complete &= not escapes
                 names += [(top, each) for each in dict.fromkeys(aliases) if (top, each) not in names]
-        return launches, complete and not all(each.incidental for each in launches)
+        # A kernel that a test defines has no other users.
+        is_private = bool(launches) and self.callers.is_test(kernel.scope)
+        return launches, complete and (is_private or not all(each.incidental for each in launches))
 
     def _holders(self, owner: Scope, kernel: Kernel) -> tuple[list[str], bool]:
         """The names through which a function hands the kernel on, and whether it goes where tal cannot follow."""

@@ -12,13 +12,15 @@ from triton_ascend_lint.lint.findings import Edit, Finding, Fix, Related
 from triton_ascend_lint.words import counted, words
 
 _MOST_PLACES = 8
+#: A mask that is missing or dropped needs no finding of its own on an access that is shown to go out of bounds.
+_SHOWN_BY = {"TAL307": "TAL309", "TAL308": "TAL309"}
 
 
 def gathered(findings: Iterable[Finding]) -> list[Finding]:
     """In the order of each cause's first place. Causes that one finding shares are one."""
     groups: list[list[Finding]] = []
     homes: dict[tuple[str, str, str, str], int] = {}
-    for finding in findings:
+    for finding in _without_weaker(list(findings)):
         keys = [(finding.path, finding.code, finding.severity.value, each) for each in finding.causes]
         first, *others = sorted({homes[each] for each in keys if each in homes}) or [len(groups)]
         if first == len(groups):
@@ -30,6 +32,13 @@ def gathered(findings: Iterable[Finding]) -> list[Finding]:
         groups[first].append(finding)
         homes.update(dict.fromkeys(keys, first))
     return [_as_one(sorted(each, key=lambda finding: finding.order)) for each in groups if each]
+
+
+def _without_weaker(findings: list[Finding]) -> list[Finding]:
+    present = {(each.path, each.span, each.code) for each in findings}
+    fixes = {(each.path, each.span, _SHOWN_BY[each.code]): each.fix for each in findings if each.code in _SHOWN_BY}
+    kept = (each for each in findings if (each.path, each.span, _SHOWN_BY.get(each.code)) not in present)
+    return [each._replace(fix=each.fix or fixes.get((each.path, each.span, each.code))) for each in kept]
 
 
 def _as_one(group: list[Finding]) -> Finding:

@@ -18,7 +18,7 @@ def undefined(op: Op) -> Rejection | None:
         place = words("a loop") if why == "loop" else words("one side of a run-time branch")
         problem = fault("expired-name", "`{name}` is bound only in {place}, and ends with it", name=name, place=place)
         advice = words("give `{name}` a value of the same dtype and shape before that", name=name)
-        return Rejection(Ground.NAME, problem, advice, (op.args["bound"],), cause=name, rests_on_launch=True)
+        return Rejection(Ground.NAME, problem, advice, (op.args["bound"],), cause=name)
     if why in ("plain", "annotated"):
         problem = fault("plain-global", "a kernel cannot read the global `{name}`, which is no `constexpr`", name=name)
         advice = words("write `{name} = tl.constexpr(...)`, or pass it as an argument", name=name)

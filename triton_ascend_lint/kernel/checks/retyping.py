@@ -14,7 +14,7 @@ from triton_ascend_lint.words import fault, words
 def same_type(op: Op) -> Rejection | None:
     """Both ways through a run-time branch, each turn of a loop, and each `return` must give one type."""
     before, after, name = op.args["before"], op.args["after"], op.args["variable"].constant
-    change = _change(op, before, after)
+    change = next(filter(None, (_change(op, before, each) for each in (after, *_sides(op, before, after)))), None)
     # fp64 and wide unsigned integers are faults wherever they are.
     if change is None or after.types.stated & UNSUPPORTED:
         return None
@@ -42,6 +42,15 @@ def same_type(op: Op) -> Rejection | None:
     return Rejection(
         Ground.CONSTRUCT, problem, advice, (before,), only, rests_on_launch=before.is_none or after.is_none
     )
+
+
+def _sides(op: Op, before: Value, after: Value) -> list[Value]:
+    """What each side of an open `constexpr` branch leaves, where the type before does not follow such a branch."""
+    if not after.gate or len(before.types.possible) != 1 or before.constexpr or before.gate:
+        return []
+    test, first, second = after.gate
+    sides = ((first, test), (second, ~test))
+    return [each for each, taken in sides if not each.constexpr and op.facts.decide(taken) is None]
 
 
 def _change(op: Op, a: Value, b: Value) -> tuple[str, str] | None:
