@@ -88,6 +88,8 @@ THRESHOLDS = 48
 #: Settings of flags and configs under which a witness is sought for one access, and values tried for its sizes.
 CASES = 8
 GUESSES = 300
+#: Searches for such values that may fail in one trace. Its conditions are then too tangled to be worth more.
+BARREN_SEARCHES = 3
 #: Operations that a fix or a certainty is followed through. Past them no fix is offered, and nothing is called sure.
 FAR = 400
 

@@ -79,7 +79,7 @@ def _proposal(root: str) -> Values:
     if found.include:
         terminal.tell(
             words(
-                "Found Ascend kernels in {files}. The kernels in {other_files} others are left out.",
+                "Found Ascend kernels in {files}. The kernels in {other_files} more are left out.",
                 files=files,
                 other_files=f"{found.other_files:,}",
             )

@@ -51,7 +51,7 @@ def rows_of(result: CheckResult) -> list[Row]:
 
 
 def _doubt(finding: Finding) -> str:
-    return words("{code} cannot be ruled out; `--extend-select {code}` shows why", code=finding.code)
+    return words("{code} cannot be ruled out; `tal check --extend-select {code}` shows why", code=finding.code)
 
 
 def _status(finding: Finding) -> str | None:

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 
+from triton_ascend_lint.kernel.ops.memory import mask_of
+from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.bounds.points import Point, Search, Space
 from triton_ascend_lint.queries.bounds.unknowns import Example, Style, Unknowns, fixed, odd
 from triton_ascend_lint.symbolic.concrete import Inputs, NoValueError, inputs_of
@@ -17,7 +19,7 @@ from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import Atom, Expr
 
 #: Sizes that the code does not relate are most often one size, so the end is tried where all are equal.
-_EQUAL = fixed(10_007)
+_EQUAL, _ROUND = fixed(10_007), fixed(1 << 20)
 
 
 class Screen:
@@ -26,7 +28,12 @@ class Screen:
         self._made: dict[Style, list[Example]] = {}
 
     def may_pass_end(self, space: Space, size: Expr) -> bool:
-        for point in self._extremes(space, 1, _EQUAL, inputs_of(size)):
+        """Where no mask covers its lanes, a fault in the last tile alone is TAL307's."""
+        is_masked = space.op.is_a(Trait.ACCESSES) and space.address.axes <= mask_of(space.op).axes
+        return self._passes_end(space, size, _EQUAL) and (is_masked or self._passes_end(space, size, _ROUND))
+
+    def _passes_end(self, space: Space, size: Expr, style: Style) -> bool:
+        for point in self._extremes(space, 1, style, inputs_of(size)):
             with suppress(NoValueError):
                 if point.address >= point.value(size):
                     return True

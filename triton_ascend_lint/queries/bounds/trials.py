@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
+from triton_ascend_lint import budget
 from triton_ascend_lint.kernel.ops.memory import mask_of
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.traits import Trait
@@ -52,6 +53,8 @@ class _Trial:
         return self._judge(example) if example else None
 
     def fails(self, style: Style) -> Fault | None:
+        if len(_barren(self._trace)) >= budget.BARREN_SEARCHES:
+            return None
         verdict = self._verdict(style, self._unknowns.layouts[0])
         return verdict if isinstance(verdict, Fault) else None
 

@@ -72,6 +72,20 @@ class Example(Evaluation):
         return self.value(self._layout[each]) if each in self._layout else super().of_atom(each)
 
 
+class _Probe(Example):
+    """An example that notes which sizes are read. That leaves out those in the arms that are not taken."""
+
+    def __init__(self, sizes: dict[Atom, int], case: Case, layout: Layout) -> None:
+        super().__init__({}, case, layout)
+        self._given, self.read = sizes, set[Atom]()
+
+    def of_atom(self, each: Atom) -> int:
+        if each not in self._given:
+            return super().of_atom(each)
+        self.read.add(each)
+        return self._given[each]
+
+
 class Unknowns:
     """Those of some terms, and of the conditions that say something of them. Other conditions are taken to be met."""
 
@@ -163,22 +177,25 @@ class Unknowns:
         for each in self.conditions:
             due.setdefault(max(self.sizes_in(each, layout), key=sizes.index, default=None), []).append(each)
 
-        def completed(values: dict[Atom, int]) -> Example | None:
+        def completed(values: dict[Atom, int]) -> Example | set[Atom]:
+            """Or else the sizes that are to blame. Trying other values for any other size would be in vain."""
             if len(values) == len(sizes):
                 return Example(values, case, layout)
-            size = sizes[len(values)]
+            size, blamed = sizes[len(values)], set[Atom]()
             for value in self._candidates(size, style(size, len(values)), values):
                 if next(tries) > budget.GUESSES:
-                    break
+                    return set()
                 trial = {**values, size: value}
-                example = Example(trial, case, layout) if size in due else None
-                is_allowed = not example or all(example.holds(each) is not False for each in due[size])
-                if is_allowed and (found := completed(trial)):
+                probes = ((each, _Probe(trial, case, layout)) for each in due.get(size, ()))
+                broken = next((probe for each, probe in probes if probe.holds(each) is False), None)
+                found = broken.read if broken else completed(trial)
+                if isinstance(found, Example) or size not in found:
                     return found
-            return None
+                blamed |= found
+            return blamed - {size}
 
         budget.spend(len(sizes) + len(self.conditions))
-        return completed({})
+        return found if isinstance(found := completed({}), Example) else None
 
     def _candidates(self, size: Atom, preferred: Sequence[int], earlier: dict[Atom, int]) -> Iterator[int]:
         yield from _CORES if size.kind == "cores" else preferred
