@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
+from itertools import product
 
 from triton_ascend_lint.kernel.analysis import Kernel
 from triton_ascend_lint.kernel.trace import Trace
@@ -17,11 +18,14 @@ from triton_ascend_lint.target.platforms import Chip
 _MARGIN = 3
 #: The compiler takes 8-bit integers through wider dtypes for most work.
 _MARGIN_WITH_BYTES = 12
+#: The cheaper first. The layout of one release on A2 bounds no other, but here it is better to err upwards.
+_MEMORIES = (UB, LAID_OUT_UB)
 
 
 def has_room(kernel: Kernel, chips: tuple[Chip, ...]) -> bool:
     return all(
-        margin_for(trace) * most_needed(trace, chip) <= chip.ub_bytes for trace in kernel.traces for chip in chips
+        margin_for(trace) * _most_needed(model_of(trace, memory), chip) <= chip.ub_bytes
+        for memory, trace, chip in product(_MEMORIES, kernel.traces, chips)
     )
 
 
@@ -47,8 +51,7 @@ def most_needed(trace: Trace, chip: Chip) -> float:
 
     A launch that leaves a size unbounded may fill the UB as it is. With no launch there is no size to go by.
     """
-    # The layout of one release on A2 bounds no other, but here it is better to err upwards.
-    return max(_most_needed(model_of(trace, each), chip) for each in (UB, LAID_OUT_UB))
+    return max(_most_needed(model_of(trace, each), chip) for each in _MEMORIES)
 
 
 def _most_needed(model: Model, chip: Chip) -> float:
