@@ -31,6 +31,7 @@ from triton_ascend_lint.run import interruption
 from triton_ascend_lint.run.job import Job
 from triton_ascend_lint.run.summaries import summaries_of
 from triton_ascend_lint.signature.globals import Globals, JitFunction
+from triton_ascend_lint.symbolic.expr import forget_terms
 from triton_ascend_lint.syntax.module import Module, load_module
 from triton_ascend_lint.syntax.source import Span, UnreadableError
 from triton_ascend_lint.words import fault, words
@@ -143,6 +144,7 @@ def add_host_code(file: CheckedFile, host: HostView, settings: Settings, record:
 
 
 def check_file(job: Job, project: Project) -> FileResult:
+    forget_terms()
     rules = rules_for(job.settings, job.path)
     visitors = [rule.visitor for rule, _ in rules if rule.visitor]
     try:

@@ -9,13 +9,16 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Hashable
 from functools import lru_cache
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from triton_ascend_lint.budget import PARTS
 
 NO_AXES: frozenset[int] = frozenset()
 MAX_BITS = 256
 Self = TypeVar("Self", bound="Term")
+_MAX_SHARED = 1 << 14
+#: Recent terms, so that equal ones are mostly one object: comparing two copies goes through all of both.
+_made: dict[Hashable, Term] = {}
 
 
 class Term(frozenset[Hashable]):
@@ -35,6 +38,10 @@ class Term(frozenset[Hashable]):
     _text: str
 
     def __new__(cls: type[Self], kind: str, args: tuple[Any, ...], axes: frozenset[int] = NO_AXES) -> Self:
+        if (known := _made.get(key := (kind, args, axes))) is not None:
+            return cast(Self, known)
+        if len(_made) > _MAX_SHARED:
+            forget_terms()
         size = 1
         for arg in args:
             if isinstance(arg, (Term, Expr)):
@@ -44,6 +51,7 @@ class Term(frozenset[Hashable]):
         # CPython hashes -1 and -2 alike, and those are the commonest axes.
         term = frozenset.__new__(cls, ((kind, args, sum([1 << -axis for axis in axes]) if axes else 0),))
         term.kind, term.args, term.size, term.axes, term._atoms, term._text = kind, args, size, axes, None, ""
+        _made[key] = term
         return term
 
     def __repr__(self) -> str:
@@ -237,6 +245,11 @@ class Expr:
                 return None
             terms[tuple(rest)] = factor // by
         return Expr(terms)
+
+
+def forget_terms() -> None:
+    """Equal sums can hold their parts in another order, which one file's analysis must not take from another's."""
+    _made.clear()
 
 
 def _term_again(made: type[Term], kind: str, args: tuple[Any, ...], axes: frozenset[int]) -> Term:
