@@ -23,6 +23,7 @@ from tests.tools.typist import Typist
 TAL = [str(Path(sys.executable).with_name("tal"))]
 COLD = [*TAL, "check", "--no-cache", "--jobs", "1"]
 LIGER = Path("liger_kernel/ops/backends/_ascend")
+FIRST_RELEASE = "5cb0aa1"
 _PARSE = """import gc, sys
 gc.disable()
 import libcst
@@ -171,6 +172,21 @@ def jobs(rounds):
     )
 
 
+def release(rounds):
+    """One round, since it takes minutes, and in CPU time, since the machine's load changes meanwhile."""
+
+    def check_all(revision):
+        with corpus.environment_at(revision) as env:
+            before = os.times()
+            command = [sys.executable, "-m", "triton_ascend_lint", *COLD[1:], *corpus.WHEELS]
+            assert subprocess.run(command, env=env, capture_output=True).returncode in (0, 1)
+            after = os.times()
+        return Cost(after.children_user + after.children_system - before.children_user - before.children_system, 0)
+
+    title = f"The whole corpus, no cache / the first release (commit {FIRST_RELEASE}), in CPU time"
+    compare(title, "0.5", lambda: check_all(None), lambda: check_all(FIRST_RELEASE), 1, places=0)
+
+
 def scaling(rounds):
     shapes = {
         "files": lambda scale: generated.many_files(30 * scale),
@@ -221,7 +237,7 @@ def compiler(rounds):
     compare("The same again / the first run", "0.1", lambda: run(*TAL, *arguments), lambda: first, 1)
 
 
-PARTS = {each.__name__: each for each in (cold, warm, hook, editor, jobs, scaling, verify, compiler)}
+PARTS = {each.__name__: each for each in (cold, warm, hook, editor, jobs, release, scaling, verify, compiler)}
 
 
 def main():

@@ -19,6 +19,7 @@ import sys
 import tempfile
 import zipfile
 from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
 
 from triton_ascend_lint import check
@@ -97,8 +98,9 @@ def print_sample(files, warnings, seed):
         print(*full(picked, lambda path: Path(path).read_text(encoding="utf-8").split("\n"), uncoloured), sep="\n")
 
 
-def findings_at(revision, files):
-    """With no revision, those of the working tree."""
+@contextmanager
+def environment_at(revision):
+    """One in which Python imports tal as it was then. With no revision, as it is in the working tree."""
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder) if revision else REPOSITORY
         if revision:
@@ -106,7 +108,11 @@ def findings_at(revision, files):
                 ["git", "archive", "--format=zip", revision], cwd=REPOSITORY, stdout=subprocess.PIPE, check=True
             )
             zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
-        env = {**os.environ, "PYTHONPATH": os.pathsep.join([str(source), str(source / "rules")])}
+        yield {**os.environ, "PYTHONPATH": os.pathsep.join([str(source), str(source / "rules")])}
+
+
+def findings_at(revision, files):
+    with environment_at(revision) as env:
         command = [sys.executable, "-m", "triton_ascend_lint", "check", "--no-cache", "--format", "json", *files]
         found = json.loads(subprocess.run(command, cwd=DEFAULT_ROOT, env=env, capture_output=True).stdout)
     return {"{path}:{line}:{column}: {severity}[{code}]".format(**each): each["message"] for each in found}
