@@ -164,7 +164,7 @@ def test_usage_errors_take_one_line(tal, project, flags, config, words):
 )
 def test_the_pinned_release_is_the_default(project, name, pin):
     project("k.py", CLEAN + "from triton.language.extra.ascend import libdevice\n")
-    assert codes() == []
+    assert codes() == ["TAL606"]
     project(name, pin)
     assert codes() == ["TAL602"] and codes("--release", "3.2.0") == []
 

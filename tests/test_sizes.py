@@ -25,7 +25,7 @@ def run(x):
 def overflow(tal, project, kernel="", wrapper="", config="", flags=()):
     project("k.py", ROW.format(kernel=kernel, wrapper=wrapper))
     project("tal.toml", config)
-    found = tal("check", "--format", "json", *flags).json
+    found = tal("check", "--format", "json", "--extend-select", "TAL501", *flags).json
     assert {each["code"] for each in found} <= {"TAL501"}
     return found[0]["severity"] if found else None
 

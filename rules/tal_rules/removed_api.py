@@ -4,7 +4,7 @@
 
 Without a pin, a new install gets the newest release, and a name that has since moved then fails at the first launch.
 TAL602 reports such a name once a release is selected, or when the file works in no release. This rule covers the rest,
-once for each name in a kernel, and at each use of a keyword.
+once for each name or keyword in a file.
 
 It is quiet when `--release`, the config or a pin selects the releases, and on uses that `try`, `hasattr` or `getattr`
 guards.
@@ -54,4 +54,5 @@ def check(file: CheckedFile) -> Iterator[Report]:
             ),
             help=words("{advice}; or pin `triton-ascend`", advice=gap.advice(releases[-1])),
             kernel=gap.trace.kernel_name if gap.trace else None,
+            causes=[str(gap.what)],
         )

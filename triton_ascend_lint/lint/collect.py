@@ -72,7 +72,7 @@ def _place(rule: Rule, file: CheckedFile, report: Report) -> _Placed | None:
     names = file.module.local_names_at(span.line) if file.module else ""
     finding = finding._replace(expression=expression, is_compile_failure=is_loud, local_names=names)
     scope = "" if rule.once_per == "file" else kernel or ""
-    causes = [*report.causes, *[id_of(report.message)] * bool(rule.once_per)]
+    causes = report.causes or ([id_of(report.message)] if rule.once_per else [])
     finding = finding._replace(causes=tuple(f"{scope}:{each}" for each in causes), is_doubtful=report.is_doubtful)
     return _Placed(finding, chips, releases)
 
