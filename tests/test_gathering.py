@@ -86,7 +86,7 @@ def test_tal401_is_reported_once_and_not_where_tal402_is(kernel):
     assert places(found, "TAL401") == [[9, 10]]
     assert len(next(each for each in found if each.code == "TAL401").fix.edits) == 2
     found = check(kernel(COMPARES.replace("at < m", "at.to(tl.int64) < m")))
-    assert (places(found, "TAL401"), places(found, "TAL402")) == ([], [[10]])
+    assert (places(found, "TAL401"), places(found, "TAL402")) == ([[9]], [[10]])
 
 
 def test_a_fix_mends_every_place_and_counts_one_finding(kernel):

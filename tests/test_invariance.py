@@ -11,6 +11,7 @@ from collections import Counter
 import pytest
 
 from tests.marked import FIXTURES, checked, options_of
+from triton_ascend_lint.target.guesses import SIZE_LETTERS
 
 # Printing a tree drops `# tal:` comments from both sides alike. The fixtures of TAL001 and TAL002 need their text.
 PATHS = sorted(path for path in FIXTURES.glob("[rg]*/*.py") if not path.name.startswith(("tal001", "tal002")))
@@ -60,7 +61,7 @@ def renamed(tree, rng):
     serial = iter(range(1 << 20))
     for function in (node for node in statements(tree) if isinstance(node, ast.FunctionDef)):
         names = [node for each in function.body for node in ast.walk(each) if isinstance(node, ast.Name)]
-        local = sorted({node.id for node in names if isinstance(node.ctx, ast.Store)} - fixed)
+        local = sorted({node.id for node in names if isinstance(node.ctx, ast.Store)} - fixed - SIZE_LETTERS)
         plain = (name for name in local if GUESSED.isdisjoint(map(str.lower, re.findall("[A-Z]?[a-z]+|[A-Z]+", name))))
         new = {name: rng.choice(NEW_NAMES).format(next(serial)) for name in plain}
         for node in names:

@@ -5,7 +5,7 @@
 The guide says that the vector unit cannot compare int32 or int64, so that such a compare runs one lane at a time,
 and advises comparing in fp32. How much that gains depends on the back end. With ascendnpu-ir 1.0.0 an int32 `<` is
 scalar code and `==` is not; with 1.2.0 both are vector code. An int64 compare is scalar code on A2 and A3, which
-TAL402 reports. That costs more, so this rule is quiet on a kernel until TAL402 is.
+TAL402 reports. A line that has both is shown as TAL402 alone.
 
 It is reported once for each kernel. The compare is followed through variables, helpers, `&`, `|` and `~`. The rule is
 quiet on scalars, and on compares that only mask loads and stores, which cost nothing.
@@ -40,8 +40,6 @@ compare of its own.
 
 from collections.abc import Iterator
 
-from tal_rules._int64 import int64_vector_ops
-from tal_rules._lowering import without_vector_integers
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trait, Value, edits, fault, rule, words
 from triton_ascend_lint.plugin.dtypes import BITS, INTEGERS, UNSUPPORTED
 from triton_ascend_lint.plugin.lowering import bounding_compares
@@ -60,10 +58,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
         if selecting[trace]
         for op in (*_compares_behind(trace.find(Trait.ACCESSES), "mask"), *bounding_compares(trace))
     }
-    is_int64_scalar = bool(without_vector_integers(file))
-    for trace, compares in selecting.items():
-        if compares and is_int64_scalar and int64_vector_ops(trace):
-            continue
+    for compares in selecting.values():
         for op, where in compares.items():
             tensor = next((name for name, value in op.args.items() if value.is_tensor), None)
             operands_count = all(

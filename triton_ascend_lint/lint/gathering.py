@@ -5,15 +5,15 @@ This is done last, so that each place can still be suppressed, accepted in a bas
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from itertools import pairwise
 
 from triton_ascend_lint.lint.findings import Edit, Finding, Fix, Related
 from triton_ascend_lint.words import counted, words
 
 _MOST_PLACES = 8
-#: A mask that is missing or dropped needs no finding of its own on an access that is shown to go out of bounds.
-_SHOWN_BY = {"TAL307": "TAL309", "TAL308": "TAL309"}
+#: Rules whose finding adds nothing where another rule has one, since that shows the same fault more surely.
+_SHOWN_BY = {"TAL307": "TAL309", "TAL308": "TAL309", "TAL401": "TAL402"}
 
 
 def gathered(findings: Iterable[Finding]) -> list[Finding]:
@@ -35,10 +35,17 @@ def gathered(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _without_weaker(findings: list[Finding]) -> list[Finding]:
-    present = {(each.path, each.span, each.code) for each in findings}
-    fixes = {(each.path, each.span, _SHOWN_BY[each.code]): each.fix for each in findings if each.code in _SHOWN_BY}
-    kept = (each for each in findings if (each.path, each.span, _SHOWN_BY.get(each.code)) not in present)
-    return [each._replace(fix=each.fix or fixes.get((each.path, each.span, each.code))) for each in kept]
+    """The stronger finding takes over the fix."""
+
+    def place(finding: Finding, code: str) -> Hashable:
+        # TAL402 names one operation for a whole line.
+        return finding.path, finding.span.line if code == "TAL402" else finding.span, code
+
+    present = {place(each, each.code) for each in findings}
+    weaker = {each: at for each in findings if (at := place(each, _SHOWN_BY.get(each.code, ""))) in present}
+    fixes = {at: each.fix for each, at in weaker.items()}
+    kept = (each for each in findings if each not in weaker)
+    return [each._replace(fix=each.fix or fixes.get(place(each, each.code))) for each in kept]
 
 
 def _as_one(group: list[Finding]) -> Finding:
