@@ -44,7 +44,7 @@ def _function(each: Atom) -> tuple[str, tuple[Expr, ...]]:
     return (each.args[0], each.args[1:]) if each.kind == "apply" else (each.kind, each.args)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def inputs_of(term: Term | Expr) -> Inputs:
     found = Inputs()
     for part in term.factors() if isinstance(term, Expr) else term.args:

@@ -16,7 +16,7 @@ from triton_ascend_lint.budget import PARTS
 NO_AXES: frozenset[int] = frozenset()
 MAX_BITS = 256
 Self = TypeVar("Self", bound="Term")
-_MAX_SHARED = 1 << 14
+_MAX_SHARED = 1 << 13
 #: Recent terms, so that equal ones are mostly one object: comparing two copies goes through all of both.
 _made: dict[Hashable, Term] = {}
 

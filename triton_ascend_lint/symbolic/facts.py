@@ -197,6 +197,6 @@ class Facts:
 NO_FACTS = Facts()
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2048)
 def _unknowns(term: Cond | Expr) -> frozenset[Atom]:
     return frozenset(term.atoms())

@@ -42,7 +42,7 @@ def is_moving(monomial: Iterable[Atom]) -> bool:
     return any(each.axes or not kinds_in(each).isdisjoint(_MOVING) for each in monomial)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def kinds_in(term: Term | Expr) -> frozenset[str]:
     """The kinds of atom in something, at any depth."""
     parts = term.factors() if isinstance(term, Expr) else [each for each in term.args if isinstance(each, (Term, Expr))]

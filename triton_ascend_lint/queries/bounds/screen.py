@@ -52,7 +52,7 @@ class Screen:
         return filter(None, (Search(space, each).extreme(sign) for each in self._made[style][:examples_needed]))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def is_loaded(term: Expr | Atom) -> bool:
     """Whether it depends on loaded data under every setting of the flags."""
     if not inputs_of(term).data:
@@ -67,7 +67,7 @@ def is_loaded(term: Expr | Atom) -> bool:
     return term in inputs_of(term).data or any(is_loaded(each) for each in term.args if isinstance(each, Expr))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def may_be_negative(term: Expr | Atom) -> bool:
     """Whether anything is taken away in it. Sizes, strides and indices are not negative by themselves."""
     if isinstance(term, Expr):
