@@ -85,6 +85,6 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 help=words("mask the access, or show that the sizes divide with `tl.static_assert` or an `assert`"),
                 notes=[Note(evidence.site_of("mask") or evidence, note)],
                 fix=edits.remedy(edits.copy_mask(access, evidence, bound), safe=False),
-                causes=[str(evidence.site.span)],
+                causes=[evidence.site.text],
                 severity=Severity.HINT if may_divide else None,
             )

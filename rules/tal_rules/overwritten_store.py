@@ -53,7 +53,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                     fault("overwritten-in-loop", "each iteration stores a new value to the same address"),
                     help=words("add the loop variable to the address, or combine the values and store after the loop"),
                     notes=[Note(index, words("the value changes with this loop, and the address does not"))],
-                    causes=[str(index.site.span)],
+                    causes=[index.site.text],
                 )
             else:
                 yield Report(
@@ -61,7 +61,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                     fault("racing-store", "several programs store different values to the same address"),
                     help=words("add the program id to the address, or combine the values with an atomic"),
                     notes=[Note(index, words("the value changes with this id, and the address does not")), *grid],
-                    causes=[str(index.site.span)],
+                    causes=[index.site.text],
                 )
         for axis, sizes in idle_axes(trace):
             yield Report(
