@@ -126,3 +126,12 @@ def test_an_access_out_of_bounds_is_not_also_reported_for_its_mask(kernel):
     )
     assert [each.code for each in check(path, select="TAL3")] == ["TAL309"]
     assert [each.code for each in check(path, select="TAL307")] == ["TAL307"]
+
+
+def test_one_short_buffer_is_one_finding_and_each_access_has_its_own_suppression(kernel):
+    text = (
+        "@triton.jit\ndef fill(out):\n    tl.store(out + 8, 0.0){comment}\n    tl.store(out + 9, 0.0)\n\n\n"
+        "def run():\n    fill[(1,)](torch.zeros(8))\n"
+    )
+    assert places(check(kernel(text.format(comment=""))), "TAL309") == [[8, 9]]
+    assert places(check(kernel(text.format(comment="  # tal: ignore[TAL309]"))), "TAL309") == [[9]]

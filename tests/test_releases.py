@@ -131,7 +131,7 @@ def test_no_other_chip_is_suggested(tal, word, cause):
 )
 def test_a_wrong_result_in_some_releases_fails_a_run_with_no_flags(tal, project, text, code):
     project("k.py", text)
-    ran = tal("check", "--format", "json", "--min-severity", "warning")
+    ran = tal("check", "--format", "json", "--ignore", "TAL606")
     assert ran.status == 1 and [(each["code"], each["severity"]) for each in ran.json] == [(code, "error")]
     assert ran.json[0]["message"].endswith("(in releases 3.2.0, 3.2.1 and 3.2.2)")
     assert code not in codes("--release", "3.6")

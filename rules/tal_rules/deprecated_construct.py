@@ -7,7 +7,7 @@ These compile, but each compilation prints a warning, and a later release is to 
 - `tl.where` with a condition that is not boolean, in every release;
 - `and` or `or` between tensors, from release 3.5.
 
-Each is reported once for a kernel, with a note at its other places.
+Each is reported once for a file, with notes at its other places.
 
 ## Example
 

@@ -41,11 +41,10 @@ def change(x_ptr, out_ptr):
 Where the compiler drops a mask for its spelling, the fix is that of TAL308, and is as safe.
 """
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from tal_rules._bounds import at_sizes
-from tal_rules._lowering import other_places
 from tal_rules._padding import called
 from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, edits, fault, rule, words
 from triton_ascend_lint.plugin.lowering import fetches_masked_lanes
@@ -55,20 +54,8 @@ from triton_ascend_lint.plugin.queries import Escape, Way, escapes
 @rule("TAL309", "out-of-bounds", Severity.ERROR)
 def check(file: CheckedFile) -> Iterator[Report]:
     for trace in file.traces:
-        by_cause: dict[Hashable, list[tuple[Escape, list[Report]]]] = {}
         for each in escapes(trace):
-            if reports := list(_reports(each)):
-                by_cause.setdefault(_cause(each), []).append((each, reports))
-        for (first, reports), *others in by_cause.values():
-            notes = other_places(first.op, (each.op for each, _ in others), words("this access does so too"))
-            yield from (replace(each, notes=[*each.notes, *notes]) for each in reports)
-
-
-def _cause(escape: Escape) -> Hashable:
-    """One mask, or one short buffer."""
-    if escape.way is Way.MASKED:
-        return escape.guard
-    return escape.parameter if escape.parameter and escape.element >= 0 else escape.op
+            yield from _reports(each)
 
 
 def _reports(escape: Escape) -> Iterable[Report]:
@@ -99,6 +86,7 @@ def _past_end(escape: Escape) -> Report:
         message,
         help=words("make the buffer as large as the launch needs, or mask the access with the buffer's own size"),
         notes=[Note(escape.evidence, made)] if escape.evidence else [],
+        causes=[escape.parameter],
     )
 
 
@@ -128,7 +116,7 @@ def _before_start(escape: Escape) -> Iterator[Report]:
         for fetch in (each for each in fetches_masked_lanes(op) if escape.guard in each.ignored):
             cause = fetch.ignored[escape.guard]
             fix = edits.remedy(None if fetch.is_gather else edits.respell_mask(cause), safe=cause.name != "cast")
-            warning = replace(report, message=message, severity=Severity.WARNING, fix=fix)
+            warning = replace(report, message=message, severity=Severity.WARNING, fix=fix, causes=[cause.site.text])
             yield replace(warning, chips=fetch.chips, releases=[fetch.release])
 
 

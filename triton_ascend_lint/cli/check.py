@@ -13,9 +13,9 @@ from triton_ascend_lint.cli.invocation import Flags, Invocation, status_of, tell
 from triton_ascend_lint.cli.output import FORMATS, print_findings
 from triton_ascend_lint.config.reading import FAIL_ON
 from triton_ascend_lint.errors import UsageError
+from triton_ascend_lint.fixes.gathering import gathered
 from triton_ascend_lint.lint.baseline import Baseline
 from triton_ascend_lint.lint.findings import CheckResult, Severity
-from triton_ascend_lint.lint.gathering import gathered
 from triton_ascend_lint.report import counts
 from triton_ascend_lint.report.plain import visible
 from triton_ascend_lint.report.summary import closing

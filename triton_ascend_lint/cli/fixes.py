@@ -9,8 +9,8 @@ from triton_ascend_lint.cli import terminal
 from triton_ascend_lint.cli.invocation import Invocation, status_of
 from triton_ascend_lint.errors import cannot_read
 from triton_ascend_lint.fixes.applying import Fixed, fix_files, is_fixable, save
+from triton_ascend_lint.fixes.gathering import gathered
 from triton_ascend_lint.lint.findings import CheckResult
-from triton_ascend_lint.lint.gathering import gathered
 from triton_ascend_lint.report import counts
 from triton_ascend_lint.report.diff import unified_diff
 from triton_ascend_lint.report.plain import visible

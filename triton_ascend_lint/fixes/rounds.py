@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Generator
 
 from triton_ascend_lint.fixes.combining import Shift, compatible, edits_of
+from triton_ascend_lint.fixes.gathering import gathered
 from triton_ascend_lint.fixes.splicing import edited
 from triton_ascend_lint.lint.findings import Finding
-from triton_ascend_lint.lint.gathering import gathered
 from triton_ascend_lint.words import words
 
 #: Rounds that leave no fewer fixes to make than there were.

@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 from lsprotocol import types as lsp
 
+from triton_ascend_lint.fixes.gathering import gathered
 from triton_ascend_lint.lint.findings import Finding, Related, Severity
-from triton_ascend_lint.lint.gathering import gathered
 from triton_ascend_lint.lsp.buffers import Checked
 from triton_ascend_lint.lsp.document import Document
 from triton_ascend_lint.run.places import Places

@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from triton_ascend_lint.config.reading import Configs, Overrides, Words
 from triton_ascend_lint.errors import UsageError, cannot_read, nearest, suggesting
+from triton_ascend_lint.fixes.gathering import gathered
 from triton_ascend_lint.lint.findings import CheckResult, FileResult
-from triton_ascend_lint.lint.gathering import gathered
 from triton_ascend_lint.project.files import is_within, python_files
 from triton_ascend_lint.project.index import Project, default_root, widened
 from triton_ascend_lint.project.prefilter import may_matter

@@ -76,8 +76,10 @@ def escapes(trace: Trace) -> list[Escape]:
     found: dict[Op, Escape] = {}
     for each in suspects:
         space, size = each.space, each.size
+        if space.op in found:
+            continue
         is_suspect = screen.may_precede_start(space) if size is None else screen.may_pass_end(space, size)
-        if is_suspect and space.op not in found and (escape := _tried(each)):
+        if is_suspect and (escape := _tried(each)):
             found[escape.op] = escape
     return list(found.values())
 

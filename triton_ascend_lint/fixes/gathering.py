@@ -1,4 +1,4 @@
-"""Show one finding for one cause, with its other places as notes.
+"""Show one finding for one cause, with its other places as notes and their fixes joined.
 
 This is done last, so that each place can still be suppressed, accepted in a baseline and fixed by itself.
 """
@@ -6,9 +6,9 @@ This is done last, so that each place can still be suppressed, accepted in a bas
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from itertools import pairwise
 
-from triton_ascend_lint.lint.findings import Edit, Finding, Fix, Related
+from triton_ascend_lint.fixes.combining import compatible, edits_of
+from triton_ascend_lint.lint.findings import Finding, Fix, Related
 from triton_ascend_lint.words import counted, words
 
 _MOST_PLACES = 8
@@ -56,15 +56,11 @@ def _as_one(group: list[Finding]) -> Finding:
     if (rest := len(others) - _MOST_PLACES) > 0:
         last = counted(rest, "the same here, and in {count} more place", "the same here, and in {count} more places")
         notes[-1] = notes[-1]._replace(message=last)
-    return first._replace(notes=(*first.notes, *notes), fix=_joined([each.fix for each in group if each.fix]))
+    return first._replace(notes=(*first.notes, *notes), fix=_joined(group))
 
 
-def _joined(fixes: list[Fix]) -> Fix | None:
-    """The safe ones if there are any, so that an unsafe one never holds them back."""
-    is_safe = any(each.safe for each in fixes)
-    edits: list[Edit] = []
-    for fix in (each for each in fixes if each.safe == is_safe):
-        both = sorted({*edits, *fix.edits})
-        if all(a.span[2:] < b.span[:2] for a, b in pairwise(both)) or not edits:
-            edits = both
-    return Fix(is_safe, tuple(edits)) if edits else None
+def _joined(group: list[Finding]) -> Fix | None:
+    """The safe fixes if there are any, so that an unsafe one never holds them back."""
+    is_safe = any(each.fix and each.fix.safe for each in group)
+    taken, _ = compatible(each for each in group if each.fix and each.fix.safe == is_safe)
+    return Fix(is_safe, tuple(edits_of(taken))) if taken else None
