@@ -8,7 +8,7 @@ from tests.command import WRONG
 from tests.marked import HEADER, check_text
 from tests.tools.generated import kernel, long_kernel, many_launches
 from triton_ascend_lint import budget, check
-from triton_ascend_lint.run import analyse
+from triton_ascend_lint.run import analyse, judging
 
 SUM = kernel("").removeprefix(HEADER)
 LAUNCH = "    k[(1,)](x, x, 1, 64)\n"
@@ -64,7 +64,7 @@ def test_a_rule_that_runs_out_on_one_kernel_still_checks_the_next(tmp_path, monk
     assert {("k", "TAL003"), ("total", "TAL101")} <= found and ("total", "TAL003") not in found
 
 
-@pytest.mark.parametrize(("module", "function"), [(ast, "parse"), (analyse, "follow_padding"), (analyse, "collect")])
+@pytest.mark.parametrize(("module", "function"), [(ast, "parse"), (analyse, "follow_padding"), (judging, "collect")])
 def test_running_out_of_memory_is_a_fault_and_is_not_cached(project, monkeypatch, module, function):
     def out_of_memory(*arguments):
         raise MemoryError

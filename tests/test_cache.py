@@ -7,7 +7,7 @@ import pytest
 
 from tests.command import CLEAN, LAUNCH, SUM, WRONG, codes
 from triton_ascend_lint import check
-from triton_ascend_lint.run import analyse, workers
+from triton_ascend_lint.run import checking, workers
 
 WIDE = LAUNCH.replace("half", "float")
 CHOICES = {
@@ -64,7 +64,7 @@ def test_a_warm_run_analyses_nothing_and_stays_out_of_git(project, monkeypatch):
     project("k.py", WRONG)
     assert codes("--no-cache") == ["TAL101"] and not Path(".tal_cache").exists()
     codes()
-    monkeypatch.delattr(analyse, "check_file")
+    monkeypatch.delattr(checking, "check_file")
     assert codes() == ["TAL101"] and Path(".tal_cache/.gitignore").read_text() == "*\n"
 
 

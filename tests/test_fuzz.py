@@ -13,7 +13,7 @@ import pytest
 from tests.command import WRONG
 from tests.marked import FIXTURES
 from triton_ascend_lint import check
-from triton_ascend_lint.config.reading import KEYS
+from triton_ascend_lint.config.validating import KEYS
 
 ROUNDS = int(os.environ.get("TAL_FUZZ_ROUNDS", 60))
 ODD = "None 0 -1 1e400 2**70 True 'a' b'' ... () [] {} (1,) tl tl.float16 tl.load f'{x}' x[None] x[::0] x.y lambda:0"

@@ -15,7 +15,7 @@ from tests.command import HINTED, SAFELY_FIXABLE, WRONG, run_in_process
 from triton_ascend_lint import translation
 from triton_ascend_lint.cli import terminal
 from triton_ascend_lint.report.plain import visible
-from triton_ascend_lint.run import analyse
+from triton_ascend_lint.run import checking
 from triton_ascend_lint.words import column, together, width_of, words
 
 MARK = "文"
@@ -177,7 +177,7 @@ def test_a_baseline_is_the_same_in_both(files):
 def test_one_cache_serves_both(files, monkeypatch):
     english = run_in_process("check").out
     chinese = run_in_process("check", "--language", "zh", "--no-cache").out
-    monkeypatch.setattr(analyse, "analyse", None)
+    monkeypatch.setattr(checking, "analyse", None)
     assert (run_in_process("check", "--language", "zh").out, run_in_process("check").out) == (chinese, english)
 
 

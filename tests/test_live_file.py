@@ -13,7 +13,7 @@ from triton_ascend_lint.config.reading import Configs, Overrides
 from triton_ascend_lint.lint import registry
 from triton_ascend_lint.lsp.buffers import Buffers, Editing
 from triton_ascend_lint.plugin import Report, Severity, rule
-from triton_ascend_lint.run import analyse, interruption
+from triton_ascend_lint.run import analyse, interruption, judging
 from triton_ascend_lint.run.runner import Run
 
 EVERY_RULE = Overrides(select="ALL", isolated=True)
@@ -57,9 +57,9 @@ def fresh(editing, path):
     """With its fixes untried, as the editor's are."""
     run = Run(Configs(editing.overrides), editing.texts)
     job = run.job(path)
-    rules = analyse.rules_for(job.settings, path)
+    rules = judging.rules_for(job.settings, path)
     file, _ = analyse.analyse(job, run.project(job.root))
-    return analyse.graded(analyse.judged(file, rules, analyse.reports_of), rules, job.settings).findings
+    return judging.graded(judging.judged(file, rules, judging.reports_of), rules, job.settings).findings
 
 
 def compare_after_edits(path, seed, count):

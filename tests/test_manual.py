@@ -7,7 +7,7 @@ import pytest
 import triton_ascend_lint
 from tests.tools.reference import GENERATED, REPOSITORY
 from triton_ascend_lint import plugin, verify
-from triton_ascend_lint.config.reading import KEYS
+from triton_ascend_lint.config.validating import KEYS
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.plugin import lowering
 from triton_ascend_lint.target.release import RELEASES

@@ -12,7 +12,7 @@ from tests.tools.catalogue import templates
 from tests.tools.messages import RECORDED, all_findings, renderings
 from triton_ascend_lint import check
 from triton_ascend_lint.lint.identity import identity_of
-from triton_ascend_lint.run import analyse
+from triton_ascend_lint.run import checking
 from triton_ascend_lint.words import Words, either, fault, to_data
 
 
@@ -52,7 +52,7 @@ def test_ids_and_arguments_survive_a_worker(findings):
 def test_ids_and_arguments_survive_the_cache(project, monkeypatch):
     project("k.py", WRONG + "# tal: ignore[TAL10]\n")
     first = check(".", cache=True).findings
-    monkeypatch.setattr(analyse, "analyse", None)
+    monkeypatch.setattr(checking, "analyse", None)
     assert len(first) == 2 and to_data(check(".", cache=True).findings) == to_data(first)
 
 

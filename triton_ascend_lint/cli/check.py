@@ -11,7 +11,7 @@ from triton_ascend_lint.cli import options, terminal
 from triton_ascend_lint.cli.command import Command
 from triton_ascend_lint.cli.invocation import Flags, Invocation, status_of, tell_of_releases
 from triton_ascend_lint.cli.output import FORMATS, print_findings
-from triton_ascend_lint.config.reading import FAIL_ON
+from triton_ascend_lint.config.validating import FAIL_ON
 from triton_ascend_lint.errors import UsageError
 from triton_ascend_lint.fixes.gathering import gathered
 from triton_ascend_lint.lint.baseline import Baseline

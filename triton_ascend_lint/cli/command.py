@@ -98,7 +98,7 @@ def _choose_language(given: dict[str, Any]) -> None:
     place = next((named[each] for each in ("stdin_filename", "paths", "file", "folder") if each in named), ".")
 
     def configured() -> str | None:
-        from triton_ascend_lint.config.reading import language_at
+        from triton_ascend_lint.config.finding import language_at
 
         return None if given.get("isolated") is True else language_at(os.path.abspath(place), named.get("config"))
 

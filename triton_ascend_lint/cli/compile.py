@@ -11,7 +11,8 @@ import click
 from triton_ascend_lint.cli import options, terminal
 from triton_ascend_lint.cli.command import Command
 from triton_ascend_lint.cli.invocation import status_of
-from triton_ascend_lint.config.reading import Configs, Overrides, split_words
+from triton_ascend_lint.config.reading import Configs, Overrides
+from triton_ascend_lint.config.validating import split_words
 from triton_ascend_lint.errors import UsageError, nearest, suggesting
 from triton_ascend_lint.report.plain import visible
 from triton_ascend_lint.run.disk_store import DiskStore

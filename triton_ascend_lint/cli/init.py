@@ -10,8 +10,9 @@ import click
 from triton_ascend_lint.cli import terminal
 from triton_ascend_lint.cli.check import write_baseline
 from triton_ascend_lint.cli.command import Command
+from triton_ascend_lint.config.finding import read_table
 from triton_ascend_lint.config.pin_search import PinSearch
-from triton_ascend_lint.config.reading import Configs, Overrides, read_table
+from triton_ascend_lint.config.reading import Configs, Overrides
 from triton_ascend_lint.config.writing import ConfigChange, Values, existing_config, new_config, with_new_keys
 from triton_ascend_lint.errors import UsageError, reason_of
 from triton_ascend_lint.lint.baseline import Baseline

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from triton_ascend_lint.config.reading import CONFIG_FILES, read_table
+from triton_ascend_lint.config.finding import CONFIG_FILES, read_table
 from triton_ascend_lint.config.toml import parse_toml
 from triton_ascend_lint.errors import UsageError
 from triton_ascend_lint.project.storage import settings_text

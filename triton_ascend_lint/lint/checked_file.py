@@ -7,22 +7,17 @@ from functools import cached_property
 
 from triton_ascend_lint.kernel.analysis import Kernel
 from triton_ascend_lint.kernel.trace import ApiUse, Op, Trace
+from triton_ascend_lint.lint.directive_checks import Noted, contradicted_dtypes, contradicted_sizes, unused_suppressions
 from triton_ascend_lint.lint.directives import Directives, Problem
-from triton_ascend_lint.lint.report import Note
 from triton_ascend_lint.queries.api_gaps import Gap, gaps_in
 from triton_ascend_lint.queries.api_imports import triton_imports
-from triton_ascend_lint.signature import coerce
 from triton_ascend_lint.signature.globals import Globals
 from triton_ascend_lint.signature.launch import ConfigCall, Launch
 from triton_ascend_lint.signature.sizes import Contradiction
-from triton_ascend_lint.signature.values import Tensor
 from triton_ascend_lint.syntax.module import Module
 from triton_ascend_lint.syntax.site import Site
-from triton_ascend_lint.syntax.sizes import describe_range
-from triton_ascend_lint.syntax.source import Span
-from triton_ascend_lint.target.dtypes import in_order
 from triton_ascend_lint.target.platforms import Target
-from triton_ascend_lint.words import either, fault, words
+from triton_ascend_lint.words import fault
 
 
 class CheckedFile:
@@ -87,58 +82,14 @@ class CheckedFile:
         """What it uses of Triton that some selected release lacks."""
         return gaps_in(self.imports, self.traces, self.target.releases, self.patched)
 
-    def _contradicted_sizes(self) -> Iterator[tuple[Span, str, list[Note]]]:
-        """A comment's is reported at the comment, and any other where the code contradicts it."""
-        found = self.contradictions.union(*(each.contradictions for each in self.traces))
-        for size, site, bounds in sorted(found, key=lambda each: (each.site.path, each.site.span, each.found)):
-            path, span = size.comment or (site.path, site.span)
-            if path == self.path:
-                message = fault(
-                    "contradicted-size",
-                    "`{size}` is stated, but the code shows `{found}`",
-                    size=str(size),
-                    found=size.name + describe_range(*bounds),
-                )
-                yield (
-                    span,
-                    message,
-                    [Note(site, words("`{name}` gets its value here", name=size.name))] * bool(size.comment),
-                )
-
-    def directive_problems(self) -> Iterator[tuple[Span, str, list[Note]]]:
-        """What is wrong with the file's `# tal:` comments."""
+    def directive_problems(self) -> Iterator[Noted]:
+        """What is wrong with the file's `# tal:` comments, and with the sizes that are stated for it."""
         if self.directives is None:
             return
-        for span, message in self.directives.problems:
-            yield span, message, []
+        yield from ((span, message, []) for span, message in self.directives.problems)
         for kernel in self.kernels:
-            yield from _contradictions(kernel, self.directives)
-        yield from self._contradicted_sizes()
-        unused: dict[Span, list[str]] = {}
-        for each in self.directives.suppressions if not self.unreadable else ():
-            if not each.used and each.code in self.completed:
-                unused.setdefault(each.span, []).append(each.code)
-        for span, codes in unused.items():
-            yield (
-                span,
-                fault("unused-suppression", "this comment suppresses no {codes} finding", codes=either(codes)),
-                [],
-            )
-
-
-def _contradictions(kernel: Kernel, directives: Directives) -> Iterator[tuple[Span, str, list[Note]]]:
-    for name, declaration in directives.declarations.get(kernel.function.node, {}).items():
-        for launch in (each for each in kernel.launches if name in each.arguments):
-            tensor, site = coerce.present(launch.arguments[name].value), launch.arguments[name].site or launch.site
-            stated = coerce.narrowed(tensor.element, launch.facts).stated if isinstance(tensor, Tensor) else frozenset()
-            if others := stated - declaration.dtypes:
-                declared, given = ("|".join(in_order(each)) for each in (declaration.dtypes, others))
-                message = fault(
-                    "contradicted-declaration",
-                    "`{name}` is declared as {declared}, but a launch passes {given}",
-                    name=name,
-                    declared=declared,
-                    given=given,
-                )
-                note = Note(site, words("passes `{text}` as `{name}`", text=site.text, name=name))
-                yield declaration.span, message, [note]
+            yield from contradicted_dtypes(kernel, self.directives)
+        contradictions = self.contradictions.union(*(each.contradictions for each in self.traces))
+        yield from contradicted_sizes(contradictions, self.path)
+        if not self.unreadable:
+            yield from unused_suppressions(self.directives, self.completed)

@@ -17,7 +17,7 @@ from triton_ascend_lint.lsp.live_file import Analysed, LiveFile
 from triton_ascend_lint.project.files import is_within
 from triton_ascend_lint.project.index import IndexEntries, Project
 from triton_ascend_lint.project.prefilter import may_matter
-from triton_ascend_lint.run import analyse
+from triton_ascend_lint.run import analyse, judging
 from triton_ascend_lint.run.runner import Run, encoded
 from triton_ascend_lint.run.triage import Triage
 from triton_ascend_lint.syntax.documents import python_in
@@ -150,9 +150,9 @@ class Buffers:
         analysed = file.check(job, self._project(job.root))
         result = analysed.result._replace(findings=self._carried(file, analysed.result.findings))
         if file.problem or job.unread:
-            rules = analyse.rules_for(job.settings, file.path)
+            rules = judging.rules_for(job.settings, file.path)
             unread = analyse.unread(job._replace(data=typed), file.problem)
-            refusal = analyse.graded(analyse.judged(unread, rules, analyse.reports_of), rules, job.settings)
+            refusal = judging.graded(judging.judged(unread, rules, judging.reports_of), rules, job.settings)
             result = result._replace(findings=(*refusal.findings, *result.findings))
         whole = CheckResult({file.path: result}, registry.load().faults)
         return checked._replace(

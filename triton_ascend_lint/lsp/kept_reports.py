@@ -18,7 +18,8 @@ from triton_ascend_lint.lint.checked_file import CheckedFile
 from triton_ascend_lint.lint.report import Report
 from triton_ascend_lint.lint.rule import Rule
 from triton_ascend_lint.lsp.kept_kernel import KeptKernel
-from triton_ascend_lint.run.analyse import allow_more_traces, reports_of
+from triton_ascend_lint.run.analyse import allow_more_traces
+from triton_ascend_lint.run.judging import reports_of
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.site import Site
 

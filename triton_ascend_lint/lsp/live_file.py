@@ -19,7 +19,7 @@ from triton_ascend_lint.lsp.layout import Version
 from triton_ascend_lint.lsp.line_map import LineMap
 from triton_ascend_lint.lsp.surroundings import Asker, Surroundings
 from triton_ascend_lint.project.index import Project
-from triton_ascend_lint.run import analyse
+from triton_ascend_lint.run import analyse, checking, judging
 from triton_ascend_lint.run.job import Job
 from triton_ascend_lint.run.runner import encoded
 from triton_ascend_lint.signature.values import KernelRef
@@ -82,7 +82,7 @@ class LiveFile:
 
     def check(self, job: Job, project: Project) -> Analysed:
         """Of `text`. Raises `UsageError`, and `Interrupted`, after which it goes on from where it was."""
-        version, rules = self._version, analyse.rules_for(job.settings, self.path)
+        version, rules = self._version, judging.rules_for(job.settings, self.path)
         if version is None:
             return Analysed(FileResult(), self._lock)
         if job.settings != self._settings:
@@ -110,10 +110,10 @@ class LiveFile:
         except Exception:
             # The ordinary check says what is wrong.
             self._kernels, self._surroundings = {}, None
-            return Analysed(analyse.check_file(job._replace(unread=()), project), self._lock)
+            return Analysed(checking.check_file(job._replace(unread=()), project), self._lock)
 
     def _result(
-        self, version: Version, surroundings: Surroundings, settings: Settings, rules: analyse.Rules
+        self, version: Version, surroundings: Surroundings, settings: Settings, rules: judging.Rules
     ) -> FileResult:
         file, host = CheckedFile(self.path, settings.target), cast(HostView, Asker(surroundings))
         functions = surroundings.functions
@@ -139,7 +139,7 @@ class LiveFile:
 
         analyse.allow_more_traces(file, host, file.directives, settings)
         analyse.add_host_code(file, host, settings, record)
-        result = analyse.judged(file, rules, KeptReports(file, list(kernels.values()), settings, self._lock))
+        result = judging.judged(file, rules, KeptReports(file, list(kernels.values()), settings, self._lock))
         for each in kernels.values():
             each.settle()
-        return analyse.graded(result, rules, settings)
+        return judging.graded(result, rules, settings)

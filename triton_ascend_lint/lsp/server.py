@@ -14,7 +14,7 @@ from typing import Any
 
 from lsprotocol import types as lsp
 
-from triton_ascend_lint.config.reading import CONFIG_FILES
+from triton_ascend_lint.config.finding import CONFIG_FILES
 from triton_ascend_lint.errors import UsageError, message_in
 from triton_ascend_lint.lint import registry
 from triton_ascend_lint.lsp import actions

@@ -1,46 +1,32 @@
-"""Check one file: parse it, interpret it, and run the selected rules."""
+"""Parse and interpret one file, into what the rules are given."""
 
 from __future__ import annotations
 
-import os
 import sys
-import traceback
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from triton_ascend_lint import budget
 from triton_ascend_lint.config.settings import Settings
-from triton_ascend_lint.fixes.combining import is_judged
-from triton_ascend_lint.fixes.trial import as_unsafe, tried
 from triton_ascend_lint.host.view import HostView
 from triton_ascend_lint.kernel.analysis import Analysis
 from triton_ascend_lint.kernel.entry import Declared
 from triton_ascend_lint.kernel.trace import Trace
 from triton_ascend_lint.lint import registry
 from triton_ascend_lint.lint.checked_file import CheckedFile
-from triton_ascend_lint.lint.collect import collect
 from triton_ascend_lint.lint.directives import Directives, Problem
-from triton_ascend_lint.lint.findings import FileResult, Finding, Severity
-from triton_ascend_lint.lint.report import Report
-from triton_ascend_lint.lint.rule import Rule
 from triton_ascend_lint.padding.flow import follow_padding
 from triton_ascend_lint.project.index import Project
 from triton_ascend_lint.project.prefilter import shows_kernels
 from triton_ascend_lint.run import interruption
 from triton_ascend_lint.run.job import Job
-from triton_ascend_lint.run.summaries import summaries_of
 from triton_ascend_lint.signature.globals import Globals, JitFunction
-from triton_ascend_lint.symbolic.expr import forget_terms
 from triton_ascend_lint.syntax.module import Module, load_module
 from triton_ascend_lint.syntax.source import Span, UnreadableError
-from triton_ascend_lint.words import fault, words
+from triton_ascend_lint.words import fault
 
 Consulted = dict[tuple[str, ...], Any]
-#: Each rule, with the severity that the config gives it.
-Rules = list[tuple[Rule, Severity | None]]
-# These judge what the other rules spent and which suppressions they used, so they run after them, in this order.
-_LAST_RULES = {"TAL003": 1, "TAL002": 2}
 
 
 @contextmanager
@@ -51,18 +37,6 @@ def deep_recursion() -> Iterator[None]:
         yield
     finally:
         sys.setrecursionlimit(before)
-
-
-def rules_for(settings: Settings, path: str) -> Rules:
-    """The rules to run on a file. Raises `UsageError`."""
-    known, origin = registry.load(), settings.selections[0].origin if settings.selections else ""
-    for _, selectors in settings.per_file_ignores:
-        for selector in selectors:
-            known.matching(selector, origin)
-    levels = {rule.code: level for selector, level in settings.severity for rule in known.matching(selector, origin)}
-    off = {rule.code for selector in settings.ignored_in(path) for rule in known.matching(selector)}
-    off.update(code for code, level in levels.items() if level is None)
-    return [(rule, levels.get(rule.code)) for rule in known.selected(settings.selections) if rule.code not in off]
 
 
 def analyse(
@@ -141,125 +115,3 @@ def add_host_code(file: CheckedFile, host: HostView, settings: Settings, record:
     launches = host.launches_here()
     file.launches = [each for each in launches if each.kernel.path == file.path or settings.covers(each.kernel.path)]
     file.contradictions, file.cuda_uses = host.contradictions(), host.cuda_uses
-
-
-def check_file(job: Job, project: Project) -> FileResult:
-    forget_terms()
-    rules = rules_for(job.settings, job.path)
-    visitors = [rule.visitor for rule, _ in rules if rule.visitor]
-    try:
-        file, consulted = analyse(job, project, "expressions" if visitors else "")
-    except Exception as error:
-        return FileResult(faults=(_fault(words("the check"), job.path, error),))
-    file.visitors = visitors
-    result = judged(file, rules, reports_of)
-    findings = list(result.findings)
-    try:
-        with deep_recursion():
-            result = _with_task(result, file, job.settings)
-            if job.settings.task == "check" and any(each.fix and each.fix.safe for each in findings):
-                findings = tried(file, job.data, findings, _Reanalyser(job, project, rules, consulted, file.around))
-    except Exception as error:
-        findings = list(map(as_unsafe, findings))
-        result = result._replace(faults=(*result.faults, _fault(words("the check"), job.path, error)))
-    result = graded(result._replace(findings=tuple(findings)), rules, job.settings)
-    # Leaving this to the garbage collector takes a third of a large run's time, and twice the memory.
-    for trace in file.traces:
-        trace.discard()
-    return result._replace(consulted=tuple(consulted.items()))
-
-
-def judged(file: CheckedFile, rules: Rules, reports: Callable[[Rule, CheckedFile], list[Report]]) -> FileResult:
-    """What the rules find, each with its own severity and its fix untried."""
-    findings: list[Finding] = []
-    faults = []
-    for rule in _in_order(rules):
-        try:
-            with deep_recursion():
-                findings += list(collect(rule, file, reports(rule, file)))
-        except (Exception, SystemExit) as error:
-            what = words("the rule {code} ({name})", code=rule.code, name=rule.name)
-            faults.append(_fault(what, file.path, error))
-    completed = () if file.unreadable else tuple(rule.code for rule, _ in rules)
-    return FileResult(tuple(findings), len(file.kernels), tuple(faults), (), completed)
-
-
-def graded(result: FileResult, rules: Rules, settings: Settings) -> FileResult:
-    """With the severities of the config, and in order."""
-    levels = {rule.code: level for rule, level in rules}
-    findings = [each._replace(severity=levels[each.code] or each.severity) for each in result.findings]
-    if any(each.is_doubtful for each in findings):
-        asked = registry.load().asked_for(settings.selections) | {code for code, level in levels.items() if level}
-        findings = [each._replace(is_doubtful=False) if each.code in asked else each for each in findings]
-    return result._replace(findings=tuple(sorted(findings, key=lambda each: each.order)))
-
-
-def _in_order(rules: Rules) -> list[Rule]:
-    return sorted((rule for rule, _ in rules), key=lambda each: _LAST_RULES.get(each.code, 0))
-
-
-class _Reanalyser:
-    """Implements `Analyser`. A fix must not add what a rule would report, even one that this run leaves out."""
-
-    def __init__(self, job: Job, project: Project, rules: Rules, consulted: Consulted, host: Globals | None) -> None:
-        self._job, self._project, self._consulted, self._host = job, project, consulted, host
-        selected = _in_order(rules)
-        others = [each for each in registry.load().rules if each.default and each.code not in _LAST_RULES]
-        self._rules = [each for each in dict.fromkeys(selected + others) if is_judged(each.code) and not each.visitor]
-
-    def file(self, data: bytes, only: Collection[int] | None) -> CheckedFile | None:
-        file, consulted = analyse(self._job._replace(data=data), self._project, only=only, earlier=self._host)
-        self._consulted.update(consulted)
-        return file if file.module else None
-
-    def findings(self, file: CheckedFile, codes: Collection[str] | None = None) -> list[Finding]:
-        found: list[Finding] = []
-        for rule in (each for each in self._rules if codes is None or each.code in codes):
-            # A rule that fails has been reported for that, or was not asked for. It must not stop every fix.
-            with suppress(Exception, SystemExit):
-                found += list(collect(rule, file, reports_of(rule, file)))
-        return found
-
-
-def _with_task(result: FileResult, file: CheckedFile, settings: Settings) -> FileResult:
-    if settings.task == "compile":
-        from triton_ascend_lint.compile.planning import plans_of
-
-        return result._replace(plans=plans_of(file, dict(settings.forced)))
-    launched = tuple(dict.fromkeys((each.kernel_name, each.kernel.path) for each in file.launches))
-    return result._replace(summaries=summaries_of(file, settings.task == "status"), launched=launched)
-
-
-def reports_of(rule: Rule, file: CheckedFile) -> list[Report]:
-    """A rule that uses up its budget on one kernel keeps what it has found, and runs again on the others."""
-    interruption.allow()
-    found: list[Report] = []
-    every = file.traces
-    for kernel in file.kernels:
-        kernel.ledger.refill()
-    try:
-        while True:
-            try:
-                with budget.Ledger():
-                    found.extend(rule.check(file) or ())
-            except budget.ExhaustedError as error:
-                if all(each.ledger is not error.ledger for each in file.traces):
-                    return found
-                file.traces = [each for each in file.traces if each.ledger is not error.ledger]
-                error.ledger.refill()
-                continue
-            file.completed.update([rule.code] if file.traces is every else [])
-            return found
-    finally:
-        file.traces = every
-
-
-def _fault(what: str, path: str, error: BaseException) -> str:
-    if isinstance(error, MemoryError):
-        return words("{what} ran out of memory on {path}; try `--jobs 1`, or exclude the file", what=what, path=path)
-    return words("{what} failed on {path}: {error}", what=what, path=path, error=_describe(error))
-
-
-def _describe(error: BaseException) -> str:
-    where = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__}: {error} ({os.path.basename(where.filename)}, line {where.lineno})"

@@ -6,7 +6,8 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
-from triton_ascend_lint.config.reading import Configs, Overrides, Words
+from triton_ascend_lint.config.reading import Configs, Overrides
+from triton_ascend_lint.config.validating import Words
 from triton_ascend_lint.errors import UsageError, cannot_read, nearest, suggesting
 from triton_ascend_lint.fixes.gathering import gathered
 from triton_ascend_lint.lint.findings import CheckResult, FileResult
@@ -160,7 +161,7 @@ class Run:
     def _validate(self, pending: list[Job], paths: list[str]) -> None:
         """Loading the rules is slow, and a run that is wholly cached has already had its selectors checked."""
         from triton_ascend_lint.lint import registry
-        from triton_ascend_lint.run.analyse import rules_for
+        from triton_ascend_lint.run.judging import rules_for
 
         places = [os.path.abspath(each) for each in paths or ["."]]
         named = [

@@ -30,7 +30,7 @@ class Checker:
         self._project_at = project_at
 
     def __call__(self, job: Job) -> FileResult:
-        from triton_ascend_lint.run.analyse import check_file
+        from triton_ascend_lint.run.checking import check_file
 
         if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:
             # What outlives one collection is mostly cached trees, which are slow to go through each time.
