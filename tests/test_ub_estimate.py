@@ -52,6 +52,24 @@ def test_the_largest_block_that_a_finding_names_is_the_last_that_passes(chip, bu
     assert findings(largest + 8)
 
 
+WIDENING = """@triton.jit
+def total(x, y, B: tl.constexpr):
+    tl.store(y, tl.sum(tl.load(x + tl.arange(0, B)).to(tl.float32{}), 0))
+
+
+def run(x, y):
+    total[(1,)](x.half(), y.float(), 65536)
+"""
+
+
+def test_a_cast_that_says_it_is_no_bitcast_takes_room(tmp_path):
+    plain, explicit = (
+        [each.message for each in check_text(WIDENING.format(option), tmp_path, select="TAL501", release="3.6")]
+        for option in ("", ", bitcast=False")
+    )
+    assert plain and explicit == plain
+
+
 STRIDED = """@triton.jit
 def pick(x, y, B: tl.constexpr):
     at = tl.arange(0, B)

@@ -8,11 +8,11 @@ import re
 from triton_ascend_lint.fixes import edits
 from triton_ascend_lint.fixes.edits import Step
 from triton_ascend_lint.kernel.magnitudes import range_of
+from triton_ascend_lint.kernel.ops.elementwise import MIRRORED
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.lowering.accesses import accesses_of, is_masked
 from triton_ascend_lint.queries.lowering.folding import is_scalar
-from triton_ascend_lint.queries.lowering.masks import MIRRORED
 from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.target.dtypes import FLOATS, SIGNED
 

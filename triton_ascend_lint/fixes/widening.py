@@ -15,6 +15,7 @@ from triton_ascend_lint.budget import FAR, LOOK_BACK
 from triton_ascend_lint.fixes import edits
 from triton_ascend_lint.fixes.branches import folded
 from triton_ascend_lint.fixes.intent import counts_on_rounding, counts_on_wrapping, is_compensated
+from triton_ascend_lint.kernel.ops.casts import is_bitcast
 from triton_ascend_lint.kernel.ops.reductions import combined_operands
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
@@ -288,11 +289,7 @@ class _Trial:
     def _passes_on(self, op: Op, name: str) -> bool:
         """Give `op` a widened argument, and tell whether its result is widened too."""
         pointer = op.operand.pointer
-        if (
-            op.is_a(Trait.OPAQUE, "atomic_cas", "dot_scaled")
-            or name == "mask"
-            or op.option("bitcast", False) is not False
-        ):
+        if op.is_a(Trait.OPAQUE, "atomic_cas", "dot_scaled") or name == "mask" or is_bitcast(op):
             self._possible = False
         elif op.name == "dot" and name == "acc":
             self.widen_result(op)

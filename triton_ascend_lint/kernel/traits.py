@@ -18,6 +18,8 @@ class Trait(str, Enum):
     COMPUTES = "Works out a number or a comparison for each lane"
     ARITHMETIC = "Adds, subtracts or multiplies lane by lane"
     ADDS = "Adds or subtracts, within lanes or across them"
+    COMMUTES = "Takes its operands in any order and grouping, so the back end can reduce with it"
+    NO_COMBINER = "The back end has no reduction whose combiner ends in it"
     DIVIDES = "Gives a quotient or a remainder"
     COMPARES = "Compares"
     ORDERS = "Compares by size"
@@ -36,6 +38,8 @@ class Trait(str, Enum):
     COMBINES = "Each lane of its result depends on several of an operand"
     ACCESSES = "Loads, stores or updates memory"
     WRITES = "Stores or updates memory"
+    ESCAPES = "Memory may be written through its pointers in a way that tal does not follow"
+    EFFECT = "Is compiled even when nothing takes its result"
     WINDOWS = "Makes a block pointer or a descriptor"
     STATES_DTYPE = "Chooses the dtype of its result, whatever its operands have"
     ONE_DTYPE = "Promotes nothing, so its operands must agree"
@@ -44,6 +48,7 @@ class Trait(str, Enum):
     FOLDS = "Is a `constexpr` when its operands are, and takes run-time values too"
     RUN_TIME = "Is never a `constexpr`"
     IN_ADDRESS = "Costs nothing where it only makes an address or a mask"
+    MOVABLE = "The compiler can move it into a loop over lanes, and work it out there for one lane"
     COUNTS = "Takes integers"
     LOOPS = "Is what a `for` runs over"
     RECORDS = "Notes something about the code, and is no work at run time"
@@ -57,12 +62,14 @@ IMPLIED = {
     Trait.REARRANGES: (Trait.SELECTS, Trait.IN_ADDRESS),
     Trait.SELECTS: (Trait.PASSES_ON, Trait.EXACT),
     Trait.ORDERS: (Trait.COMPARES,),
-    Trait.COMPARES: (Trait.COMPUTES, Trait.STATES_DTYPE, Trait.TYPES_LITERALS, Trait.IN_ADDRESS),
+    Trait.COMPARES: (Trait.COMPUTES, Trait.STATES_DTYPE, Trait.TYPES_LITERALS, Trait.IN_ADDRESS, Trait.MOVABLE),
+    Trait.ARITHMETIC: (Trait.COMPUTES, Trait.MOVABLE),
     Trait.EXPONENTIAL: (Trait.MATH, Trait.RISING),
     Trait.MULTIPLIES_MATRICES: (Trait.COMBINES, Trait.STATES_DTYPE),
-    Trait.WRITES: (Trait.ACCESSES,),
+    Trait.WRITES: (Trait.ACCESSES, Trait.EFFECT),
+    Trait.OPAQUE: (Trait.ESCAPES, Trait.EFFECT),
     Trait.ACCESSES: (Trait.STATES_DTYPE,),
     Trait.LOOPS: (Trait.COUNTS,),
-    **dict.fromkeys((Trait.ARITHMETIC, Trait.DIVIDES, Trait.MATH, Trait.ROUNDS), (Trait.COMPUTES,)),
+    **dict.fromkeys((Trait.DIVIDES, Trait.MATH, Trait.ROUNDS), (Trait.COMPUTES,)),
     **dict.fromkeys((Trait.REDUCES, Trait.SCANS), (Trait.COMBINES,)),
 }

@@ -73,6 +73,7 @@ def missing_part(dotted: str, release: Release) -> str | None:
         prefix = f"{module}.{name}"
         if module == _EXTRA:
             is_there = any(each.startswith(prefix + ".") for each in modules)
+            # Only a table that was listed at run time shows all that `extra` holds.
             is_known = name in _BACK_ENDS or (release.was_run and name != "libdevice")
             if is_known and not is_there:
                 return prefix
@@ -91,7 +92,7 @@ def names_dtype(dotted: str) -> bool:
 
 def is_stub(dotted: str, release: Release) -> bool:
     """Whether a function can be imported but does nothing, as those of the generic libdevice do in 3.2.0."""
-    return release.was_run and dotted.rpartition(".")[0] == f"{_EXTRA}.libdevice"
+    return release.stub_libdevice and dotted.rpartition(".")[0] == f"{_EXTRA}.libdevice"
 
 
 def module_names(release: Release) -> list[str]:
@@ -170,8 +171,7 @@ def refusing_bf16(called_as: str, releases: Iterable[Release]) -> list[str]:
     is_libdevice = module.endswith("libdevice")
     found = ["the guide"] if is_libdevice and name in _GUIDE_REFUSES_BF16 else []
     for release in releases:
-        # In 3.2.0 `tl.math` lends its name to some of libdevice's functions.
-        applies = is_libdevice or (module == f"{LANGUAGE}.math" and release.was_run)
+        applies = is_libdevice or (module == f"{LANGUAGE}.math" and release.math_holds_libdevice)
         if applies and name in release.libdevice_refuses_bf16.split() and not missing_part(called_as, release):
             found.append(release.name)
     return found

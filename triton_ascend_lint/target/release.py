@@ -57,6 +57,10 @@ class Release(NamedTuple):
     regroups_addresses: bool
     #: Whether 910_95 by default runs gathers and irregular masks thread by thread, which keeps every mask.
     gathers_in_simt: bool
+    #: Whether the functions of the generic `tl.extra.libdevice` can be imported, and do nothing.
+    stub_libdevice: bool
+    #: Whether `tl.math` lends its name to some of libdevice's functions.
+    math_holds_libdevice: bool
     #: Names, with spaces between them. After 3.2.0 this holds only on the SIMT path of 910_95.
     libdevice_refuses_bf16: str
     #: Whether it is an error to have more names than values in an assignment.

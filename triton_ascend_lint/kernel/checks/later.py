@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import islice
 
 from triton_ascend_lint.budget import FAR
@@ -15,8 +16,6 @@ from triton_ascend_lint.symbolic.expr import Expr
 from triton_ascend_lint.words import fault, words
 
 _ONLY = "later-stages"
-#: The back end goes by the last operation of a combiner, and has nothing for these.
-_NO_COMBINERS = frozenset({"where", "sub", "div", "floordiv", "mod", "log", "log2", "sqrt", "exp", "exp2"})
 
 
 def _refused(op: Op, problem: str, advice: str, *operands: Value) -> Rejection | None:
@@ -47,12 +46,12 @@ def chosen_pointer(op: Op) -> Rejection | None:
     return rejection and rejection._replace(cause="chosen pointer")
 
 
-def combiner(op: Op) -> Rejection | None:
+def combiner(kinds_of: Callable[[str], frozenset[str]], op: Op) -> Rejection | None:
     lasts = op.label.split(",")
     if len(op.operand.parts) > 2 or (len(lasts) == len(op.operand.parts) == 2 and all(lasts) and lasts[1] != "where"):
         problem = fault("unlowered-reduce", "`tl.reduce` of several tensors compiles only as an argmin or an argmax")
         return _refused(op, problem, words("reduce each tensor by itself"))
-    if len(lasts) == 1 and lasts[0] in _NO_COMBINERS:
+    if len(lasts) == 1 and lasts[0] and T.NO_COMBINER in kinds_of(lasts[0]):
         problem = fault(
             "unlowered-reduce", "`tl.reduce` does not compile with a combiner that ends in `{name}`", name=lasts[0]
         )

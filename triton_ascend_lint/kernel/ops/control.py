@@ -44,7 +44,7 @@ for _name, _check in {
     "early_return": later.early_return,
 }.items():
     _record(_name, None, "", T.RECORDS, checks=(_check,))
-_record("branch", None, checks=(python.condition,))
+_record("branch", None, "", T.EFFECT, checks=(python.condition,))
 describe("jump compare_chain assign_chain assign_item called_dtype subscript", None, is_function=False)
 describe("unknown", None, "", T.OPAQUE, is_function=False, checks=(python.gpu_descriptor,))
 describe("range static_range parallel", None, "", T.LOOPS, is_function=False)
@@ -53,6 +53,7 @@ describe(
     None,
     "",
     T.RUN_TIME,
+    T.EFFECT,
     is_function=False,
     at_run_time=("start", "stop", "step"),
     checks=(
@@ -64,7 +65,8 @@ describe(
         shapes.rank_of(0),
     ),
 )
-describe("debug_barrier static_print device_print compile_hint multibuffer scope", nothing)
+describe("debug_barrier static_print compile_hint multibuffer scope", nothing)
+describe("device_print", nothing, "", T.EFFECT)
 _EVENT = (arguments.constants("event_id"), arguments.one_of("event_id", *range(16)))
 describe(
     "sync_block_all",
@@ -92,6 +94,7 @@ def _scalar(op: Op) -> Value:
     T.REARRANGES,
     T.FOLDS,
     T.ONE_DTYPE,
+    T.MOVABLE,
     is_function=False,
     padding=Padding.MERGED,
     checks=(later.chosen_pointer,),
@@ -136,7 +139,8 @@ def _is_true(op: Op) -> Cond:
 
 describe("constexpr", _unchanged, "input", padding=Padding.MOVED)
 _HINT = (arguments.needs("values"), arguments.constants("values"), shapes.one_entry_an_axis("values"))
-describe("max_contiguous max_constancy", _unchanged, "input", T.VIEWS, padding=Padding.MOVED, checks=_HINT)
-describe("multiple_of", _unchanged, "input", T.VIEWS, padding=Padding.MOVED, assumes=_is_a_multiple, checks=_HINT)
+_hint = partial(describe, padding=Padding.MOVED, checks=_HINT)
+_hint("max_contiguous max_constancy", _unchanged, "input", T.VIEWS, T.MOVABLE)
+_hint("multiple_of", _unchanged, "input", T.VIEWS, T.MOVABLE, assumes=_is_a_multiple)
 describe("static_assert", nothing, "cond", assumes=_is_true, checks=(arguments.constants("cond"),))
 describe("device_assert assume", nothing, "cond", assumes=_is_true)

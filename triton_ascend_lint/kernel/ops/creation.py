@@ -40,6 +40,7 @@ def _vector_core(op: Op) -> Value:
     "arange",
     "start end",
     T.COUNTS,
+    T.MOVABLE,
     sized_by="end",
     checks=(
         arguments.constant_bounds,

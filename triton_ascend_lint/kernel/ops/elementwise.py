@@ -38,8 +38,8 @@ Promotion = Callable[[bool, bool, DType, DType], DType | None]
 _BOOL, _FP32 = types.known(BOOL), types.known(FP32)
 #: The dtype of each operator's result, where that is not `promotion.common`.
 _PROMOTIONS: dict[str, Promotion] = {}
-# An order between floats is written as `lt` or `le`, so that it reads the same from either side.
-_MIRRORED = {"gt": "lt", "ge": "le"}
+#: Each comparison, as it reads with its operands swapped.
+MIRRORED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le", "eq": "eq", "ne": "ne"}
 
 
 def promoted(a: Value, b: Value, rule: Promotion = promotion.common) -> Types:
@@ -84,8 +84,9 @@ def _comparison(name: str, a: Value, b: Value) -> Cond:
         return a.cond if (name == "eq") == bool(b.constant) else ~a.cond
     if a.is_integral and b.is_integral:
         return compare(name, a.as_expr(), b.as_expr())
-    if name in _MIRRORED:
-        name, a, b = _MIRRORED[name], b, a
+    if name in ("gt", "ge"):
+        # An order between floats is written one way, so that it reads the same from either side.
+        name, a, b = MIRRORED[name], b, a
     test = nonzero(atom("apply", "eq" if name == "ne" else name, a.as_expr(), b.as_expr()))
     return ~test if name == "ne" else test
 
@@ -201,13 +202,13 @@ def _operators(
 
 
 _arithmetic = partial(_operators, is_function=True, work=Work.ARITHMETIC)
-_arithmetic("add sub", T.FOLDS, T.ARITHMETIC, T.ADDS, T.IN_ADDRESS)
-_arithmetic("mul", T.FOLDS, T.ARITHMETIC, T.IN_ADDRESS, range=_range_of_product)
-_operators("div", T.FOLDS, T.DIVIDES, T.WIDENS_HALVES, T.KEEPS_ZERO, rule=promotion.true_division, checks=_DIVIDING)
-_operators(
-    "floordiv", T.FOLDS, T.DIVIDES, rule=promotion.floor_division, checks=(*_DIVIDING, operands.integers(folds=True))
-)
-_operators("mod", T.FOLDS, T.DIVIDES, T.WIDENS_HALVES, rule=promotion.remainder, checks=_DIVIDING)
+_arithmetic("add", T.FOLDS, T.ARITHMETIC, T.ADDS, T.IN_ADDRESS, T.COMMUTES)
+_arithmetic("sub", T.FOLDS, T.ARITHMETIC, T.ADDS, T.IN_ADDRESS, T.NO_COMBINER)
+_arithmetic("mul", T.FOLDS, T.ARITHMETIC, T.IN_ADDRESS, T.COMMUTES, range=_range_of_product)
+_DIVISION = (T.FOLDS, T.DIVIDES, T.MOVABLE, T.NO_COMBINER)
+_operators("div", *_DIVISION, T.WIDENS_HALVES, T.KEEPS_ZERO, rule=promotion.true_division, checks=_DIVIDING)
+_operators("floordiv", *_DIVISION, rule=promotion.floor_division, checks=(*_DIVIDING, operands.integers(folds=True)))
+_operators("mod", *_DIVISION, T.WIDENS_HALVES, rule=promotion.remainder, checks=_DIVIDING)
 _operators(
     "cdiv",
     T.FOLDS,
@@ -220,10 +221,7 @@ _operators("lt le gt ge", T.FOLDS, T.ORDERS, checks=LANE_WISE)
 _operators("eq ne", T.FOLDS, T.COMPARES, checks=LANE_WISE)
 _operators(
     "and or",
-    T.FOLDS,
-    T.BITWISE,
-    T.LOGIC,
-    T.IN_ADDRESS,
+    *(T.FOLDS, T.BITWISE, T.LOGIC, T.IN_ADDRESS, T.COMMUTES, T.MOVABLE),
     rule=promotion.bitwise,
     checks=(
         *_BROADCAST,
@@ -231,7 +229,9 @@ _operators(
         operands.tensor_first,
     ),
 )
-_operators("xor", T.FOLDS, T.BITWISE, T.LOGIC, rule=promotion.bitwise, checks=(*_ON_BITS, operands.tensor_first))
+_operators(
+    "xor", T.FOLDS, T.BITWISE, T.LOGIC, T.COMMUTES, rule=promotion.bitwise, checks=(*_ON_BITS, operands.tensor_first)
+)
 _operators("shl", T.FOLDS, T.BITWISE, T.COMPUTES, T.IN_ADDRESS, rule=promotion.bitwise, checks=_ON_BITS)
 _operators("shr", T.FOLDS, T.BITWISE, T.COMPUTES, rule=promotion.bitwise, checks=_ON_BITS)
 _operators("matmul", T.FOLDS, checks=(python.unsupported,))
@@ -249,18 +249,26 @@ _extreme = partial(
     work=Work.EXTREME,
     checks=(arguments.needs("y"), *LANE_WISE, operands.no_masks),
 )
-_EXTREME = (T.FOLDS, T.COMPUTES, T.EXACT, T.WIDENS_HALVES, T.TYPES_LITERALS, T.IN_ADDRESS)
+_EXTREME = (T.FOLDS, T.COMPUTES, T.EXACT, T.WIDENS_HALVES, T.TYPES_LITERALS, T.IN_ADDRESS, T.COMMUTES, T.MOVABLE)
 _extreme("maximum", *_EXTREME, range=_range_of_maximum)
 _extreme("minimum", *_EXTREME, T.DAMPS)
 for _name in ("and", "or"):
     describe(
-        f"logical_{_name}", _of_two, "x y", T.LOGIC, padding=Padding.COMPUTED, operators=(_name,), checks=_BROADCAST
+        f"logical_{_name}",
+        _of_two,
+        "x y",
+        T.LOGIC,
+        T.MOVABLE,
+        padding=Padding.COMPUTED,
+        operators=(_name,),
+        checks=_BROADCAST,
     )
 
 
 @operation(
     "addptr",
     "x y",
+    T.MOVABLE,
     is_function=False,
     padding=Padding.UNDEFINED,
     at_run_time=("x", "y"),
@@ -279,7 +287,7 @@ _sign(
     "neg",
     _of_one,
     "x",
-    *(T.FOLDS, T.COMPUTES, T.EXACT, T.KEEPS_ZERO, T.IN_ADDRESS),
+    *(T.FOLDS, T.COMPUTES, T.EXACT, T.KEEPS_ZERO, T.IN_ADDRESS, T.MOVABLE),
     on_number=lambda x: -x,
     checks=(operands.numbers(), operands.no_pointers(), operands.not_loaded_bool),
     range=lambda op, of: ranges.negated(of(op.operand)),
@@ -317,6 +325,7 @@ def _range_of_choice(where: Op, of: RangeOf, limits: Mapping[Value, Range] | Non
     "where",
     "condition x y",
     T.SELECTS,
+    T.NO_COMBINER,
     padding=Padding.SELECTED,
     range=_range_of_choice,
     at_run_time=("condition", "x", "y"),
@@ -350,12 +359,11 @@ def _in_steps(op: Op) -> Value:
 
 
 _compound = partial(describe, padding=Padding.COMPUTED, checks=LANE_WISE)
-_CLAMP = (T.EXACT, T.DAMPS, T.TYPES_LITERALS)
 _compound(
     "clamp",
     _in_steps,
     "x min max",
-    *_CLAMP,
+    *(T.EXACT, T.DAMPS, T.TYPES_LITERALS, T.MOVABLE),
     operators=("maximum", "minimum"),
     work=Work.LONG,
     checks=(*LANE_WISE, operands.floats(together=True)),

@@ -73,11 +73,11 @@ def _rounded(op: Op, of: RangeOf) -> Range:
     return math.floor(low) if math.isfinite(low) else low, up(high) if math.isfinite(high) else high
 
 
-_function("exp fast_expf", math.exp, T.EXPONENTIAL, range=NOT_NEGATIVE)
-_function("exp2", lambda x: 2.0**x, T.EXPONENTIAL, range=NOT_NEGATIVE)
-_function("log fast_logf", _logarithm(math.log), T.MATH, T.RISING, T.DAMPS)
-_function("log2 fast_log2f", _logarithm(math.log2), T.MATH, T.RISING, T.DAMPS)
-_function("sqrt sqrt_rn", math.sqrt, T.MATH, T.RISING, T.KEEPS_ZERO, range=NOT_NEGATIVE)
+_function("exp fast_expf", math.exp, T.EXPONENTIAL, T.NO_COMBINER, range=NOT_NEGATIVE)
+_function("exp2", lambda x: 2.0**x, T.EXPONENTIAL, T.NO_COMBINER, range=NOT_NEGATIVE)
+_function("log fast_logf", _logarithm(math.log), T.MATH, T.RISING, T.DAMPS, T.NO_COMBINER)
+_function("log2 fast_log2f", _logarithm(math.log2), T.MATH, T.RISING, T.DAMPS, T.NO_COMBINER)
+_function("sqrt sqrt_rn", math.sqrt, T.MATH, T.RISING, T.KEEPS_ZERO, T.NO_COMBINER, range=NOT_NEGATIVE)
 _function("rsqrt", lambda x: 1 / math.sqrt(x) if x else math.inf, T.MATH, range=NOT_NEGATIVE, work=Work.QUOTIENT)
 _function(
     "sigmoid",
@@ -100,8 +100,9 @@ for _name in ("sin", "cos", "erf"):
     _function(_name, getattr(math, _name), T.MATH, range=(-1, 1), work=Work.APPROXIMATED)
 for _name in ("expm1", "log1p"):
     _function(_name, getattr(math, _name), T.MATH)
-for _name in ("floor", "ceil", "trunc"):
-    _function(_name, getattr(math, _name), T.ROUNDS, T.RISING, range=_rounded)
+for _name in ("floor", "ceil"):
+    _function(_name, getattr(math, _name), T.ROUNDS, T.RISING, T.MOVABLE, range=_rounded)
+_function("trunc", math.trunc, T.ROUNDS, T.RISING, range=_rounded)
 describe("acos cosh sinh", _in_fp32, "x", T.MATH, padding=Padding.COMPUTED)
 
 

@@ -118,7 +118,7 @@ def _atomic(op: Op) -> Value:
     at_run_time=("shape", "strides", "offsets"),
     checks=(arguments.needs("strides", "offsets", "order"), *_WINDOW),
 )
-@operation("make_tensor_descriptor", "base shape block_shape", T.WINDOWS, checks=_WINDOW)
+@operation("make_tensor_descriptor", "base shape block_shape", T.WINDOWS, T.ESCAPES, checks=_WINDOW)
 def _make_block_pointer(op: Op) -> Value:
     base = op.args["base"]
     parent, shape = extents_of(op.args["shape"]), extents_of(op.args["block_shape"])
@@ -161,4 +161,4 @@ def _gather_from_memory(op: Op) -> Value:
 
 
 describe("store_tensor_descriptor", nothing, "", T.OPAQUE, checks=(python.gpu_descriptor,))
-describe("index_put scatter_ub_to_out", nothing)
+describe("index_put scatter_ub_to_out", nothing, "", T.ESCAPES, T.EFFECT)

@@ -8,7 +8,7 @@ from functools import partial
 
 from triton_ascend_lint.kernel import types
 from triton_ascend_lint.kernel.checks import arguments, later, operands, shapes
-from triton_ascend_lint.kernel.ops.registry import Padding, RangeOf, describe, operation, operator_of
+from triton_ascend_lint.kernel.ops.registry import OPERATIONS, Padding, RangeOf, describe, operation, operator_of
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.traits import Trait as T
 from triton_ascend_lint.kernel.types import Types
@@ -153,7 +153,7 @@ _reduction(
     partial(_reduce, _unchanged),
     "input",
     T.REDUCES,
-    checks=(_COMBINER, *_REDUCING, shapes.one_shape, later.combiner),
+    checks=(_COMBINER, *_REDUCING, shapes.one_shape, partial(later.combiner, lambda name: OPERATIONS[name].kinds)),
 )
 _running("cumsum", partial(_scan, _of_running_sum), "input", T.SCANS, T.ADDS, work=Work.SCAN, **_adding)
 _running("cumprod", partial(_scan, _widening_bf16), "input", T.SCANS, operators=("mul",), work=Work.SCAN)

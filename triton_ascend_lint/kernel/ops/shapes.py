@@ -93,7 +93,11 @@ def _indexed(op: Op, new_axes: list[bool]) -> Value:
 
 
 @_view(
-    "expand_dims", "input axis", T.VIEWS, checks=(operands.numbers("input"), arguments.constants("axis"), fit.new_axes)
+    "expand_dims",
+    "input axis",
+    T.VIEWS,
+    T.MOVABLE,
+    checks=(operands.numbers("input"), arguments.constants("axis"), fit.new_axes),
 )
 def _expand_dims(op: Op) -> Value:
     if not op.api:
@@ -121,6 +125,7 @@ def _ravel(op: Op) -> Value:
     "input shape",
     T.REARRANGES,
     T.KEEPS_ZERO,
+    T.MOVABLE,
     checks=(*_NEW_SHAPE, fit.stretches, fit.within_most_lanes),
 )
 def _broadcast_to(op: Op) -> Value:
@@ -188,7 +193,7 @@ def _same_shape(op: Op) -> Value:
     return _shuffled(tensors[0].shape, *tensors)
 
 
-@_view("extract_slice", "ful sizes", T.PICKS, checks=_SLICE)
+@_view("extract_slice", "ful sizes", T.PICKS, T.MOVABLE, checks=_SLICE)
 def _extract_slice(op: Op) -> Value:
     return _shuffled(extents_of(op.args["sizes"]), op.operand)
 

@@ -13,14 +13,6 @@ from triton_ascend_lint.queries.lowering.accesses import Copy, accesses_of
 from triton_ascend_lint.queries.lowering.folding import converts_freely, folded_to, is_unrolled
 from triton_ascend_lint.target.dtypes import BOOL, FLOATS
 
-#: What the compiler moves into a loop over lanes, to work it out there for one lane.
-_MOVED = (
-    *(Trait.ARITHMETIC, Trait.COMPARES, "addptr", "div", "floordiv", "mod", "neg", "maximum", "minimum", "clamp"),
-    *("and", "or", "logical_and", "logical_or", "floor", "ceil", "arange", "expand_dims", "broadcast_to"),
-    *("extract_slice", "multiple_of", "max_contiguous", "max_constancy", "merge"),
-)
-_EFFECTS = (Trait.WRITES, Trait.OPAQUE, "branch", "loop", "device_print", "index_put", "scatter_ub_to_out")
-
 
 class Need(IntEnum):
     #: It becomes the start, the strides or the length of a copy.
@@ -33,7 +25,7 @@ class Need(IntEnum):
 @remembered
 def needs_of(trace: Trace) -> dict[Op, Need]:
     """An operation that is missing is dead code."""
-    pending = trace.find(*_EFFECTS)
+    pending = trace.find(Trait.EFFECT)
     if trace.is_of_helper:
         # Its callers take what it returns.
         pending += [op for op in trace.ops if not op.users and not op.is_a(Trait.RECORDS)]
@@ -73,7 +65,7 @@ def _is_moved(op: Op) -> bool:
         return (
             converts_freely(op) is not False or after.only == BOOL or bool((before.possible | after.possible) & FLOATS)
         )
-    return op.is_a(*_MOVED) or (op.name == "carry" and is_unrolled(op.loops[-1])) or folded_to(op) is not None
+    return op.is_a(Trait.MOVABLE) or (op.name == "carry" and is_unrolled(op.loops[-1])) or folded_to(op) is not None
 
 
 def _asked_by(op: Op, need: Need) -> Iterator[tuple[Value, Need]]:

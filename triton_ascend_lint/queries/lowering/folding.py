@@ -1,7 +1,13 @@
-"""What the compiler may know of a value or a loop, and so fold away. In doubt, it knows."""
+"""What the compiler may know of a value or a loop, and so fold away.
+
+Its callers doubt in opposite directions. A bound on memory must leave out whatever *may* be folded, and so asks
+`chosen_side` and `kept_beside_neutral`. A claim that a mask or an address is lost must look through only what is *sure*
+to be, and asks `folded_to`.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import islice
 
 from triton_ascend_lint import budget
@@ -13,7 +19,6 @@ from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.target.dtypes import BITS, BOOL, FLOATS, INTEGERS, DType
 
 Extents = tuple[Expr, ...]
-COMMUTING = ("add", "mul", "and", "or", "xor")
 _INDICES = INTEGERS - {BOOL}
 
 
@@ -105,6 +110,37 @@ def converts_freely(cast: Op) -> bool | None:
     return min(BITS[each] for each in before.possible & _INDICES) <= max(BITS[each] for each in after.possible)
 
 
+def is_static_choice(op: Op) -> bool:
+    """Whether it chooses between `x` and `y` by a test that the compiler may know."""
+    return op.name == "merge" or (op.name == "where" and is_static(op.operand))
+
+
+def chosen_side(choice: Op, facts: Facts, is_compiled: Callable[[Op], bool]) -> Value | None:
+    """The only side of such a choice that is left."""
+    sides = [choice.args["x"], choice.args["y"]]
+    gate = choice.operand.as_cond() if choice.name == "where" else choice.result.gate and choice.result.gate[0]
+    if gate and (verdict := facts.decide(gate)) is not None:
+        return sides[not verdict]
+    compiled = [each for each in sides if each.op is None or is_compiled(each.op)]
+    return compiled[0] if len(compiled) == 1 else None
+
+
+def kept_beside_neutral(
+    op: Op, may_be: Callable[[Value, int], bool], dtype_of: Callable[[Value], DType | None]
+) -> Value | None:
+    """The `x` of what may be `x + 0` or `x * 1`."""
+    for kept, other in _either_way(op) if op.name in NEUTRAL else ():
+        if may_be(other, NEUTRAL[op.name]) and dtype_of(kept) == dtype_of(op.result):
+            return kept
+    return None
+
+
+def _either_way(op: Op) -> tuple[list[Value], ...]:
+    """Its two operands, and also swapped where the compiler may swap them."""
+    inputs = op.inputs
+    return () if len(inputs) != 2 else (inputs, inputs[::-1]) if op.is_a(Trait.COMMUTES) else (inputs,)
+
+
 def folded_to(op: Op) -> Value | None:
     """The operand that an operation is sure to be replaced by."""
     inputs = op.inputs
@@ -122,9 +158,7 @@ def folded_to(op: Op) -> Value | None:
                 and (kept.types, kept.shape) == (op.result.types, op.result.shape)
             ):
                 return kept
-    if len(inputs) != 2 or op.name not in (*NEUTRAL, "and"):
-        return None
-    for kept, other in (inputs, inputs[::-1]) if op.name in COMMUTING else (inputs,):
+    for kept, other in _either_way(op) if op.name in NEUTRAL or op.name == "and" else ():
         if op.is_a(Trait.LOGIC) and other.constexpr and kept.types.only == BOOL:
             # Whichever value a flag has, no `&` or `|` is left.
             return None if op.name == "xor" else kept

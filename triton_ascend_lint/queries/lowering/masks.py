@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from triton_ascend_lint.budget import NEARBY
 from triton_ascend_lint.kernel.certainty import run_time_tests
+from triton_ascend_lint.kernel.ops.elementwise import MIRRORED
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.lowering.folding import converts_freely, is_scalar, is_static
 from triton_ascend_lint.target.dtypes import BOOL, FLOATS
 
-MIRRORED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le", "eq": "eq", "ne": "ne"}
 _READ = ("lt", "le", "ge", "eq")
 
 

@@ -15,8 +15,6 @@ from triton_ascend_lint.symbolic import ranges
 from triton_ascend_lint.target.dtypes import BOOL
 
 EXACT_IN_FP32 = 2**24
-#: The last operations of a combiner for which the back end has a reduction.
-_REDUCING = ("add", "mul", "maximum", "minimum", "and", "or", "xor")
 #: Integers that take every value between their bounds, or that the user has bounded.
 _COUNTED = ("lane", "pid", "loop", "tuned", "symbol", "dim", "programs")
 
@@ -34,7 +32,7 @@ def cut_combiners(trace: Trace) -> Iterator[CutCombiner]:
         # The combiner is run on scalars right after the reduction is recorded.
         call = trace.ops[op.index + 1] if op.label and len(op.operand.parts) == 1 else None
         last = _unchanged(call.result).op if call and call.name == "call" else None
-        if last is None or last.name not in _REDUCING:
+        if last is None or not last.is_a(Trait.COMMUTES):
             continue
         lost = [made for each in last.inputs if (made := _unchanged(each).op) and made.index > op.index]
         if lost and not all(_changes_nothing(each, op) for each in lost) and is_live(op):

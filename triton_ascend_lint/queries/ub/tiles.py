@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from triton_ascend_lint import budget
 from triton_ascend_lint.kernel.geometry import broadcast
+from triton_ascend_lint.kernel.ops.casts import is_bitcast
 from triton_ascend_lint.kernel.ops.memory import mask_of
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
@@ -20,14 +21,15 @@ from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.lowering.folding import (
     Extents,
     accessed,
+    chosen_side,
     is_anonymous,
-    is_static,
+    is_static_choice,
+    kept_beside_neutral,
     may_equal,
     narrowest,
     repeats,
     varying,
 )
-from triton_ascend_lint.symbolic.arithmetic import NEUTRAL
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.target.dtypes import INTEGERS, DType
 from triton_ascend_lint.target.ub_costs import Work
@@ -222,7 +224,7 @@ class _Builder:
             return None
         if result.constant is not None or (result.expr is not None and result.expr.constant is not None):
             return None
-        if name == "merge" or (name == "where" and is_static(inputs[0])):
+        if is_static_choice(op):
             return self._chosen(op)
         first = self._of(inputs[0])
         if op.is_a(Trait.VIEWS):
@@ -249,10 +251,10 @@ class _Builder:
         return self._shared(op, key, Kind.ELEMENTWISE, shape, reads)
 
     def _unchanged(self, op: Op) -> _Held | None:
-        """The operand, for an operation that gives it back."""
+        """The operand, for an operation that may give it back. In some release a cast or an offset may, too."""
         inputs, dtype = op.inputs, self._dtype(op.result)
         if op.name == "cast" and (held := self._of(inputs[0])).tile:
-            if op.given("bitcast") or self._dtype(inputs[0]) == dtype:
+            if is_bitcast(op) or self._dtype(inputs[0]) == dtype:
                 return held
             source = self._before_widening(held.tile, dtype)
             return _Held(source, held.shape) if source is not held.tile else None
@@ -260,11 +262,8 @@ class _Builder:
             return self._of(op.args["x"])
         if op.name == "addptr" and not inputs[0].shape and inputs[0].op not in self._held:
             return self._of(inputs[1])
-        if op.name in NEUTRAL and len(inputs) == 2:
-            for kept, other in (inputs, inputs[::-1]) if op.name in ("add", "mul", "or", "xor") else (inputs,):
-                if self._may_be(other, NEUTRAL[op.name]) and self._dtype(kept) == dtype:
-                    return self._of(kept)
-        return None
+        kept = kept_beside_neutral(op, self._may_be, self._dtype)
+        return self._of(kept) if kept else None
 
     def _may_be(self, value: Value, number: int) -> bool:
         if (
@@ -276,14 +275,11 @@ class _Builder:
         return may_equal(value, number, self._facts)
 
     def _chosen(self, op: Op) -> _Held | None:
+        if side := chosen_side(op, self._facts, self._is_compiled):
+            return self._of(side)
         sides = [op.args["x"], op.args["y"]]
-        gate = op.args["condition"].as_cond() if op.name == "where" else op.result.gate and op.result.gate[0]
-        verdict = self._facts.decide(gate) if gate else None
-        if verdict is not None:
-            return self._of(sides[not verdict])
-        compiled = [each for each in sides if each.op is None or self._is_compiled(each.op)]
-        if len(compiled) < 2 or op.name == "where":
-            return self._of(compiled[0]) if len(compiled) == 1 else None
+        if op.name == "where" or any(each.op and not self._is_compiled(each.op) for each in sides):
+            return None
         first, second = map(self._of, sides)
         tiles = [each.tile for each in (first, second) if each.tile]
         if any(each.kind is Kind.MATRIX for each in tiles):

@@ -6,16 +6,25 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from triton_ascend_lint import budget
+from triton_ascend_lint.kernel.ops.casts import is_bitcast
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.lowering.addresses import Addresses
-from triton_ascend_lint.queries.lowering.folding import COMMUTING, is_run_time, is_static, may_equal, repeats
+from triton_ascend_lint.queries.lowering.folding import (
+    chosen_side,
+    is_run_time,
+    is_static,
+    is_static_choice,
+    kept_beside_neutral,
+    may_equal,
+    repeats,
+)
 from triton_ascend_lint.queries.lowering.masks import Masks
 from triton_ascend_lint.queries.ub.backend.accesses import Accesses
 from triton_ascend_lint.queries.ub.backend.arithmetic import Arithmetic
 from triton_ascend_lint.queries.ub.backend.program import Held, Program, Region, Role, Slot, link, reading, whole
 from triton_ascend_lint.queries.ub.tiles import Use
-from triton_ascend_lint.symbolic.arithmetic import NEUTRAL, apply
+from triton_ascend_lint.symbolic.arithmetic import apply
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import ONE, ZERO, Expr
 from triton_ascend_lint.symbolic.facts import Facts
@@ -89,15 +98,10 @@ class _Builder:
             self._held[op, 0] = whole(program.add(Slot(op, Role.ELSEWHERE, (), None, [])))
 
     def _given_back(self, op: Op) -> Value | None:
-        """The operand, for an operation that the compiler folds."""
+        """The operand, for an operation that this back end folds. Unlike `tiles`, it lowers the other casts."""
         inputs, dtype = op.inputs, self._values.dtype
-        if op.name == "merge" or (op.name == "where" and is_static(inputs[0])):
-            sides = [op.args["x"], op.args["y"]]
-            gate = inputs[0].as_cond() if op.name == "where" else op.result.gate and op.result.gate[0]
-            if gate and (verdict := self._facts.decide(gate)) is not None:
-                return sides[not verdict]
-            compiled = [each for each in sides if each.op is None or self._is_compiled(each.op)]
-            return compiled[0] if len(compiled) == 1 else None
+        if is_static_choice(op):
+            return chosen_side(op, self._facts, self._is_compiled)
         if op.name == "where" and self._values.identity(inputs[1]) == self._values.identity(inputs[2]):
             return inputs[1]
         if op.name == "carry":
@@ -105,11 +109,7 @@ class _Builder:
             return None if self._loops[-1].region else op.args["initial"]
         if op.name == "cast" and dtype(inputs[0]) == dtype(op.result):
             return inputs[0]
-        if op.name in NEUTRAL and len(inputs) == 2:
-            for kept, other in (inputs, inputs[::-1]) if op.name in COMMUTING else (inputs,):
-                if self._may_be(other, NEUTRAL[op.name]) and dtype(kept) == dtype(op.result):
-                    return kept
-        return None
+        return kept_beside_neutral(op, self._may_be, dtype)
 
     def _may_be(self, value: Value, number: int) -> bool:
         if value.op and not value.part and any(value.op in each.carries for each in self._loops if not each.region):
@@ -150,7 +150,7 @@ class _Builder:
         elif op.is_a(Trait.COMBINES, Trait.REARRANGES, "subscript") and inputs:
             is_whole = self._of(inputs[0]).shape == inputs[0].shape and name != "broadcast"
             return values.unknown(op, (result.parts[0].shape or ()) if is_whole else ())
-        elif name == "cast" and op.option("bitcast", False) is not False:
+        elif name == "cast" and is_bitcast(op):
             held = self._of(inputs[0])
             slot = Slot(op, Role.ALIAS, held.shape, values.dtype(result), reading([held]))
             return whole(self.program.shared((name, held, slot.dtype), slot))
