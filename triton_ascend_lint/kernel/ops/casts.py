@@ -6,13 +6,13 @@ import math
 
 from triton_ascend_lint.kernel.checks import operands
 from triton_ascend_lint.kernel.geometry import Pointer
-from triton_ascend_lint.kernel.ops.registry import Padding, operation
+from triton_ascend_lint.kernel.ops.registry import Padding, RangeOf, operation
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.traits import Trait as T
 from triton_ascend_lint.kernel.types import TypeOfValue, TypeRef, known
 from triton_ascend_lint.kernel.values import denoting, types_of
 from triton_ascend_lint.symbolic.expr import number
-from triton_ascend_lint.symbolic.ranges import UNBOUNDED
+from triton_ascend_lint.symbolic.ranges import UNBOUNDED, Range
 from triton_ascend_lint.target.dtypes import BOOL, INTEGERS
 
 
@@ -27,12 +27,22 @@ def converted(value: float, cast: Value) -> float | None:
     return value if not cast.types.within(INTEGERS) else int(value) if math.isfinite(value) else None
 
 
+def _range_of_cast(op: Op, of: RangeOf) -> Range:
+    """A cast to a mask is left to its dtype and its `cond`."""
+    if is_bitcast(op) or op.result.types == known(BOOL):
+        return UNBOUNDED
+    low, high = of(op.operand)
+    if op.result.types.within(INTEGERS):
+        return int(low) if math.isfinite(low) else low, int(high) if math.isfinite(high) else high
+    return low, high
+
+
 @operation(
     "cast",
     "input dtype",
     *(T.PASSES_ON, T.STATES_DTYPE, T.RISING, T.KEEPS_ZERO, T.IN_ADDRESS),
     padding=Padding.CONVERTED,
-    range=lambda op, of: UNBOUNDED if is_bitcast(op) else of(op.operand),
+    range=_range_of_cast,
     at_run_time=("input",),
     checks=(
         operands.numbers("input"),
