@@ -39,6 +39,21 @@ def test_outliers_stay_in_range():
         assert np.isfinite(values).all() and (values >= 0).all()
 
 
+@pytest.mark.parametrize(
+    ("dtype", "low", "high"),
+    [("bfloat16", -0.999, 0.999), ("float16", 1e-10, 1e-6), ("float8_e4m3fn", 0.3, 0.99), ("int32", 0.2, 4.9)],
+)
+def test_rounding_to_the_dtype_does_not_leave_the_valid_range(dtype, low, high):
+    values = Case(dtype, (20_000,), "uniform", valid_range=(low, high)).inputs()[0].astype(np.float64)
+    assert low <= values.min() < values.max() <= high
+
+
+@pytest.mark.parametrize("dtype", ["int32", "float8_e5m2"])
+def test_a_valid_range_between_two_values_is_an_error(dtype):
+    with pytest.raises(VerifyError, match="holds no"):
+        Case(dtype, (4,), "uniform", valid_range=(1.1, 1.2)).inputs()
+
+
 def test_a_budget_that_is_too_small_is_an_error():
     with pytest.raises(VerifyError, match="budget"):
         generate_cases("L0", max_bytes=100)

@@ -27,10 +27,13 @@ class CaseResult:
     problems: tuple[str, ...] = ()
     counts_towards_level: bool = True
 
+    def _titled(self) -> Iterator[tuple[str, Report]]:
+        for output, report in self.reports.items():
+            yield f"{self.name}[{output}]" if len(self.reports) > 1 else self.name, report
+
     def lines(self, in_full: bool) -> Iterator[str]:
         yield from (together(self.name, ": ", VERDICTS[self.verdict], ": ", each) for each in self.problems)
-        for output, report in self.reports.items():
-            title = f"{self.name}[{output}]" if len(self.reports) > 1 else self.name
+        for title, report in self._titled():
             if not report.passed and in_full:
                 first, *rest = report_lines(report)
                 yield from (together(title, ": ", first), *rest, "")
@@ -39,8 +42,7 @@ class CaseResult:
 
     def warnings(self) -> Iterator[str]:
         """Those of the outputs that pass, which `lines` leaves out."""
-        for output, report in self.reports.items():
-            title = f"{self.name}[{output}]" if len(self.reports) > 1 else self.name
+        for title, report in self._titled():
             yield from (
                 together(title, ": ", words("warning"), ": ", each) for each in report.warnings if report.passed
             )
@@ -82,7 +84,6 @@ class BatchReport:
                 "... and {count} more warnings, which the JSON report lists",
             )
         counts = Counter(each.verdict for each in self.cases)
-
         rules = sorted({report.rule for each in self.cases for report in each.reports.values()})
         yield words(
             "{verdict}: {cases} ({passed} pass, {review} review, {failed} fail); rule: {rules}",

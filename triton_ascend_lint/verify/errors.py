@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 
-from triton_ascend_lint.errors import not_among
+from triton_ascend_lint.errors import nearest, not_among
 from triton_ascend_lint.words import Words
 
 
@@ -14,9 +13,8 @@ class VerifyError(ValueError):
 
 
 def unknown(what: Words, word: object, choices: Iterable[str]) -> VerifyError:
-    spellings = {each.lower(): each for each in choices}
-    nearest = get_close_matches(str(word).lower()[:100], spellings, n=1)
-    return VerifyError(not_among(what, word, spellings.values(), spellings[nearest[0]] if nearest else ""))
+    listed = list(choices)
+    return VerifyError(not_among(what, word, listed, nearest(str(word), listed)))
 
 
 def chosen(what: Words, word: object, choices: Iterable[str]) -> str:

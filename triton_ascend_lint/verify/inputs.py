@@ -29,7 +29,8 @@ def draw(
         return np.resize(np.array(FILLS[distribution], np.float32), size).astype(storage(dtype)).reshape(shape)
     least, most = value_range(dtype)
     low, high = max(valid[0], least), min(valid[1], most)
-    if not low <= high:
+    held = (_held_inside(low, most, dtype), _held_inside(high, least, dtype)) if low <= high else (low, high)
+    if not held[0] <= held[1]:
         raise VerifyError(f"the valid range {valid} holds no {dtype} value")
     base = str(random.choice(("uniform", "normal"))) if distribution == "outliers" else distribution
     values = _plain(random, base, size)
@@ -40,7 +41,17 @@ def draw(
     if distribution == "outliers" and size:
         picks = random.choice(size, max(1, size // _ELEMENTS_PER_OUTLIER), replace=False)
         values[picks] = np.clip(values[picks] * _OUTLIER_FACTOR, low, high)
+    values = np.clip(values, *held)
     return (np.rint(values) if dtype in INTEGERS else values).astype(storage(dtype)).reshape(shape)
+
+
+def _held_inside(bound: float, towards: float, dtype: str) -> float:
+    """The first value of the dtype from a bound on. One that lies between the two could be rounded past the bound."""
+    if dtype in INTEGERS:
+        return float(math.ceil(bound) if bound < towards else math.floor(bound))
+    nearest, end = np.array([bound, towards], np.float64).astype(storage(dtype))
+    is_outside = float(nearest) < bound if bound < towards else float(nearest) > bound
+    return float(np.nextafter(nearest, end) if is_outside else nearest)
 
 
 def _plain(random: np.random.Generator, distribution: str, size: int) -> Floats:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
+from triton_ascend_lint.verify.limits import METRICS
 from triton_ascend_lint.words import Words, column, counted, together, words
 
 
@@ -63,7 +64,7 @@ class Check:
     @property
     def label(self) -> str:
         metric, _, rest = self.name.partition("_")
-        if metric not in ("mare", "mere", "rmse"):
+        if metric not in METRICS:
             return _LABELS.get(self.name, self.name.replace("_", " "))
         return words("{metric} ratio", metric=metric.upper()) if rest else metric.upper()
 
