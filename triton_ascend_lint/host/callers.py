@@ -14,6 +14,7 @@ from triton_ascend_lint.host.frame import Frame, Names
 from triton_ascend_lint.host.objects import Call, Function, Instance
 from triton_ascend_lint.host.operators import item_of
 from triton_ascend_lint.host.program import DEPTH, Program, open_call
+from triton_ascend_lint.host.slicing import WHOLE, Slice, for_calls
 from triton_ascend_lint.signature.coerce import as_element, as_tensor, present
 from triton_ascend_lint.signature.launch import Launch
 from triton_ascend_lint.signature.merge import join_all
@@ -67,9 +68,10 @@ class Callers:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._entries: dict[tuple[Function, int], list[Call]] = {}
+        self._first_parts: dict[Scope, Slice] = {}
 
-    def runs(self, owner: Scope, depth: int = budget.CALLER_DEPTH.size) -> list[Run]:
-        """A function or top level, run for each way into it."""
+    def runs(self, owner: Scope, depth: int = budget.CALLER_DEPTH.size, until: tuple[Mention, ...] = ()) -> list[Run]:
+        """A function or top level, run for each way into it. With `until`, only as far as those calls."""
         in_test = self.is_test(owner)
         if owner.parent is None:
             return [Run(self._program.run_top_level(owner), in_test)]
@@ -78,7 +80,11 @@ class Callers:
         if not isinstance(function, Function):
             return []
         entries = self._from_outside(function) if in_test else self._ways_into(function, depth)
-        frames = ((self._program.run(each, DEPTH), each) for each in entries)
+        part = for_calls(owner.module, owner.node, until) if until else WHOLE
+        # One run of the whole serves all later questions, which keeps a function of many calls linear.
+        if self._first_parts.setdefault(owner, part) != part:
+            part = WHOLE
+        frames = ((self._program.run(each, DEPTH, part), each) for each in entries)
         return [Run(frame, in_test or each.incidental, each.cuts) for frame, each in frames if frame]
 
     def launches(self, owner: Scope) -> list[Launch]:
@@ -140,16 +146,16 @@ class Callers:
             mentions = list(mentions_of(program, scope, name))
             decorators = map(walk.last_name, getattr(function.node, "decorator_list", ()))
             is_open = any(each.startswith(guesses.REGISTERING) for each in decorators)
-        owners: dict[Scope, None] = {}
-        for user, (chain, use) in mentions:
-            owner = owner_of(user, chain)
+        owners: dict[Scope, list[Mention]] = {}
+        for user, mention in mentions:
+            (chain, use), owner = mention, owner_of(user, mention.chain)
             if isinstance(chain[-1], walk.Import):
                 is_open |= os.path.basename(user.module.path) == "__init__.py"
             elif not self.is_test(owner):
                 is_open |= use.role != CALLED
                 # A table of every function in a package calls none of them, and running it would parse them all.
                 if owner.parent or use.role != READ:
-                    owners[owner] = None
+                    owners.setdefault(owner, []).append(mention)
         if depth < 0 and owners:
             budget.CALLER_DEPTH.cut()
             return [], True
@@ -158,9 +164,9 @@ class Callers:
                 incidental=incidental or call.incidental or (owner.parent is None and name[0] != "_"),
                 cuts=cuts | call.cuts,
             )
-            for owner in owners
+            for owner, own in owners.items()
             if owner.node is not function.node
-            for frame, incidental, cuts in self.runs(owner, depth)
+            for frame, incidental, cuts in self.runs(owner, depth, tuple(own))
             for call in frame.calls
             if call.function.node is function.node
         ]

@@ -24,6 +24,7 @@ from triton_ascend_lint.host.objects import (
     Partial,
     kernels_in,
 )
+from triton_ascend_lint.host.slicing import WHOLE, for_result
 from triton_ascend_lint.host.torch_rules import Place
 from triton_ascend_lint.signature.coerce import as_cond, present, tensor_behind
 from triton_ascend_lint.signature.launch import Passed
@@ -217,11 +218,16 @@ def _bind(frame: Frame, function: Function, arguments: Arguments, key: int) -> N
 def _call_function(frame: Frame, function: Function, arguments: Arguments, node: ast.Call) -> HostValue:
     bound = _bind(frame, function, arguments, frame.key(node))
     frame.calls.append(Call(function, bound, frame.facts, frame.in_script, budget.cuts_so_far()))
+    if node is frame.part.last_call:
+        return frame.unknown(node)
     # Launches inside belong to this caller when it chose the kernel or defined the function.
     owns_launches = function.closure is not None or any(map(kernels_in, bound.values()))
     at_risk = _at_risk(function, bound)
     entry = Call(function, bound, frame.facts if owns_launches else NO_FACTS)
-    callee = frame.world.run(entry, frame.depth - 1, only_result=not owns_launches and not at_risk)
+    part = WHOLE
+    if not owns_launches and not at_risk and isinstance(function.node, ast.FunctionDef):
+        part = for_result(function.scope.module, function.node)
+    callee = frame.world.run(entry, frame.depth - 1, part)
     if callee is None:
         _escape(frame, list(bound.values()), may_change=bool(at_risk))
         return frame.unknown(node)

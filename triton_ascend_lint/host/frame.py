@@ -11,6 +11,7 @@ from typing import Protocol
 
 from triton_ascend_lint.budget import Budget
 from triton_ascend_lint.host.objects import Call, Function, Kernel
+from triton_ascend_lint.host.slicing import WHOLE, Slice
 from triton_ascend_lint.signature.coerce import as_cond, as_expr
 from triton_ascend_lint.signature.launch import Launch, Tuning
 from triton_ascend_lint.signature.merge import under
@@ -47,7 +48,7 @@ class World(Protocol):
     def member(self, module: ModuleRef, name: str) -> HostValue: ...
     def instance_attribute(self, body: Scope, name: str) -> HostValue | None: ...
     def frame_at(self, scope: Scope, line: int) -> Frame: ...
-    def run(self, call: Call, depth: int, only_result: bool = False) -> Frame | None: ...
+    def run(self, call: Call, depth: int, part: Slice = WHOLE) -> Frame | None: ...
     def tuning(self, kernel: Kernel) -> tuple[Tuning, Names]: ...
     def plain(self, value: HostValue) -> HostValue: ...
 
@@ -72,6 +73,8 @@ class Frame(ABC):
         #: What the keys of its unknowns are made from: an identity, and the line that positions count from.
         self.anchor = anchor
         self.function: Function | None = None
+        #: Nothing that is asked of this frame depends on the rest of its function.
+        self.part = WHOLE
         self.result: HostValue = NONE
         self.launches: list[Launch] = []
         self.calls: list[Call] = []

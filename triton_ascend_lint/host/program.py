@@ -26,7 +26,7 @@ from triton_ascend_lint.host.objects import (
     kernels_in,
     outside_key,
 )
-from triton_ascend_lint.host.slicing import irrelevant_to_caller
+from triton_ascend_lint.host.slicing import WHOLE, Slice
 from triton_ascend_lint.host.statements import Running
 from triton_ascend_lint.host.tuning import tuning_of
 from triton_ascend_lint.project.index import Project
@@ -101,13 +101,13 @@ class Program(Names):
 
         return self.once(scope.node, None, run)
 
-    def run(self, call: Call, depth: int, only_result: bool = False) -> Frame | None:
-        """Interpret a function, or with `only_result` as much of it as its caller can see. None if it is not run.
+    def run(self, call: Call, depth: int, part: Slice = WHOLE) -> Frame | None:
+        """Interpret a function, or a part of it. None if it is not run.
 
         A function that calls itself gives an unknown there, as a `while` loop does, unless it is handed a kernel.
         """
         function, node, values = call.function, call.function.node, tuple(call.arguments.values())
-        key = (function, values, tuple(call.facts.conditions), only_result)
+        key = (function, values, tuple(call.facts.conditions), part)
         known = self._runs.get(key)
         if known and (known.depth >= depth or budget.HOST_DEPTH not in known.cuts):
             budget.repeat(known.cuts)
@@ -119,8 +119,7 @@ class Program(Names):
         if not budget.HOST_DEPTH.allows(DEPTH - depth) or not budget.HOST_CALLS.allows(self._run_count):
             return None
         frame = Running(self._world, function.scope, call.facts, depth, (hash((function, values)), node.lineno))
-        if only_result and isinstance(node, ast.FunctionDef):
-            frame.skipped = irrelevant_to_caller(function.scope.module, node)
+        frame.part = part
         self._running.add(node)
         try:
             with budget.Ledger() as ledger:

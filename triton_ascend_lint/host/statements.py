@@ -6,7 +6,7 @@ import ast
 from collections.abc import Sequence
 
 from triton_ascend_lint.budget import HOST_ITEMS
-from triton_ascend_lint.host import divisors, expressions, operators
+from triton_ascend_lint.host import divisors, expressions, operators, slicing
 from triton_ascend_lint.host.frame import AS_PASSED, Frame, Names
 from triton_ascend_lint.host.objects import Call, Function
 from triton_ascend_lint.signature.coerce import as_expr, present, rank
@@ -30,13 +30,7 @@ from triton_ascend_lint.symbolic.conditions import Cond, all_of, equal, opaque
 from triton_ascend_lint.symbolic.expr import Expr, number
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.syntax import walk
-from triton_ascend_lint.syntax.bindings import CALLED, MUTATED, bound_names
-
-
-def _only_checks(statement: ast.stmt) -> bool:
-    """A loop of such statements holds for each of its items afterwards."""
-    raises = isinstance(statement, ast.If) and not statement.orelse and isinstance(statement.body[0], ast.Raise)
-    return raises or isinstance(statement, ast.Assert)
+from triton_ascend_lint.syntax.bindings import MUTATED, bound_names
 
 
 def _as_if(subject: ast.expr, cases: list[ast.match_case]) -> list[ast.stmt] | None:
@@ -57,8 +51,6 @@ def _as_if(subject: ast.expr, cases: list[ast.match_case]) -> list[ast.stmt] | N
 
 
 class Running(Frame):
-    #: Statements that are not run, because nothing that is asked of this frame depends on them.
-    skipped: frozenset[ast.stmt] = frozenset()
     _iterations = 0
     #: What holds at each `break` and `continue` of the innermost loop.
     _jumps: Sequence[tuple[Names, Facts]] = ()
@@ -97,7 +89,8 @@ class Running(Frame):
 
     def run(self, body: list[ast.stmt]) -> bool:
         """Whether control can reach the end of the block."""
-        return all(self._statement(each) for each in body if each not in self.skipped)
+        skipped = self.part.skipped
+        return all(type(each) is not ast.Return if each in skipped else self._statement(each) for each in body)
 
     def _statement(self, node: ast.stmt) -> bool:
         if isinstance(node, (ast.Assign, ast.AnnAssign)):
@@ -301,10 +294,8 @@ class Running(Frame):
         """Numbers and containers that the body changes are unknown in it and after it. Tensors are joined."""
         module = self.scope.module
         breaks = any(isinstance(each, ast.Break) for each in walk.statements(node.body))
-        if isinstance(node, ast.For) and not breaks and "Config" in module.source.text:
-            builds_configs = not module.words(node, CALLED).isdisjoint(("Config", ".Config"))
-            if builds_configs and self._unrolled(node):
-                return
+        if isinstance(node, ast.For) and not breaks and slicing.builds_configs(module, node) and self._unrolled(node):
+            return
         before = dict(self.names)
         containers = [name for name, value in before.items() if isinstance(value, (Items, Table, Shape))]
         changing = [name for name in containers if name in module.words(node, MUTATED)]
@@ -316,7 +307,7 @@ class Running(Frame):
         if isinstance(node, ast.For):
             source = self.value(node.iter)
             items = source.items if isinstance(source, Items) else ()
-            for item in items if all(map(_only_checks, node.body)) else ():
+            for item in items if slicing.only_checks(node) else ():
                 self.assign(node.target, item)
                 self.run(node.body)
             element = (
