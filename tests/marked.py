@@ -1,6 +1,7 @@
 """Kernel fixtures, with their expected findings marked inline.
 
 `# expect: TAL101:error, TAL401:hint` marks the line where those findings start. Only `field/` may omit a severity.
+`TAL401:doubt` marks one that only `tal status` lists.
 `# options: --chip a2 --release 3.5 --extend-select TAL109` gives flags. No unmarked error or warning may appear,
 nor an unmarked hint of a rule that the file marks or is named after.
 """

@@ -25,8 +25,9 @@ def test_case(path):
     if path.stem.endswith("_good"):
         quiet |= {code for _, code in expected(path.with_name(path.name.replace("_good", "_bad")))}
     findings = findings_of(path)
-    covered = {(line, each.code) for each in findings for line in range(each.span.line, each.span.end_line + 1)}
-    covered |= {(note.span.line, each.code) for each in findings for note in each.notes}
+    shown = [each for each in findings if not each.is_doubtful]
+    covered = {(line, each.code) for each in shown for line in range(each.span.line, each.span.end_line + 1)}
+    covered |= {(note.span.line, each.code) for each in shown for note in each.notes}
     if "\n# rejected\n" in path.read_text(encoding="utf-8"):
         assert [each.is_compile_failure for each in findings if each.severity == "error"] == [True]
     else:

@@ -36,7 +36,7 @@ def test_marked_findings(path):
     found = [each for each in findings_of(path) if each.severity != "hint" or each.code in judged]
     assert {(each.span.line, each.code) for each in found} == set(marks)
     for each in found:
-        assert marks[each.span.line, each.code] == each.severity, each
+        assert marks[each.span.line, each.code] == ("doubt" if each.is_doubtful else each.severity), each
         assert each.help and each.message and "\n" not in each.message and not each.message.endswith("."), each
 
 

@@ -21,7 +21,7 @@ def sums(a, b, c, out, B: tl.constexpr):
 COMPARES = """\
 @triton.jit
 def clip(x, out, n, m):
-    at = tl.arange(0, 64)
+    at = tl.arange(0, 128)
     value = tl.where(at < n, tl.load(x + at).to(tl.float32), 0.0)
     value = tl.where(at < m, value, 1.0)
     tl.store(out + at, value)

@@ -8,6 +8,7 @@ from tests.marked import FIXTURES, HEADER, check_text, findings_of
 from tests.test_fixtures import fixed
 from tests.tools.lowering import fetching_accesses, recorded, sites_of
 from tests.tools.lowering_patterns import PATTERNS
+from triton_ascend_lint import check
 
 #: The model leaves out some of what the compiler does in these. It may not name what is not there.
 MISSED_IN_PART = {
@@ -57,8 +58,29 @@ def add(x, y, n):
     b = get(y + at, inside)
     tl.store(x + at, a + b, mask=at < n)
 """
-    (found,) = check_text(text, tmp_path, select=["TAL308"])
+    (tmp_path / "kernel.py").write_text(HEADER + text)
+    (found,) = check(tmp_path / "kernel.py", select=["TAL308"])
     assert found.span.line == 11 and 12 in [each.span.line for each in found.notes]
+
+
+def test_no_mask_is_dropped_on_an_address_that_does_not_compile(tmp_path):
+    text = """@triton.jit
+def top(x, n, B: tl.constexpr):
+    at = tl.arange(0, B).to(tl.float32)
+    tl.store(x, tl.max(tl.load(x + at, mask=at < n, other=float("-inf"))))
+"""
+    assert [each.code for each in check_text(text, tmp_path, select=["TAL210", "TAL308"])] == ["TAL210"]
+
+
+def test_a_dropped_mask_shows_when_the_surer_rule_is_off(tmp_path):
+    text = """@triton.jit
+def shift(x, out, B: tl.constexpr):
+    at = tl.arange(0, B)
+    tl.store(out + at, tl.load(x + at - 2, mask=at - 2 >= 0, other=0.0))
+"""
+    (path := tmp_path / "kernel.py").write_text(HEADER + text)
+    assert [each.code for each in check(path, select=["TAL308", "TAL309"])] == ["TAL309"]
+    assert [each.code for each in check(path, select=["TAL308"])] == ["TAL308"]
 
 
 def test_a_kept_bound_covers_a_dropped_one_on_a_multiple_of_its_index(tmp_path):

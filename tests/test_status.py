@@ -9,7 +9,7 @@ FIXED = CLEAN + LAUNCH
 FILES = {
     "a_clean.py": FIXED,
     "b_open.py": FIXED.replace("B=128", "B=out.width"),
-    "c_slow.py": HINTED + "def run(x):\n    pick[(1,)](x, 3, 64)\n",
+    "c_slow.py": HINTED + "def run(x):\n    pick[(1,)](x, 3, 128)\n",
     "d_wrong.py": WRONG,
     "e_broken.py": FIXED.replace("tl.sum", "tl.total"),
 }

@@ -45,10 +45,10 @@ def report(trace: Trace, overflow: UbOverflow, as_fault: Callable[[str], str]) -
         as_fault(_message(trace, overflow, need)),
         help=_help(overflow),
         notes=notes,
-        severity=_SEVERITY.get(overflow.when, Severity.WARNING),
+        severity=_SEVERITY.get(overflow.when, Severity.WARNING) if overflow.is_ordinary else Severity.HINT,
         chips=overflow.chips,
         releases=overflow.releases,
-        is_doubtful=overflow.when == "uncapped" and not overflow.is_ordinary,
+        is_doubtful=not overflow.is_ordinary,
     )
 
 

@@ -7,7 +7,8 @@ call to call, so a server or a training run keeps stopping to tune.
 
 A value counts as such by the evidence that TAL403 uses: it follows a tensor's first axis or element count, or it is
 not fixed and its name says so. The rule is quiet on model dimensions, on a value that the launch rounds to a power of
-two or caps, on a tuner that has a `strategy=` to round its key, and where there is one config only.
+two, caps or sorts into a few buckets, on a tuner that has a `strategy=` to round its key, and where there is one config
+only.
 
 ## Example
 

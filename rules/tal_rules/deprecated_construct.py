@@ -28,30 +28,27 @@ def keep(x_ptr, n, B: tl.constexpr):
 ```
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Value, fault, rule, words
+from triton_ascend_lint.plugin import CheckedFile, Report, Severity, Value, fault, rule, words
 
 
 @rule("TAL607", "deprecated-construct", Severity.HINT, once_per="file")
 def check(file: CheckedFile) -> Iterator[Report]:
-    for first, notes in _by_function(op for op in file.ops("where") if op.args and _is_number(op.operand)):
+    for op in (op for op in file.ops("where") if op.args and _is_number(op.operand)):
         yield Report(
-            first,
+            op,
             fault("numeric-condition", "`tl.where` with a condition that is not boolean is deprecated"),
             help=words("compare the condition with 0"),
-            notes=notes,
         )
     # The warning came with the front end that takes chains.
     releases = [each for each in file.target.releases if each.chained_booleans]
     keywords = (op for op in file.ops("and", "or") if op.label == "keyword") if releases else ()
-    for first, notes in _by_function(op for op in keywords if any(each.is_tensor for each in op.inputs)):
+    for op in (op for op in keywords if any(each.is_tensor for each in op.inputs)):
         yield Report(
-            first,
+            op,
             fault("tensor-keyword", "`and` and `or` between tensors are deprecated"),
             help=words("write `&` or `|`, with each comparison in parentheses"),
-            notes=notes,
             releases=releases,
         )
 
@@ -60,13 +57,3 @@ def _is_number(condition: Value) -> bool:
     """The dtype of a parameter is only a guess from its use."""
     is_computed = condition.op is not None and condition.op.name != "param" and not condition.constexpr
     return is_computed and bool(condition.types.stated) and "int1" not in condition.types.possible
-
-
-def _by_function(ops: Iterable[Op]) -> Iterator[tuple[Op, list[Note]]]:
-    """The first in each kernel or helper, and a note for each later line."""
-    lines: dict[object, dict[int, Op]] = defaultdict(dict)
-    for op in ops:
-        lines[op.function.ref].setdefault(op.site.line, op)
-    for found in lines.values():
-        first, *rest = (found[line] for line in sorted(found))
-        yield first, [Note(each, words("and here")) for each in rest]

@@ -22,6 +22,15 @@ The rule needs a condition in the mask that bounds an index of the address, or s
 It is quiet on a causal mask or a test of data alone, on an index that is clamped or wrapped, on sizes that are shown to
 divide, and on a tile that the launch shows to be in bounds and the program's own.
 
+A write is always a warning. A load does harm only where it leaves its tensor, so these loads are hints that only
+`tal status` lists, unless the rule is selected:
+
+- one that is a gather only on one side of a flag that no launch decides, such as a fallback for strided inputs;
+- a gather of whole rows, whose lanes run into the next row, unless the tile is known not to divide 256;
+- one whose mask checks the range of a loaded id, unless it tests for a negative marker alone or also masks a write;
+- one whose mask picks a section of a tile that stays in one place, or bounds an index that tal cannot follow;
+- the earlier taps of a window that starts at a computed index. The last tap is the warning.
+
 ## Example
 
 ```python
@@ -51,36 +60,38 @@ differs above 2**24.
 
 from collections.abc import Iterator
 
-from tal_rules._lowering import in_own_file, other_places
 from tal_rules._padding import called
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Site, Trait, edits, fault, rule, words
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trait, edits, fault, rule, words
 from triton_ascend_lint.plugin.dtypes import FLOATS
 from triton_ascend_lint.plugin.lowering import Harm, LostGuard, lost_guards
-from triton_ascend_lint.plugin.queries import Way, escapes
 
 
 @rule("TAL308", "dropped-mask", Severity.WARNING)
 def check(file: CheckedFile) -> Iterator[Report]:
-    by_cause: dict[tuple[str, Site], list[LostGuard]] = {}
     for trace in file.traces:
         found = [each for each in lost_guards(trace) if not set(each.fetch.chips).isdisjoint(file.target.chips)]
-        # TAL309 reports these, with the lane that does it.
-        shown = {each.op for each in escapes(trace) if each.way is Way.MASKED} if found else set()
-        found = [each for each in found if each.harm is not Harm.BEFORE_THE_START or each.access not in shown]
         # The newest release that loses a guard names its cause.
-        causes = {each.access: each.cause for each in found}
+        newest = {(each.access, each.is_doubtful): each for each in found}
+        writes = {each.cause: each.access for each in reversed(newest.values()) if each.access.name != "load"}
         for each in found:
-            by_cause.setdefault((trace.kernel_name, causes[each.access].site), []).append(each)
-    for guards in by_cause.values():
-        first = min(reversed(guards), key=lambda each: (each.access.name == "load", in_own_file(each.access).site.line))
-        notes = [Note(first.cause, _explanation(first)[0])] * (first.cause.site != first.access.site)
-        notes += other_places(first.access, (each.access for each in guards), words("this access loses its mask too"))
-        step = None if first.fetch.is_gather else edits.respell_mask(first.cause)
-        fix = edits.remedy(step, safe=first.cause.name != "cast")
-        for each in guards:
-            own = each.access if in_own_file(each.access).site == in_own_file(first.access).site else first.access
-            chips, releases = each.fetch.chips, [each.fetch.release]
-            yield Report(own, _message(first), _advice(first), notes, fix, chips=chips, releases=releases)
+            guard = newest[each.access, each.is_doubtful]
+            access, cause = guard.access, guard.cause
+            notes = [Note(cause, _explanation(guard)[0])] * (cause.site != access.site)
+            if access.name == "load" and cause in writes:
+                notes.append(Note(writes[cause], words("this write loses its mask too, and rewrites those lanes")))
+            step = None if guard.fetch.is_gather else edits.respell_mask(cause)
+            yield Report(
+                access,
+                _message(guard),
+                _advice(guard),
+                notes,
+                edits.remedy(step, safe=cause.name != "cast"),
+                Severity.HINT if guard.is_doubtful else None,
+                chips=each.fetch.chips,
+                releases=[each.fetch.release],
+                causes=[cause.site.text],
+                is_doubtful=guard.is_doubtful,
+            )
 
 
 def _message(guard: LostGuard) -> str:

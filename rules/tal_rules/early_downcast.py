@@ -9,7 +9,8 @@ A store narrows too. So the rule also reports a value that is stored, loaded bac
 that is narrowed on its way into an fp32 buffer.
 
 The rule stays quiet on a cast for `tl.dot` or for a 16-bit store, and on one that only undoes an earlier widening.
-Some kernels round early on purpose, to match a reference bit for bit; suppress the hint there.
+Some kernels round early on purpose, to match a reference bit for bit. So a cast to a tensor's own dtype that is next
+multiplied, or widened again in the same expression, is left to `tal status` unless the rule is selected.
 
 ## Example
 
@@ -89,7 +90,16 @@ def check(file: CheckedFile) -> Iterator[Report]:
                         "stay in fp32, and narrow only for the store or `tl.dot`, unless this matches a reference"
                     ),
                     notes=[Note(use, words("{used} here", used=_described(use)))],
+                    is_doubtful=_follows_reference(op, use),
                 )
+
+
+def _follows_reference(cast: Op, use: Op) -> bool:
+    """torch rounds to the tensors' own dtype after each operator, as between a norm and its weights."""
+    target = cast.args["dtype"]
+    is_tensors_dtype = target.is_dtype_of_value or bool(cast.result.types.callers)
+    is_round_trip = use.name == "cast" and use.result.types.only == "fp32" and use.site.contains(cast.site)
+    return is_tensors_dtype and (use.name == "mul" or is_round_trip)
 
 
 def _narrows(cast: Op) -> bool:

@@ -6,8 +6,9 @@ Program ids, loop variables and integer arguments are int32. Their product wraps
 result keeps the wrapped value. Likewise an offset that is loaded, cut to int32 and multiplied by a row length wraps
 long before the offset itself would. The kernel then reads or writes the wrong memory, only for very large tensors.
 
-The rule is quiet when the ranges show that the product fits, on a position such as `block * B + lane` that is widened
-before it is multiplied by a stride, and on int32 addresses that nothing tries to widen.
+The rule is quiet when the ranges show that the product fits, and on a program's first tile in a capped grid. It is also
+quiet on a position such as `block * B + lane` or `chunk * heads + head` that is widened before it is multiplied by a
+stride, and on int32 addresses that nothing tries to widen.
 
 ## Example
 

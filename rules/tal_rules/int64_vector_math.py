@@ -7,7 +7,8 @@ compares and reductions of int64 tensors into scalar loops. 910_95 has vector co
 otherwise. Indices from torch are int64 by default, so this is easy to meet without writing the type.
 
 The rule is quiet on scalars, on `&`, `|` and `^`, and on sums, products and compares that only form addresses and the
-masks of loads and stores, which the compiler folds into the access. It reports once for each kernel.
+masks of loads and stores, which the compiler folds into the access. It treats a few lanes as TAL401 does, and reports
+once for each kernel.
 
 ## Example
 
@@ -46,8 +47,8 @@ from triton_ascend_lint.plugin import (
     rule,
     words,
 )
-from triton_ascend_lint.plugin.dtypes import FLOATS, INTEGERS
-from triton_ascend_lint.plugin.queries import counts_lanes
+from triton_ascend_lint.plugin.lowering import Breadth, Slow, breadth_of, scalar_operations
+from triton_ascend_lint.plugin.queries import counts_lanes, leading_to
 
 
 @rule("TAL402", "int64-vector-math", Severity.HINT, once_per="kernel")
@@ -55,6 +56,8 @@ def check(file: CheckedFile) -> Iterator[Report]:
     chips = without_vector_integers(file)
     for trace in file.traces if chips else ():
         for op in _slow_ops(trace):
+            if (breadth := breadth_of(op)) is Breadth.FEW:
+                continue
             operand = next(each for each in op.inputs if "int64" in each.types.stated)
             # TAL401 advises fp32 for a compare, which is as good here.
             narrower = either(["`tl.int32`", "`tl.float32`"]) if op.is_a(Trait.COMPARES) else "`tl.int32`"
@@ -67,6 +70,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 ),
                 notes=dtype_notes(operand, {"int64"}),
                 chips=chips,
+                is_doubtful=breadth is Breadth.LIKELY_FEW,
             )
 
 
@@ -76,36 +80,10 @@ def _kind(op: Op) -> str:
 
 
 def _slow_ops(trace: Trace) -> list[Op]:
-    """One for each line."""
-    wide = [op for op in trace.find(Trait.COMPUTES, Trait.REDUCES, Trait.SCANS) if _is_wide(op)]
-    computed = _computed(trace) if wide else set()
-    return list({(op.site.path, op.site.line): op for op in reversed(wide) if op in computed}.values())
-
-
-def _is_wide(op: Op) -> bool:
-    operands = op.inputs[:1] if op.is_a(Trait.COMBINES) else op.inputs
-    return (
-        op.result.types.within(INTEGERS)
-        and any("int64" in each.types.stated and not each.constexpr for each in operands)
-        and any(each.is_tensor and each.axes for each in operands)
-        and not any(each.pointer or each.types.reason or each.types.possible & FLOATS for each in operands)
+    """One for each line. A compare or a division speaks for the `start + tl.arange(...)` that it takes."""
+    wide = [each.op for each in scalar_operations(trace, [Slow.INT64])]
+    spoken_for = leading_to(
+        (each for op in wide if op.is_a(Trait.COMPARES, Trait.DIVIDES) for each in op.inputs if counts_lanes(each)),
+        lambda op: filter(counts_lanes, op.inputs),
     )
-
-
-def _computed(trace: Trace) -> set[Op]:
-    """The operations whose lanes are really computed, since more than an address or a mask depends on them."""
-    pending = [op for op in trace.ops if not op.is_a(Trait.IN_ADDRESS)]
-    found = set(pending)
-    while pending:
-        op = pending.pop()
-        if op.is_a(Trait.RECORDS, "addptr", "unknown"):
-            continue
-        folded = ("pointer", "mask") if op.is_a(Trait.ACCESSES) else ()
-        operands = [item for name, each in op.args.items() if name not in folded for item in each.parts]
-        if op.is_a(Trait.COMPARES, Trait.DIVIDES):
-            # Its own report speaks for the `start + tl.arange(...)` that it takes.
-            operands = [each for each in operands if not counts_lanes(each)]
-        new = {each.op for each in operands if each.op and each.op not in found}
-        found |= new
-        pending += new
-    return found
+    return list({(op.site.path, op.site.line): op for op in reversed(wide) if op not in spoken_for}.values())

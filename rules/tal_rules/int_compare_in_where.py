@@ -8,7 +8,9 @@ scalar code and `==` is not; with 1.2.0 both are vector code. An int64 compare i
 TAL402 reports. A line that has both is shown as TAL402 alone.
 
 It is reported once for each kernel. The compare is followed through variables, helpers, `&`, `|` and `~`. The rule is
-quiet on scalars, and on compares that only mask loads and stores, which cost nothing.
+quiet on 64 lanes or fewer, and on compares that only mask loads and stores, which cost nothing. Lanes of unknown number
+are left to `tal status`, unless the rule is selected, where they count the rows of a 2-D tile or a loop picks one in
+each iteration.
 
 ## Example
 
@@ -42,7 +44,7 @@ from collections.abc import Iterator
 
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trait, Value, edits, fault, rule, words
 from triton_ascend_lint.plugin.dtypes import BITS, INTEGERS, UNSUPPORTED
-from triton_ascend_lint.plugin.lowering import bounding_compares
+from triton_ascend_lint.plugin.lowering import Breadth, bounding_compares, breadth_of
 from triton_ascend_lint.plugin.queries import largest_index
 
 _EXACT_IN_FP32 = 2**24
@@ -64,7 +66,12 @@ def check(file: CheckedFile) -> Iterator[Report]:
             operands_count = all(
                 each.types.may_be_integer and not each.types.possible & (UNSUPPORTED | {"int1"}) for each in op.inputs
             )
-            if tensor and operands_count and op.args[tensor].types.within(_COUNTING):
+            if (
+                tensor
+                and operands_count
+                and op.args[tensor].types.within(_COUNTING)
+                and (breadth := breadth_of(op)) is not Breadth.FEW
+            ):
                 is_exact = any(_is_small(op, each) for each in op.inputs)
                 advice = words("compare in fp32, with `.to(tl.float32)`")
                 if not is_exact:
@@ -82,6 +89,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                     else advice,
                     notes=[Note(where, words("used here"))] if where.site.line != op.site.line else [],
                     fix=None if op.site in masking else fix,
+                    is_doubtful=breadth is Breadth.LIKELY_FEW,
                 )
 
 

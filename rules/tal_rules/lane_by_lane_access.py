@@ -40,10 +40,13 @@ bytes of the Unified Buffer for each lane. There is none where the copy would lo
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tal_rules._lowering import FEW_LANES, other_places, trips
+from tal_rules._lowering import trips
 from tal_rules._padding import called
-from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trait, edits, fault, rule, words
+from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Site, Trait, edits, fault, rule, words
 from triton_ascend_lint.plugin.lowering import Access, Spill, lane_loops
+
+#: A loop of no more trips than this costs about what a copy does.
+_FEW_LANES = 16
 
 
 class _Cause(NamedTuple):
@@ -54,27 +57,26 @@ class _Cause(NamedTuple):
 
 @rule("TAL404", "lane-by-lane-access", Severity.HINT, once_per="kernel")
 def check(file: CheckedFile) -> Iterator[Report]:
-    by_kind: dict[tuple[str, str], list[tuple[Access, _Cause, Report]]] = {}
-    for trace in file.traces:
-        for access, release, chips in lane_loops(trace):
-            if access.lanes > FEW_LANES and access.op.site.path == file.path and (cause := _cause(access)):
-                where = Report(access.op, "", chips=chips, releases=[release])
-                by_kind.setdefault((access.op.function.name, cause.advice), []).append((access, cause, where))
-    for found in by_kind.values():
-        first, cause, _ = min(found, key=lambda each: (each[0].op.site.line, -each[0].lanes))
+    found = [
+        (access, release, chips, cause)
+        for trace in file.traces
+        for access, release, chips in lane_loops(trace)
+        if access.lanes > _FEW_LANES and access.op.site.path == file.path and (cause := _cause(access))
+    ]
+    # Every use of a line must allow its fix.
+    twins: dict[Site, set[Op]] = {}
+    for *_, cause in found:
+        twins.setdefault(cause.op.site, set()).add(cause.op)
+    fixes = {site: edits.remedy(*map(edits.as_product, ops), safe=False) for site, ops in twins.items()}
+    for access, release, chips, cause in sorted(found, key=lambda each: -each[0].lanes):
         message = fault(
             "lane-loop",
             "this {op} runs as a loop over its lanes, with {trips}",
-            op=called(first.op),
-            trips=trips(first.lanes),
+            op=called(access.op),
+            trips=trips(access.lanes),
         )
         notes = [Note(cause.op, cause.why)]
-        notes += other_places(first.op, (each.op for each, _, _ in found), words("this access does too"))
-        twins = {each.op for _, each, _ in found if each.op.site == cause.op.site}
-        fix = edits.remedy(*map(edits.as_product, twins), safe=False)
-        for access, _, where in found:
-            op = access.op if access.op.site == first.op.site else first.op
-            yield Report(op, message, cause.advice, notes, fix, chips=where.chips, releases=where.releases)
+        yield Report(access.op, message, cause.advice, notes, fixes[cause.op.site], chips=chips, releases=[release])
 
 
 def _cause(access: Access) -> _Cause | None:

@@ -7,6 +7,7 @@ renamed or added in the kernel therefore breaks a rarely used launch unseen.
 
 Compiler options such as `multibuffer` differ by release, and an unknown one raises `KeyError`. No release has those of
 GPUs, such as `waves_per_eu`. After 3.2.0, `triton.Config` takes them only in its dict, and a keyword fails at import.
+The rule is quiet on an option that some selected release has, where a `try` around the launch handles the error.
 
 The rule counts what `autotune`, `heuristics` and defaults supply. It does not report a missing argument where `**` or a
 `*` that it cannot see into may supply it, and says nothing about a kernel under a decorator that it does not know.
@@ -60,7 +61,7 @@ from triton_ascend_lint.plugin import (
     series,
     words,
 )
-from triton_ascend_lint.plugin.queries import config_parameters, has_option, mismatch_of
+from triton_ascend_lint.plugin.queries import config_parameters, has_option, mismatch_of, survives_unknown_option
 
 
 @rule("TAL503", "launch-signature", Severity.ERROR, compile_failure=True)
@@ -74,7 +75,11 @@ def check(file: CheckedFile) -> Iterator[Report]:
 
 
 def _options(file: CheckedFile, launch: Launch, options: dict[str, Site | None]) -> Iterator[Report]:
-    for release in file.target.releases:
+    releases = file.target.releases
+    is_known = bool(options) and any(all(has_option(name, each) for name in options) for each in releases)
+    if is_known and file.module and survives_unknown_option(launch, file.module):
+        return
+    for release in releases:
         if lacking := [name for name in options if not has_option(name, release)]:
             yield Report(
                 launch.site,

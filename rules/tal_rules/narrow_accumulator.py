@@ -11,6 +11,8 @@ minimum, on a loop that runs at most once, and on additions that fill one lane i
 
 A buffer is such an accumulator too, when `tl.atomic_add` sends it many terms for one element, or a loop loads, adds and
 stores at one address. That is a warning when the source states a 16-bit dtype, or a launch leaves it to the caller.
+Where only an autotune config that tal cannot read leads there, as with a split of K, it is left to `tal status` unless
+the rule is selected.
 
 ## Example
 
@@ -122,9 +124,19 @@ def _in_memory(write: Op) -> Report | None:
         )
     else:
         return None
-    return Report(
-        write, message, words("add into an fp32 buffer, and narrow it once at the end"), dtype_notes(buffer, HALVES)
-    )
+    advice = words("add into an fp32 buffer, and narrow it once at the end")
+    is_doubtful = _awaits_unseen_config(write)
+    severity = Severity.HINT if is_doubtful else None
+    return Report(write, message, advice, dtype_notes(buffer, HALVES), severity=severity, is_doubtful=is_doubtful)
+
+
+def _awaits_unseen_config(write: Op) -> bool:
+    """Whether it runs only for some values of a constant that a tuner supplies from configs which tal cannot read."""
+    trace, launch = write.trace, write.trace.launch
+    if not launch or not trace.tuning.opaque:
+        return False
+    tuned = {op.result.as_expr().atom for name, op in trace.parameters.items() if name not in launch.arguments}
+    return any(set(test.atoms()) <= tuned for test in write.facts.conditions if test.atoms())
 
 
 def _is_float_data(term: Value) -> bool:

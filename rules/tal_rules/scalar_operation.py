@@ -19,8 +19,8 @@ This was run with release 3.2.0, and the back end's source of August 2026 has th
 On 910_95 only the last row is reported: the others ran as vector code there, except `tl.argmax` and `tl.argmin`, which
 did not compile for it. TAL402 reports int64 arithmetic.
 
-The rule is quiet on 16 lanes or fewer, and on what only forms an address, which TAL404 judges. It reports each kind
-once for a kernel.
+The rule treats a few lanes as TAL401 does, and is quiet on what only forms an address, which TAL404 judges. It reports
+once for each kernel.
 
 ## Example
 
@@ -48,9 +48,9 @@ negative, and is safe. A remainder that also forms an address is left, since lat
 
 from collections.abc import Iterator
 
-from tal_rules._lowering import FEW_LANES, other_places, trips
-from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, edits, fault, rule, words
-from triton_ascend_lint.plugin.lowering import ScalarOperation, Slow, scalar_operations
+from tal_rules._lowering import trips
+from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Site, edits, fault, rule, words
+from triton_ascend_lint.plugin.lowering import Breadth, Slow, breadth_of, scalar_operations
 
 #: What each kind is called, and what to write instead.
 _WORDS = {
@@ -87,28 +87,22 @@ _ONLY_RUN = (Slow.RANDOM, Slow.HISTOGRAM, Slow.ATOMIC, Slow.OTHER_SCAN)
 
 @rule("TAL405", "scalar-operation", Severity.HINT, once_per="kernel")
 def check(file: CheckedFile) -> Iterator[Report]:
-    by_kind: dict[tuple[str, Slow], list[ScalarOperation]] = {}
-    for trace in file.traces:
-        for each in scalar_operations(trace, _WORDS):
-            if each.lanes > FEW_LANES and each.op.site.path == file.path:
-                by_kind.setdefault((each.op.function.name, each.kind), []).append(each)
-    for (_, kind), found in by_kind.items():
-        first = min(found, key=lambda each: (each.op.site.line, -each.lanes))
-        name, advice = _WORDS[kind]
+    found = [each for trace in file.traces for each in scalar_operations(trace, _WORDS)]
+    found = [each for each in found if each.op.site.path == file.path]
+    # Every use of a line must allow its fix.
+    twins: dict[Site, list[Op]] = {}
+    for each in found:
+        twins.setdefault(each.op.site, []).append(each.op)
+    fixes = {site: edits.remedy(*map(edits.with_bits, ops), safe=True) for site, ops in twins.items()}
+    for each in sorted(found, key=lambda each: -each.lanes):
+        if (breadth := breadth_of(each.op)) is Breadth.FEW:
+            continue
+        name, advice = _WORDS[each.kind]
         message = fault(
-            "scalar-operation", "this {name} runs one lane at a time, with {trips}", name=name, trips=trips(first.lanes)
+            "scalar-operation", "this {name} runs one lane at a time, with {trips}", name=name, trips=trips(each.lanes)
         )
-        if kind in _ONLY_RUN and not all(each.was_run for each in file.target.releases):
+        if each.kind in _ONLY_RUN and not all(release.was_run for release in file.target.releases):
             message = fault("scalar-operation", "{problem}, as seen with release 3.2.0", problem=message)
-        notes = other_places(first.op, (each.op for each in found), words("this one does too"))
-        chips = [chip for chip in file.target.chips if first.is_slow_on(chip)]
-        fix = edits.remedy(*map(edits.with_bits, _distinct(found)), safe=True)
-        for each in (each for each in found if each.op.site == first.op.site):
-            yield Report(each.op, message, advice, notes, fix, chips=chips)
-
-
-def _distinct(found: list[ScalarOperation]) -> list[Op]:
-    """Every use of a line must allow its fix. Nested ones wait for the next round."""
-    ops = [each.op for each in found]
-    sites = {op.site for op in ops}
-    return [op for op in ops if not any(each != op.site and each.contains(op.site) for each in sites)]
+        chips = list(filter(each.is_slow_on, file.target.chips))
+        is_doubtful = breadth is Breadth.LIKELY_FEW
+        yield Report(each.op, message, advice, fix=fixes[each.op.site], chips=chips, is_doubtful=is_doubtful)

@@ -9,7 +9,8 @@ often thrown away, so tests pass until the buffer lies at the start of a mapped 
 A marker is a negative number, a parameter whose default is one, or a parameter whose name says "ignore", "pad",
 "invalid" or "sentinel". It is a hint when the kernel has no test of its own, and another kernel of the file that gets
 the same tensor has one. tal is quiet on an id that is clamped or wrapped, and under any further test that may keep the
-markers away.
+markers away. Where only tests in the kernel's own file launch it, they pick its ids, so it is left to `tal status`
+unless the rule is selected.
 
 ## Example
 
@@ -35,6 +36,7 @@ def bill(item_ptr, price_ptr, out_ptr):
 
 from collections.abc import Iterator
 
+from tal_rules._callers import only_tested
 from tal_rules._padding import called
 from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, fault, rule, words
 from triton_ascend_lint.plugin.queries import marked_addresses
@@ -44,6 +46,7 @@ from triton_ascend_lint.plugin.queries import marked_addresses
 def check(file: CheckedFile) -> Iterator[Report]:
     for access, parameter, element, load, test in marked_addresses(file.traces):
         is_own = test.op.trace is access.trace
+        is_doubtful = access.trace in only_tested(file)
         marker = f"`{test.name}`" if test.name else str(test.marker)
         if is_own:
             evidence = words("the id is tested for {marker} here", marker=marker)
@@ -62,5 +65,6 @@ def check(file: CheckedFile) -> Iterator[Report]:
             ),
             help=words("move the access under the test, or clamp the id with `tl.maximum(..., 0)`"),
             notes=[Note(load, words("the id is loaded here")), Note(test.op, evidence)],
-            severity=None if is_own else Severity.HINT,
+            severity=None if is_own and not is_doubtful else Severity.HINT,
+            is_doubtful=is_doubtful,
         )

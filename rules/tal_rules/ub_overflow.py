@@ -27,7 +27,8 @@ them out. With other releases selected too, what only that shows is a hint.
 | hint | at a size of a tensor dimension that nothing caps, or only if a caller picks a wide dtype |
 
 A hint that needs a longer axis than models have is left to `tal status`, unless the rule is selected. That is above
-262,144 for a vocabulary or a batch, 16,384 to 32,768 for a row, and 256 for a head or one of several rows in a tile.
+262,144 for a vocabulary or a batch, 16,384 to 32,768 for a row, and 256 for a head, an axis of a kernel with a
+`tl.dot`, or one of several rows in a tile. For a row that is normalised it is above 8,192, even under a cap.
 
 ## Example
 

@@ -9,7 +9,7 @@ it accepts them all. So the severity follows what the value is used for:
 | Value | Severity |
 |---|---|
 | A same-width bitcast, used only for bit work and `+` | hint |
-| A counter for `tl.philox`, or an address that is cast to a pointer | hint |
+| A cast from an integer that is used only for bit work, or an address that is cast to a pointer | hint |
 | A cast from an integer, or a bitcast, that meets nothing that the compiler rejects | warning |
 | A cast from a dtype that the caller picks, likewise | warning |
 | A value that is created or loaded, and meets only what the compiler accepts | warning |
@@ -19,7 +19,8 @@ Unsigned values also arise unasked. `tl.rand`, `tl.randn` and `tl.randint` work 
 which does not compile. The result of `tl.randint` is uint32, and so is a variable that holds a literal of 2**31 or
 more; these are reported where they reach an operation that A2 and A3 reject.
 
-The rule is quiet on uint8.
+The rule is quiet on uint8, and on the counters and keys of `tl.philox`, which takes no other type. A kernel gets one
+warning and one hint at most, with its other places as notes.
 
 ## Example
 
@@ -70,7 +71,7 @@ _COMPILING = (Trait.PASSES_ON, Trait.ARITHMETIC, Trait.BITWISE, "load", "store")
 
 @rule("TAL202", "unsigned-int", Severity.ERROR, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
-    yield from map(_chosen, entries(file, WIDE_UNSIGNED))
+    yield from filter(None, map(_chosen, entries(file, WIDE_UNSIGNED)))
     for op in file.ops(Trait.RANDOM):
         name = "offset" if "offset" in op.args else "offsets"
         if name in op.args and (wide := op.args[name].types.stated & {"int64", "uint64"}):
@@ -103,10 +104,12 @@ def check(file: CheckedFile) -> Iterator[Report]:
             )
 
 
-def _chosen(entry: Entry) -> Report:
+def _chosen(entry: Entry) -> Report | None:
     op, uses, signed = entry.op, _uses(entry.op), entry.dtype.removeprefix("u")
     rejected = [use for use in uses if _is_rejected(use)]
     severity = Severity.ERROR if rejected else _severity_where_it_compiles(op, uses)
+    if severity is None:
+        return None
     message = (
         fault("unsigned", "{subject}, which Ascend does not support", subject=entry.subject)
         if severity is Severity.ERROR
@@ -131,18 +134,21 @@ def _chosen(entry: Entry) -> Report:
         ],
         fix=fix,
         severity=severity,
+        causes=[] if severity is Severity.ERROR else ["unsigned"],
     )
 
 
-def _severity_where_it_compiles(op: Op, uses: list[Op]) -> Severity:
+def _severity_where_it_compiles(op: Op, uses: list[Op]) -> Severity | None:
     is_bit_pattern = op.name == "full" and all(each.is_a(Trait.BITWISE) for each in op.users)
     is_bitcast = is_bit_pattern or bool(op.option("bitcast", False))
-    if is_bitcast and not any(_computes(use) for use in uses):
-        return Severity.HINT
     is_stored = not is_bitcast and any(use.name == "store" and _stores_unsigned(use) for use in uses)
-    if not is_stored and any(use.name == "philox" or (use.name == "cast" and use.result.pointer) for use in uses):
-        return Severity.HINT
+    if not is_stored and any(use.name == "philox" for use in uses):
+        return None
     is_exact = is_bitcast or (op.name == "cast" and op.operand.types.within(INTEGERS) and not op.result.pointer)
+    is_packed = is_exact and bool(uses) and all(use.is_a(Trait.BITWISE) for use in uses)
+    is_address = not is_stored and any(use.name == "cast" and use.result.pointer for use in uses)
+    if is_packed or is_address or (is_bitcast and not any(map(_computes, uses))):
+        return Severity.HINT
     is_plain = op.name != "cast" and all(use.is_a(*_COMPILING) for use in uses)
     return Severity.WARNING if is_exact or is_plain else Severity.ERROR
 

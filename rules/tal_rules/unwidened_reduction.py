@@ -8,7 +8,7 @@ sums what it loads, with no cast, passes its tests in fp32 and bf16 and then fai
 tal reads the launches across the project first. It stays quiet when they, a test of the dtype or a
 `# tal: dtype[...]` comment show that the value is not fp16; when the value is used as an index, a count or a mask;
 and on a sum that only selects one lane. A wrapper that takes any tensor keeps the caller's dtype, whatever a test
-passes to it.
+passes to it. A kernel that only the tests in its own file launch has the dtypes that they pass.
 
 ## Example
 
@@ -39,6 +39,7 @@ since fp32 holds integers exactly only up to 2**24. Declare a pointer to integer
 from collections.abc import Iterator
 from itertools import chain
 
+from tal_rules._callers import only_tested
 from tal_rules._sums import Sum, counts_in, place_of, sums_of, widening_help
 from triton_ascend_lint.plugin import (
     CheckedFile,
@@ -62,7 +63,8 @@ _FP16 = frozenset({"fp16"})
 def check(file: CheckedFile) -> Iterator[Report]:
     sums = [each for each in sums_of(file, _FP16) if "fp16" in each.result.types.possible]
     certain = {place_of(file, each.op) for each in sums if "fp16" in each.result.types.stated}
-    for found in sums:
+    tested = only_tested(file)
+    for found in (each for each in sums if each.op.trace.launch or each.op.trace not in tested):
         if place_of(file, found.op) in certain or found.op in counts_in(found.op.trace):
             continue
         callers = found.operand.types.callers

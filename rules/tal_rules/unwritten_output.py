@@ -10,7 +10,7 @@ training. tal follows a buffer that a wrapper makes, hands to one launch and ret
 - A count of tiles is rounded down, although the kernel's masks expect a partial tile.
 
 It is quiet on a buffer that anything else may write or that is cut before it is returned, and on stores whose
-addresses are loaded.
+addresses are loaded. A test that only checks the range of an id is left to `tal status`, unless the rule is selected.
 
 ## Example
 
@@ -55,7 +55,7 @@ from triton_ascend_lint.plugin.queries import Omission, unwritten_results
 @rule("TAL311", "unwritten-output", Severity.WARNING)
 def check(file: CheckedFile) -> Iterator[Report]:
     for trace in file.traces:
-        for store, omission, name, made, cause, element, size, sizes in unwritten_results(trace):
+        for store, omission, name, made, cause, element, size, sizes, is_doubtful in unwritten_results(trace):
             witness = at_sizes(words("nothing writes element {element} of {size}", element=element, size=size), sizes)
             advice = words("write the other elements too, or make the buffer with `torch.zeros`")
             if omission is Omission.DATA:
@@ -79,4 +79,5 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 advice = words("round the count up with `cdiv`")
             notes = [Note(cause, why)] if cause else []
             notes.append(Note(made, words("the buffer is made here, and holds whatever its memory held before")))
-            yield Report(store, message, help=advice, notes=notes)
+            severity = Severity.HINT if is_doubtful else None
+            yield Report(store, message, advice, notes, severity=severity, is_doubtful=is_doubtful)

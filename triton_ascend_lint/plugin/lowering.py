@@ -5,9 +5,11 @@ from triton_ascend_lint.queries.lowering.fetching import Fetch, fetches_masked_l
 from triton_ascend_lint.queries.lowering.guards import Harm, LostGuard, lost_guards
 from triton_ascend_lint.queries.lowering.results import cut_combiners, inexact_divisions
 from triton_ascend_lint.queries.lowering.scalars import ScalarOperation, Slow, scalar_operations
+from triton_ascend_lint.queries.lowering.worth import Breadth, breadth_of
 
 __all__ = [
     "Access",
+    "Breadth",
     "Fetch",
     "Harm",
     "LostGuard",
@@ -15,6 +17,7 @@ __all__ = [
     "Slow",
     "Spill",
     "bounding_compares",
+    "breadth_of",
     "cut_combiners",
     "fetches_masked_lanes",
     "inexact_divisions",

@@ -19,7 +19,7 @@ from triton_ascend_lint.queries.bounds.overruns import overruns
 from triton_ascend_lint.queries.constants import needless_constants
 from triton_ascend_lint.queries.control import can_both_run, counts_lanes, most_lanes, runs_at_most_once
 from triton_ascend_lint.queries.grid import grid_excess, keeps_grid_limit
-from triton_ascend_lint.queries.mismatch import mismatch_of
+from triton_ascend_lint.queries.mismatch import mismatch_of, survives_unknown_option
 from triton_ascend_lint.queries.offsets import wrapping_offsets
 from triton_ascend_lint.queries.one_hot import is_one_hot, is_picked_by_loop
 from triton_ascend_lint.queries.origins import origins, pointer_names
@@ -84,6 +84,7 @@ __all__ = [
     "runs_at_most_once",
     "shape_origin",
     "stated_dtype",
+    "survives_unknown_option",
     "type_text",
     "ub_overflows",
     "unwritten_results",

@@ -8,10 +8,12 @@ from typing import NamedTuple
 from triton_ascend_lint.signature.coerce import present
 from triton_ascend_lint.signature.launch import Launch
 from triton_ascend_lint.signature.values import Int, Opaque
-from triton_ascend_lint.symbolic.expr import Atom, Expr
+from triton_ascend_lint.symbolic.expr import Atom, Expr, of_atom
+from triton_ascend_lint.symbolic.facts import NO_FACTS
 from triton_ascend_lint.target.guesses import COUNTS, LENGTHS, PER_CALL, PER_MODEL, SHARES, SIZE_LETTERS, says
 
 _COARSE_STEP = 2048
+_MOST_BUCKETS = 64
 
 
 class Count(NamedTuple):
@@ -78,13 +80,15 @@ def is_inner_axis(size: Atom | None) -> bool:
 
 
 def _unrounded(expr: Expr) -> list[Atom]:
-    """The sizes that it follows closely. A cap or a power of two leaves it only a few values."""
+    """The sizes that it follows closely. A cap, a power of two or a choice of buckets leaves it only a few values."""
     found = []
     for each in expr.factors():
         if each.kind in ("dim", "symbol"):
             found.append(each)
         elif each.kind in ("cdiv", "floordiv") and _is_fixed_or_capped(each.args[1]) and not _is_coarse(each):
             found += _unrounded(each.args[0])
+        elif each.kind == "select" and NO_FACTS.bounds(of_atom(each))[1] <= _MOST_BUCKETS:
+            continue
         # A choice between a first axis and a later one is one model dimension in tensors of two ranks.
         elif each.kind in ("select", "max") and not any(is_inner_axis(side.atom) for side in each.args[-2:]):
             found += (atom for side in each.args[-2:] for atom in _unrounded(side))

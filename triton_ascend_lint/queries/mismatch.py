@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 from typing import NamedTuple
 
 from triton_ascend_lint.signature.launch import Launch
+from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.syntax.module import Module
 from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.target.api import is_option
 
@@ -60,3 +63,21 @@ def mismatch_of(launch: Launch) -> Mismatch | None:
         {each.name: each.site for each in launch.declared if each},
     )
     return found if any(found[:-1]) else None
+
+
+def survives_unknown_option(launch: Launch, module: Module) -> bool:
+    """Whether a `try` in its own function catches the `KeyError`, and does not raise again."""
+    line = launch.site.line
+    around = (each for each in module.chain_at(line) if isinstance(each, ast.Try))
+    trying = (each for each in around if launch.function.line <= each.lineno and line < _first_handler(each))
+    return any(map(_swallows_key_error, (handler for each in trying for handler in each.handlers)))
+
+
+def _first_handler(statement: ast.Try) -> int:
+    return min((each.lineno for each in statement.handlers), default=0)
+
+
+def _swallows_key_error(handler: ast.ExceptHandler) -> bool:
+    caught = set(map(walk.last_name, getattr(handler.type, "elts", [handler.type])))
+    catches = handler.type is None or not caught.isdisjoint(("KeyError", "LookupError", "Exception", "BaseException"))
+    return catches and not any(isinstance(each, ast.Raise) for each in walk.statements(handler.body))

@@ -12,6 +12,7 @@ from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.reach import leading_to
 from triton_ascend_lint.symbolic.examples import leaves
+from triton_ascend_lint.symbolic.expr import Expr, of_atom
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.target.dtypes import INT32, INT64, NUMBER, integer_range
 
@@ -54,6 +55,8 @@ class _Offsets:
         products = self._wrapping_products(cast.operand)
         # In `(block * B + lane).to(tl.int64) * stride` the cast is in time: it widens a position along one axis.
         in_time = products and self._is_scaled(cast)
+        if in_time and _numbers_programs(cast.operand.as_expr()):
+            return []
         return [each for each in products if not (in_time and any(value.constexpr for value in each.inputs))]
 
     @staticmethod
@@ -90,9 +93,24 @@ class _Offsets:
         return scalings
 
 
+def _numbers_programs(index: Expr) -> bool:
+    """Whether it is like `chunk * heads + head`, where each program has one head: a count of jobs, not of elements."""
+    places = (each for each in index.factors() if each.kind in ("pid", "mod") and not each.axes)
+    return any((index - of_atom(each)).divided_by(each.args[1]) is not None for each in places)
+
+
+def _is_in_capped_grid(index: Value, tile: Value) -> bool:
+    """Whether it is the start of a program's first tile, where a number that no tensor decides caps the programs."""
+    program = index.as_expr().atom
+    count = program.args[1].atom if program and program.kind == "pid" else None
+    caps = count.args if count and count.kind == "min" else ()
+    return tile.constexpr and any(all(each.kind in ("symbol", "cores") for each in cap.atoms()) for cap in caps)
+
+
 def _can_wrap(product: Op) -> bool:
     x, y = product.inputs
-    if product.result.constexpr or _undoes_division(x, y) or _undoes_division(y, x):
+    is_small = any(_undoes_division(a, b) or _is_in_capped_grid(a, b) for a, b in ((x, y), (y, x)))
+    if product.result.constexpr or is_small:
         return False
     return _magnitude(x, product.facts) * _magnitude(y, product.facts) > _LARGEST
 

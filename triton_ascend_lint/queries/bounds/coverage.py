@@ -44,6 +44,8 @@ class Unwritten(NamedTuple):
     element: int = 0
     size: int = 0
     sizes: str = ""
+    #: Whether only an id that is too large for its table skips the store.
+    needs_bad_id: bool = False
 
 
 def unwritten_results(trace: Trace) -> Iterator[Unwritten]:
@@ -100,7 +102,15 @@ class _Result:
                 sources = (op for op in self._trace.ops if data & _keys(op.result.as_expr()))
                 behind = (each for op in islice(sources, 1) for each in (op, *op.upstream(lambda _: True)))
                 if load := next((each for each in behind if each.name == "load"), None):
-                    yield Unwritten(first.op, Omission.DATA, self._name, self._made.site, load)
+                    is_caution = any(self._checks_range(each, load) for each in first.guards)
+                    yield Unwritten(first.op, Omission.DATA, self._name, self._made.site, load, needs_bad_id=is_caution)
+
+    def _checks_range(self, guard: Cond, load: Op) -> bool:
+        """Whether it bounds, from above, a loaded number that an address is made of."""
+        loaded = load.result.as_expr().atom
+        if loaded is None or guard.kind != "lt" or guard.args[0].coefficient(loaded).constant != 1:
+            return False
+        return any(loaded in op.operand.as_expr().factors() for op in self._trace.find(Trait.ACCESSES))
 
     def _unknowns(self, space: Space) -> Unknowns:
         return Unknowns([self._made.size, *(term for each in self._spaces for term in each.terms)], space.conditions)

@@ -9,12 +9,14 @@ from typing import NamedTuple
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.queries.dependence import passed_to
 from triton_ascend_lint.queries.lowering.accesses import Copy, accesses_of
+from triton_ascend_lint.queries.lowering.evidence import bounds_row, flag_choices, is_evident, moving, unevenness
 from triton_ascend_lint.queries.lowering.fetching import Fetch, fetches_masked_lanes
 from triton_ascend_lint.signature.values import Tensor
 from triton_ascend_lint.symbolic.arithmetic import product
 from triton_ascend_lint.symbolic.conditions import Cond, less
 from triton_ascend_lint.symbolic.expr import Atom, Expr, number, of_atom
 from triton_ascend_lint.symbolic.proofs import holds
+from triton_ascend_lint.target.dtypes import FLOATS
 
 
 class Harm(Enum):
@@ -32,24 +34,33 @@ class LostGuard(NamedTuple):
     cause: Op
     #: Whether it bounds the lanes within a row of a gather, each of which is copied whole.
     is_within_row: bool = False
+    #: Whether nothing shows that ordinary inputs take its lanes out of the tensor.
+    is_doubtful: bool = False
 
 
 def lost_guards(trace: Trace) -> Iterator[LostGuard]:
     """One for each access and release."""
-    for access in (
-        each for each in accesses_of(trace).values() if each.drops_mask and each.op.operand.expr is not None
-    ):
+    dropping = [each for each in accesses_of(trace).values() if each.drops_mask and _has_address(each.op)]
+    for access in dropping:
         op = access.op
         harms: dict[Cond, Harm | None] = {}
         for fetch in fetches_masked_lanes(op):
             harms |= {each: _harm(op, each) for each in fetch.ignored if each not in harms}
             guards = [(harm, each) for each in fetch.ignored if (harm := harms[each]) and not _is_covered(each, fetch)]
             if guards:
-                harm, guard = min(guards, key=lambda each: (each[0].value, fetch.ignored[each[1]].index))
-                is_within_row = access.copy is Copy.ROWS and bool(guard.axes) and min(guard.axes) > max(access.uneven)
-                yield LostGuard(op, fetch, harm, fetch.ignored[guard], is_within_row)
+                evident = [each for each in guards if is_evident(access, each[1], dropping)]
+                harm, guard = min(evident or guards, key=lambda each: (each[0].value, fetch.ignored[each[1]].index))
+                is_within_row = access.copy is Copy.ROWS and bounds_row(access, guard)
+                yield LostGuard(op, fetch, harm, fetch.ignored[guard], is_within_row, not evident)
             elif op.name == "store" and not fetch.release.locks_masked_stores and _is_shared(op, fetch):
                 yield LostGuard(op, fetch, Harm.SHARED_BLOCK, min(fetch.ignored.values(), key=lambda each: each.index))
+
+
+def _has_address(access: Op) -> bool:
+    """One with an offset in floats does not compile."""
+    made = access.operand.op
+    is_refused = made is not None and made.name == "addptr" and made.inputs[1].types.within(FLOATS)
+    return access.operand.expr is not None and not is_refused
 
 
 def _harm(access: Op, guard: Cond) -> Harm | None:
@@ -57,13 +68,13 @@ def _harm(access: Op, guard: Cond) -> Harm | None:
     if guard.kind not in ("lt", "ne") or _is_whole_group(excess := guard.args[0]):
         return None
     for address in _positions(_on_uneven_side(access.operand.as_expr())):
-        stride = _stride(address, _moving(excess))
+        stride = _stride(address, moving(excess))
         if stride is None:
             continue
         is_rising = next(iter(stride.terms.values())) > 0
         if guard.kind == "ne":
             # An id that is tested against a negative marker.
-            is_marker = excess.varying == _moving(excess) and (excess.offset > 0) == is_rising and excess.offset
+            is_marker = excess.varying == moving(excess) and (excess.offset > 0) == is_rising and excess.offset
             harm = Harm.BEFORE_THE_START if is_marker and _is_loaded(excess) else None
         elif is_rising:
             harm = None if _fits_allocation(access) else Harm.PAST_THE_END
@@ -77,18 +88,17 @@ def _harm(access: Op, guard: Cond) -> Harm | None:
 
 def _is_whole_group(index: Expr) -> bool:
     """`group * n + i % n`: the lanes wrap round inside one group, so a bound on it is one on the scalar `group`."""
-    wrapped = _moving(index).atom
+    wrapped = moving(index).atom
     if wrapped is None or wrapped.kind != "mod":
         return False
-    groups = _moving(index - of_atom(wrapped))
+    groups = moving(index - of_atom(wrapped))
     return bool(groups.terms) and groups.divided_by(wrapped.args[1]) is not None
 
 
 def _on_uneven_side(address: Expr) -> Expr:
     """Where a flag chooses between an even index and another, it is the other that costs the mask."""
-    for choice in (each for each in address.factors() if each.kind == "select" and each.axes and not each.args[0].axes):
-        sides = [address.substitute({choice: side}.get) for side in choice.args[1:]]
-        address = max(sides, key=lambda side: sum(each.kind != "lane" for each in side.factors() if each.axes))
+    for choice in flag_choices(address):
+        address = max((address.substitute({choice: side}.get) for side in choice.args[1:]), key=unevenness)
     return address
 
 
@@ -98,13 +108,6 @@ def _positions(address: Expr) -> Iterator[Expr]:
     for each in address.factors():
         if each.kind == "floordiv" and each.axes:
             yield from _positions(each.args[0])
-
-
-def _moving(index: Expr) -> Expr:
-    """The terms that differ from lane to lane, or else from one program or step to the next."""
-    lanes = {term: factor for term, factor in index.terms.items() if any(each.axes for each in term)}
-    steps = {term: f for term, f in index.terms.items() if any(each.kind in ("pid", "loop") for each in term)}
-    return Expr(lanes or steps)
 
 
 def _stride(address: Expr, index: Expr) -> Expr | None:
@@ -128,9 +131,9 @@ def _is_loaded(index: Expr) -> bool:
 
 def _is_covered(guard: Cond, fetch: Fetch) -> bool:
     """Whether a bound that is kept limits the same index from the same side, as `i < n` does for `2 * i < m`."""
-    index = _moving(guard.args[0])
+    index = moving(guard.args[0])
     multiples = {index, *(index.divided_by(number(abs(each))) for each in index.terms.values())}
-    return any(each.kind == "lt" and _moving(each.args[0]) in multiples for each in fetch.kept)
+    return any(each.kind == "lt" and moving(each.args[0]) in multiples for each in fetch.kept)
 
 
 def _fits_allocation(access: Op) -> bool:
@@ -147,7 +150,7 @@ def _is_own(store: Op) -> bool:
     """Whether each program's tile ends before that of the next begins."""
     address = store.operand.as_expr()
     steps = [address.coefficient(each) for each in address.factors() if each.kind == "pid" and _differs(each, store)]
-    return all(holds(less(_moving(address), each), store.facts) for each in steps)
+    return all(holds(less(moving(address), each), store.facts) for each in steps)
 
 
 def _differs(program: Atom, at: Op) -> bool:

@@ -9,11 +9,23 @@ from triton_ascend_lint.symbolic.expr import Atom
 from triton_ascend_lint.target.guesses import EXPERTS, HEADS, HIDDEN, PER_CALL, VOCABULARY, says
 
 _VOCABULARY, _ROW, _HIDDEN, _EXPERTS, _HEAD = 262_144, 32_768, 16_384, 1024, 256
+_NORMALISED = 8192
 _BY_NAME = ((VOCABULARY | PER_CALL, _VOCABULARY), (HEADS, _HEAD), (EXPERTS, _EXPERTS), (HIDDEN, _HIDDEN))
 
 
-def ordinary_limit(trace: Trace, size: Atom, tiles: Iterable[tuple[int, ...]]) -> int:
-    """`tiles` has the extents of those that overflow."""
+def is_ordinary(trace: Trace, size: Atom, value: int, tiles: Iterable[tuple[int, ...]], *, is_capped: bool) -> bool:
+    """`tiles` has the extents of those that overflow. What a cap allows is meant to work, but for a norm's."""
+    if is_capped:
+        return value <= _NORMALISED or not _normalises(trace)
+    return value <= _limit(trace, size, tiles)
+
+
+def _normalises(trace: Trace) -> bool:
+    """A root is taken of the mean square of a model's features, and never of a vocabulary's."""
+    return bool(trace.find("sqrt", "sqrt_rn", "rsqrt"))
+
+
+def _limit(trace: Trace, size: Atom, tiles: Iterable[tuple[int, ...]]) -> int:
     names = [repr(size), *_parameters_following(trace, size)]
     for table, limit in _BY_NAME:
         if any(says(each, table) for each in names):
@@ -21,9 +33,14 @@ def ordinary_limit(trace: Trace, size: Atom, tiles: Iterable[tuple[int, ...]]) -
     axis = size.args[1] if size.kind == "dim" else 0
     if axis is None:
         return _VOCABULARY
+    # The matrix unit multiplies heads.
+    if trace.find("dot"):
+        return _HEAD
     # An author who puts several rows in a tile, or a tensor with many axes, expects each to be short.
     if any(sum(each > 1 for each in tile) > 1 for tile in tiles) or not -2 < axis < 3:
         return _HEAD
+    if _normalises(trace):
+        return _NORMALISED
     return _ROW if axis in (1, -1) else _HIDDEN
 
 

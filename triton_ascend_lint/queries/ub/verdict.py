@@ -9,8 +9,8 @@ from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.queries.ub.advice import Adviser, largest_block
 from triton_ascend_lint.queries.ub.blocks import Blocks
 from triton_ascend_lint.queries.ub.memories import L0C, L1, LAID_OUT_UB, UB, is_laid_out
-from triton_ascend_lint.queries.ub.ordinary import ordinary_limit
-from triton_ascend_lint.queries.ub.overflow import Overflow, overflows
+from triton_ascend_lint.queries.ub.ordinary import is_ordinary
+from triton_ascend_lint.queries.ub.overflow import Overflow, When, overflows
 from triton_ascend_lint.queries.ub.screen import may_overflow, may_overflow_matrix_unit
 from triton_ascend_lint.symbolic.examples import spelled
 from triton_ascend_lint.target.dtypes import DType
@@ -106,5 +106,8 @@ def _described(trace: Trace, found: dict[Chip, Overflow]) -> Iterator[UbOverflow
             room,
             advice,
             tuple(each for each in trace.releases if each.was_run) if overflow.memory is LAID_OUT_UB else None,
-            all(overflow.size <= ordinary_limit(trace, each, tiles) for each in overflow.sizes),
+            all(
+                is_ordinary(trace, each, overflow.size, tiles, is_capped=overflow.when is When.CAP)
+                for each in overflow.sizes
+            ),
         )

@@ -1,0 +1,103 @@
+"""Whether ordinary inputs take an access out of its tensor once a guard is lost, or tal merely cannot rule that out."""
+
+from __future__ import annotations
+
+from triton_ascend_lint.kernel.ops.memory import mask_of
+from triton_ascend_lint.kernel.trace import Op
+from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.queries.lowering.accesses import Access
+from triton_ascend_lint.symbolic.conditions import Cond
+from triton_ascend_lint.symbolic.expr import Atom, Expr
+from triton_ascend_lint.symbolic.proofs import holds
+
+#: The rows of a model's tensors hold a multiple of this many elements, or else a power of two.
+_ROW_GRAIN = 256
+
+
+def is_evident(access: Access, guard: Cond, dropping: list[Access]) -> bool:
+    """A write undoes its neighbours' lanes wherever they are. A load does harm only outside its tensor."""
+    op, index = access.op, moving(guard.args[0])
+    if op.name != "load":
+        return True
+    if any(each.kind == "apply" for each in index.factors()) or _is_even_on_one_side(access):
+        return False
+    if _is_made_of_ids(index, op):
+        return _expects_bad_ids(op, guard)
+    if any(each.kind == "data" for each in index.factors()):
+        return not any(_is_stricter(each, guard) for other in dropping for each in mask_of(other.op).conjuncts)
+    if bounds_row(access, guard):
+        return _leaves_tail(op, index)
+    return not _ends_section(op, guard)
+
+
+def bounds_row(access: Access, guard: Cond) -> bool:
+    """Whether it limits the lanes within each row of a gather. Past it they read the next row."""
+    return bool(access.uneven and guard.axes) and min(guard.axes) > max(access.uneven)
+
+
+def moving(index: Expr) -> Expr:
+    """The terms that differ from lane to lane, or else from one program or step to the next."""
+    lanes = {term: factor for term, factor in index.terms.items() if any(each.axes for each in term)}
+    steps = {term: f for term, f in index.terms.items() if any(each.kind in ("pid", "loop") for each in term)}
+    return Expr(lanes or steps)
+
+
+def flag_choices(address: Expr) -> list[Atom]:
+    """Where a flag chooses between two tiles of indices."""
+    return [each for each in address.factors() if each.kind == "select" and each.axes and not each.args[0].axes]
+
+
+def unevenness(index: Expr) -> int:
+    return sum(each.kind != "lane" for each in index.factors() if each.axes)
+
+
+def _is_even_on_one_side(access: Access) -> bool:
+    """Whether only a fallback, such as that for a strided input, is a gather, and no launch is shown to take it."""
+    choices = flag_choices(access.op.operand.as_expr()) if access.uneven else []
+    return any(sorted(map(bool, map(unevenness, each.args[1:]))) == [False, True] for each in choices)
+
+
+def _is_made_of_ids(index: Expr, at: Op) -> bool:
+    keys = {each.args[0] for each in index.atoms() if each.kind == "data" and each.axes}
+    loaded = (load.result.as_expr().atom for load in at.trace.find("load")) if keys else ()
+    return any(each and each.kind == "data" and each.args[0] in keys for each in loaded)
+
+
+def _expects_bad_ids(load: Op, guard: Cond) -> bool:
+    """A check of an id's range is mere caution, unless it tests for a marker alone or also keeps results out."""
+    ids = _keys(guard)
+    writes = (each for op in load.trace.find(Trait.WRITES) for each in mask_of(op).conjuncts)
+    tests = [each for each in mask_of(load).conjuncts if _keys(each) == ids]
+    is_marker = all(each.kind == "ne" or (each.kind == "lt" and not _is_upper_bound(each)) for each in tests)
+    return is_marker or any(_keys(each) == ids for each in writes)
+
+
+def _keys(test: Cond) -> set[object]:
+    """The tiles of data that it reads, along whichever axis they are laid."""
+    return {each.args[0] for each in test.atoms() if each.kind == "data" and each.axes}
+
+
+def _is_upper_bound(test: Cond) -> bool:
+    return all(factor > 0 for factor in moving(test.args[0]).terms.values())
+
+
+def _is_stricter(other: Cond, guard: Cond) -> bool:
+    """Of the taps of a window that starts at a computed index, it is the last that is sure to pass the bound."""
+    is_alike = other.kind == guard.kind == "lt" and other.args[0].varying == guard.args[0].varying
+    return is_alike and other.args[0].offset > guard.args[0].offset
+
+
+def _leaves_tail(at: Op, index: Expr) -> bool:
+    """Whether the tile is known to be of a length that does not divide an ordinary row."""
+    extents = (at.facts.value(each.args[1]) for each in index.factors() if each.kind == "lane")
+    return any(each and _ROW_GRAIN % each for each in extents)
+
+
+def _ends_section(load: Op, guard: Cond) -> bool:
+    """Whether the tile stays in one place, and the mask also leaves out lanes before the bound."""
+    lane = moving(guard.args[0]).atom
+    if lane is None or any(each.kind in ("pid", "loop", "advance") for each in guard.atoms()):
+        return False
+    others = (each for each in mask_of(load).conjuncts if each.axes == guard.axes and not _keys(each))
+    picking = (each for each in others if each.kind != "lt" or not _is_upper_bound(each))
+    return any(lane in each.atoms() and not holds(each, load.facts) for each in picking)
