@@ -25,7 +25,7 @@ divide, and on a tile that the launch shows to be in bounds and the program's ow
 A write is always a warning. A load does harm only where it leaves its tensor, so these loads are hints that only
 `tal status` lists, unless the rule is selected:
 
-- one that is a gather only on one side of a flag that no launch decides, such as a fallback for strided inputs;
+- one that loses its mask only on one side of a flag that no launch decides, such as a fallback for strided inputs;
 - a gather of whole rows, whose lanes run into the next row, unless the tile is known not to divide 256;
 - one whose mask checks the range of a loaded id, unless it tests for a negative marker alone or also masks a write;
 - one whose mask picks a section of a tile that stays in one place, or bounds an index that tal cannot follow;

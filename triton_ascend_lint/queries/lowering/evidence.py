@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from triton_ascend_lint.kernel.ops.memory import mask_of
-from triton_ascend_lint.kernel.trace import Op
+from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.traits import Trait
-from triton_ascend_lint.queries.lowering.accesses import Access
+from triton_ascend_lint.memo import remembered
+from triton_ascend_lint.queries.lowering.accesses import Access, accesses_of
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import Atom, Expr
 from triton_ascend_lint.symbolic.proofs import holds
@@ -14,17 +15,18 @@ from triton_ascend_lint.symbolic.proofs import holds
 _ROW_GRAIN = 256
 
 
-def is_evident(access: Access, guard: Cond, dropping: list[Access]) -> bool:
+def is_evident(access: Access, guard: Cond) -> bool:
     """A write undoes its neighbours' lanes wherever they are. A load does harm only outside its tensor."""
-    op, index = access.op, moving(guard.args[0])
+    excess: Expr = guard.args[0]
+    op, index = access.op, moving(excess)
     if op.name != "load":
         return True
     if any(each.kind == "apply" for each in index.factors()) or _is_even_on_one_side(access):
         return False
-    if _is_made_of_ids(index, op):
+    if _keys(index) and not _keys(index).isdisjoint(_loaded_keys(op.trace)):
         return _expects_bad_ids(op, guard)
     if any(each.kind == "data" for each in index.factors()):
-        return not any(_is_stricter(each, guard) for other in dropping for each in mask_of(other.op).conjuncts)
+        return _last_taps(op.trace).get(excess.varying, excess.offset) <= excess.offset
     if bounds_row(access, guard):
         return _leaves_tail(op, index)
     return not _ends_section(op, guard)
@@ -53,38 +55,45 @@ def unevenness(index: Expr) -> int:
 
 def _is_even_on_one_side(access: Access) -> bool:
     """Whether only a fallback, such as that for a strided input, is a gather, and no launch is shown to take it."""
-    choices = flag_choices(access.op.operand.as_expr()) if access.uneven else []
+    is_mask_read = not (access.mask and access.mask.causes)
+    choices = flag_choices(access.op.operand.as_expr()) if access.uneven and is_mask_read else []
     return any(sorted(map(bool, map(unevenness, each.args[1:]))) == [False, True] for each in choices)
 
 
-def _is_made_of_ids(index: Expr, at: Op) -> bool:
-    keys = {each.args[0] for each in index.atoms() if each.kind == "data" and each.axes}
-    loaded = (load.result.as_expr().atom for load in at.trace.find("load")) if keys else ()
-    return any(each and each.kind == "data" and each.args[0] in keys for each in loaded)
+@remembered
+def _loaded_keys(trace: Trace) -> set[object]:
+    loaded = (load.result.as_expr().atom for load in trace.find("load"))
+    return {each.args[0] for each in loaded if each and each.kind == "data"}
+
+
+@remembered
+def _keys_masking_writes(trace: Trace) -> set[frozenset[object]]:
+    return {_keys(each) for op in trace.find(Trait.WRITES) for each in mask_of(op).conjuncts}
 
 
 def _expects_bad_ids(load: Op, guard: Cond) -> bool:
     """A check of an id's range is mere caution, unless it tests for a marker alone or also keeps results out."""
     ids = _keys(guard)
-    writes = (each for op in load.trace.find(Trait.WRITES) for each in mask_of(op).conjuncts)
     tests = [each for each in mask_of(load).conjuncts if _keys(each) == ids]
     is_marker = all(each.kind == "ne" or (each.kind == "lt" and not _is_upper_bound(each)) for each in tests)
-    return is_marker or any(_keys(each) == ids for each in writes)
+    return is_marker or ids in _keys_masking_writes(load.trace)
 
 
-def _keys(test: Cond) -> set[object]:
+def _keys(term: Cond | Expr) -> frozenset[object]:
     """The tiles of data that it reads, along whichever axis they are laid."""
-    return {each.args[0] for each in test.atoms() if each.kind == "data" and each.axes}
+    return frozenset(each.args[0] for each in term.atoms() if each.kind == "data" and each.axes)
 
 
 def _is_upper_bound(test: Cond) -> bool:
     return all(factor > 0 for factor in moving(test.args[0]).terms.values())
 
 
-def _is_stricter(other: Cond, guard: Cond) -> bool:
+@remembered
+def _last_taps(trace: Trace) -> dict[Expr, int]:
     """Of the taps of a window that starts at a computed index, it is the last that is sure to pass the bound."""
-    is_alike = other.kind == guard.kind == "lt" and other.args[0].varying == guard.args[0].varying
-    return is_alike and other.args[0].offset > guard.args[0].offset
+    tests = (test for each in accesses_of(trace).values() if each.drops_mask for test in mask_of(each.op).conjuncts)
+    excesses = sorted((each.args[0] for each in tests if each.kind == "lt"), key=lambda each: each.offset)
+    return {each.varying: each.offset for each in excesses}
 
 
 def _leaves_tail(at: Op, index: Expr) -> bool:

@@ -40,18 +40,21 @@ class LostGuard(NamedTuple):
 
 def lost_guards(trace: Trace) -> Iterator[LostGuard]:
     """One for each access and release."""
-    dropping = [each for each in accesses_of(trace).values() if each.drops_mask and _has_address(each.op)]
-    for access in dropping:
+    for access in (each for each in accesses_of(trace).values() if each.drops_mask and _has_address(each.op)):
         op = access.op
         harms: dict[Cond, Harm | None] = {}
         for fetch in fetches_masked_lanes(op):
             harms |= {each: _harm(op, each) for each in fetch.ignored if each not in harms}
             guards = [(harm, each) for each in fetch.ignored if (harm := harms[each]) and not _is_covered(each, fetch)]
             if guards:
-                evident = [each for each in guards if is_evident(access, each[1], dropping)]
-                harm, guard = min(evident or guards, key=lambda each: (each[0].value, fetch.ignored[each[1]].index))
-                is_within_row = access.copy is Copy.ROWS and bounds_row(access, guard)
-                yield LostGuard(op, fetch, harm, fetch.ignored[guard], is_within_row, not evident)
+                evident = [each for each in guards if is_evident(access, each[1])]
+                by_rows = access.copy is Copy.ROWS
+                lost = (
+                    LostGuard(op, fetch, harm, fetch.ignored[guard], by_rows and bounds_row(access, guard), not evident)
+                    for harm, guard in evident or guards
+                )
+                # The conditions of a mask come in an order that differs between processes.
+                yield min(lost, key=lambda each: (each.harm.value, each.cause.index, each.is_within_row))
             elif op.name == "store" and not fetch.release.locks_masked_stores and _is_shared(op, fetch):
                 yield LostGuard(op, fetch, Harm.SHARED_BLOCK, min(fetch.ignored.values(), key=lambda each: each.index))
 
