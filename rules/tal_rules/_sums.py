@@ -8,6 +8,7 @@ from typing import NamedTuple
 from triton_ascend_lint.plugin import CheckedFile, Op, Severity, Trace, Trait, Value, words
 from triton_ascend_lint.plugin.queries import (
     combined_operands,
+    is_bitcast,
     is_one_hot,
     leading_to,
     origins,
@@ -72,7 +73,7 @@ def counts_in(trace: Trace) -> set[Op]:
     """What ends up, unscaled, in an integer wide enough for a count."""
     whole = {"int32", "int64"}
     stored = [op.inputs[1] for op in trace.find(Trait.WRITES) if op.operand.types.within(whole)]
-    cast = [op.operand for op in trace.find("cast") if op.result.types.within(whole) and not op.given("bitcast")]
+    cast = [op.operand for op in trace.find("cast") if op.result.types.within(whole) and not is_bitcast(op)]
     return leading_to([*stored, *cast], lambda op: op.inputs if op.is_a(Trait.SELECTS, Trait.ADDS) else ())
 
 

@@ -41,8 +41,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
             fault("numeric-condition", "`tl.where` with a condition that is not boolean is deprecated"),
             help=words("compare the condition with 0"),
         )
-    # The warning came with the front end that takes chains.
-    releases = [each for each in file.target.releases if each.chained_booleans]
+    releases = [each for each in file.target.releases if each.deprecates_tensor_keywords]
     keywords = (op for op in file.ops("and", "or") if op.label == "keyword") if releases else ()
     for op in (op for op in keywords if any(each.is_tensor for each in op.inputs)):
         yield Report(

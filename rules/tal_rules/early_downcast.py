@@ -54,7 +54,7 @@ from triton_ascend_lint.plugin import (
 )
 from triton_ascend_lint.plugin.dtypes import FP8, HALVES, INTEGERS, in_order
 from triton_ascend_lint.plugin.loops import read_backs
-from triton_ascend_lint.plugin.queries import following, leading_to, operator_of
+from triton_ascend_lint.plugin.queries import following, is_bitcast, leading_to, operator_of
 
 
 @rule("TAL107", "early-downcast", Severity.HINT, once_per="kernel")
@@ -103,7 +103,7 @@ def _follows_reference(cast: Op, use: Op) -> bool:
 
 
 def _narrows(cast: Op) -> bool:
-    is_plain = not cast.operand.pointer and not cast.given("bitcast")
+    is_plain = not cast.operand.pointer and not is_bitcast(cast)
     return is_plain and cast.operand.types.only == "fp32" and bool(cast.result.types.possible & HALVES)
 
 
@@ -149,7 +149,7 @@ def _described(use: Op) -> str:
     if use.name != "cast":
         # A sum of fp16 has rules of its own.
         return "" if use.name in ("sum", "cumsum") and "fp16" in types.possible else words("used in arithmetic")
-    if use.given("bitcast"):
+    if is_bitcast(use):
         return ""
     if types.only == "fp32":
         return words("widened again")

@@ -43,6 +43,7 @@ from math import copysign
 
 from tal_rules._entries import entries
 from triton_ascend_lint.plugin import CheckedFile, Op, Remedy, Report, Severity, Trait, edits, fault, rule, words
+from triton_ascend_lint.plugin.queries import is_bitcast
 
 _LEAST, _GREATEST = 1.1754944e-38, 3.4028234e38
 
@@ -68,7 +69,7 @@ def _to_fp32(op: Op) -> Remedy | None:
     chosen, site, spelling = op.args["dtype"], op.site_of("dtype"), edits.spell(op, "float32")
     is_written_here = chosen.op is None or (chosen.op.name == "merge" and op.result.types.within({"fp32", "fp64"}))
     uses = op.downstream(lambda each: "fp64" in each.result.types.possible)
-    needs_width = op.result.pointer or any(each.option("bitcast", False) is not False for each in (op, *uses))
+    needs_width = op.result.pointer or any(is_bitcast(each) for each in (op, *uses))
     if not site or not spelling or not is_written_here or needs_width:
         return None
     return edits.remedy(edits.replace(site, spelling), safe=False)

@@ -43,11 +43,10 @@ compare of its own.
 from collections.abc import Iterator
 
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Trait, Value, edits, fault, rule, words
-from triton_ascend_lint.plugin.dtypes import BITS, INTEGERS, UNSUPPORTED
+from triton_ascend_lint.plugin.dtypes import BITS, EXACT_IN_FP32, INTEGERS, UNSUPPORTED
 from triton_ascend_lint.plugin.lowering import Breadth, bounding_compares, breadth_of
 from triton_ascend_lint.plugin.queries import largest_index
 
-_EXACT_IN_FP32 = 2**24
 _COUNTING = INTEGERS - UNSUPPORTED - {"int1"}
 
 
@@ -116,4 +115,4 @@ def _compares_behind(users: list[Op], argument: str) -> dict[Op, Op]:
 
 def _is_small(op: Op, value: Value) -> bool:
     """Rounding keeps the order of two integers as long as one of them is exact in fp32, with room to spare."""
-    return all(BITS[each] <= 16 for each in value.types.possible) or largest_index(value, op) < _EXACT_IN_FP32
+    return all(BITS[each] <= 16 for each in value.types.possible) or largest_index(value, op) < EXACT_IN_FP32

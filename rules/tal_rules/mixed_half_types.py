@@ -55,7 +55,7 @@ from triton_ascend_lint.plugin import (
     words,
 )
 from triton_ascend_lint.plugin.dtypes import HALVES
-from triton_ascend_lint.plugin.queries import can_both_run, following, leading_to, origins
+from triton_ascend_lint.plugin.queries import can_both_run, following, is_bitcast, leading_to, origins
 
 # One pair is reported, so the first few of each dtype are enough to try.
 _MAX_COMPARED = 16
@@ -129,7 +129,7 @@ def _forced_casts(trace: Trace) -> Iterator[Report]:
 
 def _may_be_a_callers_bf16(cast: Op) -> bool:
     types = cast.operand.types
-    return bool(types.callers) and "bf16" in types.possible and not cast.given("bitcast") and not cast.operand.pointer
+    return bool(types.callers) and "bf16" in types.possible and not is_bitcast(cast) and not cast.operand.pointer
 
 
 def _both_computed(trace: Trace) -> list[Report]:

@@ -51,7 +51,7 @@ from triton_ascend_lint.plugin import (
     words,
 )
 from triton_ascend_lint.plugin.dtypes import BITS, FLOATS, INTEGERS, integer_range
-from triton_ascend_lint.plugin.queries import following, range_of, remembered
+from triton_ascend_lint.plugin.queries import following, is_bitcast, range_of, remembered
 
 
 @rule("TAL109", "wrapping-cast", Severity.HINT, default=False)
@@ -60,7 +60,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
         dtype, value = op.result.types.only, op.operand
         if dtype not in ("int8", "int16") or value.pointer or value.types.reason:
             continue
-        if op.given("overflow_mode") or op.given("bitcast") or _is_same_width(value, dtype):
+        if op.given("overflow_mode") or is_bitcast(op) or _is_same_width(value, dtype):
             continue
         least, greatest = integer_range(dtype)
         low, high = range_of(value, op)

@@ -2,6 +2,7 @@
 
 from triton_ascend_lint.target.dtypes import (
     BITS,
+    EXACT_IN_FP32,
     FLOATS,
     FP8,
     HALVES,
@@ -12,4 +13,15 @@ from triton_ascend_lint.target.dtypes import (
     integer_range,
 )
 
-__all__ = ["BITS", "FLOATS", "FP8", "HALVES", "INTEGERS", "UNSUPPORTED", "WIDE_UNSIGNED", "in_order", "integer_range"]
+__all__ = [
+    "BITS",
+    "EXACT_IN_FP32",
+    "FLOATS",
+    "FP8",
+    "HALVES",
+    "INTEGERS",
+    "UNSUPPORTED",
+    "WIDE_UNSIGNED",
+    "in_order",
+    "integer_range",
+]

@@ -9,6 +9,7 @@ from triton_ascend_lint.kernel.certainty import (
 )
 from triton_ascend_lint.kernel.checks.rejection import Ground, Rejection, type_text
 from triton_ascend_lint.kernel.magnitudes import largest_index, range_of
+from triton_ascend_lint.kernel.ops.casts import is_bitcast
 from triton_ascend_lint.kernel.ops.reductions import combined_operands, reduced_axes
 from triton_ascend_lint.kernel.ops.registry import operator_of
 from triton_ascend_lint.memo import remembered
@@ -58,6 +59,7 @@ __all__ = [
     "grid_excess",
     "has_name",
     "has_option",
+    "is_bitcast",
     "is_broken_method",
     "is_one_hot",
     "is_picked_by_loop",

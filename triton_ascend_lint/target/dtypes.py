@@ -31,6 +31,9 @@ BITS = {
     **{name: int(name.partition("int")[2]) for name in INTEGERS},
 }
 
+#: fp32 holds every integer up to this one.
+EXACT_IN_FP32 = 2**24
+
 #: The attribute of `tl` that names each dtype.
 TL_NAME = {name: name.replace("fp", "float").replace("bf", "bfloat") for name in ALL}
 BY_TL_NAME = {spelling: name for name, spelling in TL_NAME.items()}

@@ -34,6 +34,8 @@ class Release(NamedTuple):
     zero_padding: bool
     care_padding: bool
     chained_booleans: bool
+    #: Whether it warns of `and` and `or` between tensors.
+    deprecates_tensor_keywords: bool
     #: Whether the functions that are themselves written in Triton work as methods, as in `x.sum(0)`.
     jit_methods: bool
     fp8: bool

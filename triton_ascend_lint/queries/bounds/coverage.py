@@ -61,7 +61,7 @@ def unwritten_results(trace: Trace) -> Iterator[Unwritten]:
 
 def _stores_to(trace: Trace, name: str) -> list[Space]:
     """Empty unless every write that may go there is a store whose address is followed."""
-    if any(each.pointer and name in each.pointer.bases for op in trace.find(*_UNFOLLOWED) for each in op.inputs):
+    if any(each.pointer and name in each.pointer.bases for op in trace.find(Trait.ESCAPES) for each in op.inputs):
         return []
     spaces = []
     for write in trace.find(Trait.WRITES):
@@ -72,9 +72,6 @@ def _stores_to(trace: Trace, name: str) -> list[Space]:
                 return []
             spaces.append(Space(write, target.offset, [mask_of(write)]))
     return spaces
-
-
-_UNFOLLOWED = (Trait.OPAQUE, "index_put", "scatter_ub_to_out", "make_tensor_descriptor")
 
 
 class _Result:

@@ -12,9 +12,8 @@ from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.lowering.demand import is_computed, is_live
 from triton_ascend_lint.queries.lowering.folding import folded_to
 from triton_ascend_lint.symbolic import ranges
-from triton_ascend_lint.target.dtypes import BOOL
+from triton_ascend_lint.target.dtypes import BOOL, EXACT_IN_FP32
 
-EXACT_IN_FP32 = 2**24
 #: Integers that take every value between their bounds, or that the user has bounded.
 _COUNTED = ("lane", "pid", "loop", "tuned", "symbol", "dim", "programs")
 
