@@ -37,7 +37,8 @@ def test_marked_findings(path):
     assert {(each.span.line, each.code) for each in found} == set(marks)
     for each in found:
         assert marks[each.span.line, each.code] == ("doubt" if each.is_doubtful else each.severity), each
-        assert each.help and each.message and "\n" not in each.message and not each.message.endswith("."), each
+        assert each.help or each.is_doubtful, each
+        assert each.message and "\n" not in each.message and not each.message.endswith("."), each
 
 
 @pytest.mark.parametrize("path", [each for each in MARKED + FIELD if "projects" not in each.parts], ids=name)

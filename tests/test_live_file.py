@@ -59,7 +59,7 @@ def fresh(editing, path):
     job = run.job(path)
     rules = judging.rules_for(job.settings, path)
     file, _ = analyse.analyse(job, run.project(job.root))
-    return judging.graded(judging.judged(file, rules, judging.reports_of), rules, job.settings).findings
+    return judging.graded(judging.judged(file, rules, job.settings, judging.reports_of), rules).findings
 
 
 def compare_after_edits(path, seed, count):

@@ -14,8 +14,11 @@ def remembered(query: Query) -> Query:
     """The answer is kept on the first argument. An `lru_cache` would keep whole analysed projects alive."""
 
     @wraps(query, updated=())
-    def ask(subject: object, *details: object) -> Any:
-        answers = vars(subject).setdefault("_answers", {})
+    def ask(subject: Any, *details: object) -> Any:
+        try:
+            answers = subject._answers
+        except AttributeError:
+            answers = vars(subject)["_answers"] = {}
         if (answer := answers.get(key := (query, details), _NOT_ASKED)) is _NOT_ASKED:
             answer = answers[key] = query(subject, *details)
         return answer

@@ -43,7 +43,7 @@ def report(trace: Trace, overflow: UbOverflow, as_fault: Callable[[str], str]) -
     return Report(
         overflow.block,
         as_fault(_message(trace, overflow, need)),
-        help=_help(overflow),
+        help=lambda: _help(overflow),
         notes=notes,
         severity=_SEVERITY.get(overflow.when, Severity.WARNING) if overflow.is_ordinary else Severity.HINT,
         chips=overflow.chips,
@@ -68,7 +68,7 @@ def _size(tile: LiveTile) -> str:
 
 
 def _help(overflow: UbOverflow) -> str:
-    sizes = [words("{name} {size} or less", name=_name(each), size=size) for each, size in overflow.advice.items()]
+    sizes = [words("{name} {size} or less", name=_name(each), size=size) for each, size in overflow.advice().items()]
     advice = words("make {sizes}", sizes=all_of(sizes)) if sizes else words("use smaller tiles")
     advice = words("{advice}, and loop over the rest of the axis", advice=advice)
     if overflow.sizes:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
+from triton_ascend_lint import budget
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.lint.checked_file import CheckedFile
 from triton_ascend_lint.lint.findings import Finding, Fix, Related, Severity
@@ -25,9 +27,11 @@ class _Placed:
     finding: Finding
     chips: set[Chip]
     releases: set[Release]
+    help: str | Callable[[], str]
 
 
-def collect(rule: Rule, file: CheckedFile, reports: Iterable[Report]) -> Iterator[Finding]:
+def collect(rule: Rule, file: CheckedFile, reports: Iterable[Report], is_asked_for: bool = False) -> Iterator[Finding]:
+    """A rule that the user has asked for has no doubtful findings: all are shown."""
     by_fault: dict[tuple[Span, str, str], list[_Placed]] = {}
     for report in reports:
         if placed := _place(rule, file, report):
@@ -36,7 +40,17 @@ def collect(rule: Rule, file: CheckedFile, reports: Iterable[Report]) -> Iterato
             by_fault.setdefault((placed.finding.span, id_of(report.message), detail), []).append(placed)
     for group in by_fault.values():
         levels = [[each for each in group if each.finding.severity is level] for level in Severity]
-        yield max((_merged(each, file.target) for each in levels if each), key=lambda finding: finding.severity.rank)
+        best = max((_merged(each, file.target) for each in levels if each), key=lambda each: each.finding.severity.rank)
+        is_doubtful = best.finding.is_doubtful and not is_asked_for
+        yield best.finding._replace(is_doubtful=is_doubtful, help=_worded(best.help, is_shown=not is_doubtful))
+
+
+def _worded(help: str | Callable[[], str], is_shown: bool) -> str:
+    if isinstance(help, str):
+        return help
+    with budget.Ledger(), suppress(budget.ExhaustedError):
+        return help() if is_shown else ""
+    return ""
 
 
 def _place(rule: Rule, file: CheckedFile, report: Report) -> _Placed | None:
@@ -64,9 +78,7 @@ def _place(rule: Rule, file: CheckedFile, report: Report) -> _Placed | None:
         fix = Fix(report.fix.safe, joined_edits(report.fix.changes))
     kernel = calls[-1].label if calls else op.trace.kernel_name if op else report.kernel
     related = tuple(dict.fromkeys(map(_related, notes)))
-    finding = Finding(
-        file.path, span, rule.code, rule.name, severity, report.message, report.help, kernel, related, fix
-    )
+    finding = Finding(file.path, span, rule.code, rule.name, severity, report.message, "", kernel, related, fix)
     is_loud = rule.compile_failure if report.compile_failure is None else report.compile_failure
     expression = _canonical(site, file) if isinstance(site, Site) else identity_of(rule.code, report.message)
     names = file.module.local_names_at(span.line) if file.module else ""
@@ -74,7 +86,7 @@ def _place(rule: Rule, file: CheckedFile, report: Report) -> _Placed | None:
     scope = "" if rule.once_per == "file" else kernel or ""
     causes = report.causes or ([id_of(report.message)] if rule.once_per else [])
     finding = finding._replace(causes=tuple(f"{scope}:{each}" for each in causes), is_doubtful=report.is_doubtful)
-    return _Placed(finding, chips, releases)
+    return _Placed(finding, chips, releases, report.help)
 
 
 def _related(note: Note) -> Related:
@@ -90,8 +102,9 @@ def _canonical(site: Site, file: CheckedFile) -> str:
     return text.partition("\n")[0][:MAX_EXPRESSION]
 
 
-def _merged(group: list[_Placed], target: Target) -> Finding:
-    finding = min(group, key=lambda each: each.finding.is_doubtful).finding
+def _merged(group: list[_Placed], target: Target) -> _Placed:
+    first = min(group, key=lambda each: each.finding.is_doubtful)
+    finding = first.finding
     if finding.fix and any(each.finding.fix != finding.fix for each in group):
         # The launches disagree about the remedy, so it is not known to be right for all of them.
         finding = finding._replace(fix=finding.fix._replace(safe=False))
@@ -105,9 +118,8 @@ def _merged(group: list[_Placed], target: Target) -> Finding:
         # Whoever runs into a failure is told of it, and may not use that release. A wrong result tells nobody.
         severity = Severity.HINT if all(each.finding.is_compile_failure for each in group) else severity
         limits.append(words("in {releases}", releases=named_releases(releases)))
-    if not limits:
-        return finding
-    limited = words("{problem} ({limits})", problem=finding.message, limits=series(limits))
-    return finding._replace(
-        severity=severity, message=finding.message.within(limited) if isinstance(finding.message, Words) else limited
-    )
+    if limits:
+        limited = words("{problem} ({limits})", problem=finding.message, limits=series(limits))
+        message = finding.message.within(limited) if isinstance(finding.message, Words) else limited
+        finding = finding._replace(severity=severity, message=message)
+    return replace(first, finding=finding)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -62,7 +62,8 @@ class Report:
     at: Op | Site | Span
     #: From `fault`. Plain strings all count as one fault.
     message: str
-    help: str = ""
+    #: Help that is slow to work out may be a function. That is called only if the help is shown.
+    help: str | Callable[[], str] = ""
     notes: Sequence[Note] = ()
     fix: Remedy | None = None
     #: Overrides the rule's own severity.

@@ -152,7 +152,7 @@ class Buffers:
         if file.problem or job.unread:
             rules = judging.rules_for(job.settings, file.path)
             unread = analyse.unread(job._replace(data=typed), file.problem)
-            refusal = judging.graded(judging.judged(unread, rules, judging.reports_of), rules, job.settings)
+            refusal = judging.graded(judging.judged(unread, rules, job.settings, judging.reports_of), rules)
             result = result._replace(findings=(*refusal.findings, *result.findings))
         whole = CheckResult({file.path: result}, registry.load().faults)
         return checked._replace(

@@ -139,7 +139,7 @@ class LiveFile:
 
         analyse.allow_more_traces(file, host, file.directives, settings)
         analyse.add_host_code(file, host, settings, record)
-        result = judging.judged(file, rules, KeptReports(file, list(kernels.values()), settings, self._lock))
+        result = judging.judged(file, rules, settings, KeptReports(file, list(kernels.values()), settings, self._lock))
         for each in kernels.values():
             each.settle()
-        return judging.graded(result, rules, settings)
+        return judging.graded(result, rules)

@@ -26,7 +26,7 @@ def check_file(job: Job, project: Project) -> FileResult:
     except Exception as error:
         return FileResult(faults=(described_fault(words("the check"), job.path, error),))
     file.visitors = visitors
-    result = judged(file, rules, reports_of)
+    result = judged(file, rules, job.settings, reports_of)
     findings = list(result.findings)
     try:
         with deep_recursion():
@@ -36,7 +36,7 @@ def check_file(job: Job, project: Project) -> FileResult:
     except Exception as error:
         findings = list(map(as_unsafe, findings))
         result = result._replace(faults=(*result.faults, described_fault(words("the check"), job.path, error)))
-    result = graded(result._replace(findings=tuple(findings)), rules, job.settings)
+    result = graded(result._replace(findings=tuple(findings)), rules)
     # Leaving this to the garbage collector takes a third of a large run's time, and twice the memory.
     for trace in file.traces:
         trace.discard()

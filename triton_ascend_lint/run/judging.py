@@ -39,14 +39,17 @@ def in_order(rules: Rules) -> list[Rule]:
     return sorted((rule for rule, _ in rules), key=lambda each: LAST_RULES.get(each.code, 0))
 
 
-def judged(file: CheckedFile, rules: Rules, reports: Callable[[Rule, CheckedFile], list[Report]]) -> FileResult:
+def judged(
+    file: CheckedFile, rules: Rules, settings: Settings, reports: Callable[[Rule, CheckedFile], list[Report]]
+) -> FileResult:
     """What the rules find, each with its own severity and its fix untried."""
     findings: list[Finding] = []
     faults = []
+    asked = registry.load().asked_for(settings.selections) | {rule.code for rule, level in rules if level}
     for rule in in_order(rules):
         try:
             with deep_recursion():
-                findings += list(collect(rule, file, reports(rule, file)))
+                findings += list(collect(rule, file, reports(rule, file), rule.code in asked))
         except (Exception, SystemExit) as error:
             what = words("the rule {code} ({name})", code=rule.code, name=rule.name)
             faults.append(described_fault(what, file.path, error))
@@ -54,13 +57,10 @@ def judged(file: CheckedFile, rules: Rules, reports: Callable[[Rule, CheckedFile
     return FileResult(tuple(findings), len(file.kernels), tuple(faults), (), completed)
 
 
-def graded(result: FileResult, rules: Rules, settings: Settings) -> FileResult:
+def graded(result: FileResult, rules: Rules) -> FileResult:
     """With the severities of the config, and in order."""
     levels = {rule.code: level for rule, level in rules}
     findings = [each._replace(severity=levels[each.code] or each.severity) for each in result.findings]
-    if any(each.is_doubtful for each in findings):
-        asked = registry.load().asked_for(settings.selections) | {code for code, level in levels.items() if level}
-        findings = [each._replace(is_doubtful=False) if each.code in asked else each for each in findings]
     return result._replace(findings=tuple(sorted(findings, key=lambda each: each.order)))
 
 

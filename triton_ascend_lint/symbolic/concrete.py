@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from functools import lru_cache
+from itertools import starmap
 from operator import or_
 from typing import NamedTuple
 
@@ -37,7 +38,7 @@ class Inputs(NamedTuple):
     tests: frozenset[tuple[Hashable, Hashable]] = frozenset()
 
     def __or__(self, other: Inputs) -> Inputs:
-        return Inputs._make(map(or_, self, other))
+        return tuple.__new__(Inputs, map(or_, self, other))
 
 
 def _function(each: Atom) -> tuple[str, tuple[Expr, ...]]:
@@ -46,10 +47,8 @@ def _function(each: Atom) -> tuple[str, tuple[Expr, ...]]:
 
 @lru_cache(maxsize=2048)
 def inputs_of(term: Term | Expr) -> Inputs:
-    found = Inputs()
-    for part in term.factors() if isinstance(term, Expr) else term.args:
-        if isinstance(part, (Term, Expr)):
-            found |= inputs_of(part)
+    parts = term.factors() if isinstance(term, Expr) else term.args
+    found = inputs_in(each for each in parts if isinstance(each, (Term, Expr)))
     if isinstance(term, Cond):
         if term.kind == "in":
             subject, allowed, universe = term.args
@@ -69,6 +68,11 @@ def inputs_of(term: Term | Expr) -> Inputs:
             is_data = term.kind == "data" or found.data or found.indices
             return Inputs(data=frozenset({term})) if is_data else Inputs(numbers=frozenset({term}))
     return found
+
+
+def inputs_in(terms: Iterable[Term | Expr]) -> Inputs:
+    found = [*map(inputs_of, terms)]
+    return found[0] if len(found) == 1 else Inputs(*starmap(frozenset.union, zip(*found, strict=True)))
 
 
 class Evaluation:

@@ -52,5 +52,6 @@ class Site(NamedTuple):
 
 
 def site_of(source: Source, node: Placed) -> Site:
-    form = type(node).__name__
-    return Site(source, node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0, form)
+    fields = source, node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0, type(node).__name__
+    # One is made for most expressions, and a named tuple's own constructor takes twice as long.
+    return tuple.__new__(Site, fields)

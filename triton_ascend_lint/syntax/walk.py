@@ -7,14 +7,15 @@ from collections.abc import Iterator, Sequence
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Import = ast.Import | ast.ImportFrom
+_COMMONEST = frozenset({ast.Assign, ast.Expr, ast.Return, ast.AugAssign})
 
 
 def blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
     """The blocks directly inside a compound statement."""
-    if isinstance(statement, ast.Match):
-        return [case.body for case in statement.cases]
     if not hasattr(statement, "body"):
-        return []
+        return [case.body for case in statement.cases] if isinstance(statement, ast.Match) else []
+    if isinstance(statement, (ast.If, ast.For)):
+        return [statement.body, statement.orelse]
     handlers = [handler.body for handler in getattr(statement, "handlers", ())]
     return [statement.body, *handlers, getattr(statement, "orelse", []), getattr(statement, "finalbody", [])]
 
@@ -25,7 +26,7 @@ def statements(body: Sequence[ast.stmt], *, into_definitions: bool = False) -> I
     while pending:
         statement = pending.pop()
         yield statement
-        if into_definitions or not isinstance(statement, Definition):
+        if type(statement) not in _COMMONEST and (into_definitions or not isinstance(statement, Definition)):
             for block in reversed(blocks(statement)):
                 pending += reversed(block)
 
@@ -85,4 +86,5 @@ def is_constexpr(parameter: ast.arg) -> bool:
 
 def first_line(statement: ast.stmt) -> int:
     """The line that a statement starts on, its decorators included."""
-    return min([statement.lineno, *(each.lineno for each in getattr(statement, "decorator_list", ()))])
+    decorators = getattr(statement, "decorator_list", None)
+    return decorators[0].lineno if decorators else statement.lineno

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from triton_ascend_lint.kernel.trace import Op
+from triton_ascend_lint.kernel.trace import Op, Trace
+from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.signature.coerce import as_tensor, present
 from triton_ascend_lint.signature.values import Allocation, Int, alternatives
 from triton_ascend_lint.symbolic.expr import Expr, lane
@@ -34,10 +35,12 @@ def target_of(access: Op) -> Target | None:
     if passed is None:
         return Target(name, offset, None, False)
     is_cut = any(isinstance(each, Int) or as_tensor(each).is_cut for each in alternatives(passed.value))
-    is_retyped = not address.types.possible <= trace.parameters[name].result.types.possible or _is_cast(access, name)
+    is_retyped = not address.types.possible <= trace.parameters[name].result.types.possible or name in _cast_parameters(
+        trace
+    )
     return Target(name, offset, None if is_retyped else as_tensor(present(passed.value)).allocation, is_cut)
 
 
-def _is_cast(access: Op, parameter: str) -> bool:
-    casts = (op.result.pointer for op in access.trace.find("cast"))
-    return any(each and parameter in each.bases for each in casts)
+@remembered
+def _cast_parameters(trace: Trace) -> set[str]:
+    return {name for op in trace.find("cast") if op.result.pointer for name in op.result.pointer.bases}

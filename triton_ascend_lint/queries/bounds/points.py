@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property, reduce
-from operator import or_
+from contextlib import suppress
+from functools import cached_property
 
 from triton_ascend_lint import budget
-from triton_ascend_lint.kernel.trace import Op, Value
+from triton_ascend_lint.kernel.trace import Op, Trace, Value
+from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.queries.bounds.unknowns import Example
-from triton_ascend_lint.symbolic.concrete import Evaluation, Inputs, NoValueError, inputs_of
+from triton_ascend_lint.symbolic.concrete import Evaluation, Inputs, NoValueError, inputs_in, inputs_of
 from triton_ascend_lint.symbolic.conditions import Cond, less
 from triton_ascend_lint.symbolic.expr import ZERO, Atom, Expr
 
@@ -26,12 +27,11 @@ class Space:
 
     def __init__(self, op: Op, address: Expr, guards: Iterable[Cond]) -> None:
         self.op, self.address = op, address
-        launch = op.trace.launch
         around = [*op.facts.conditions, *(part for each in guards for part in each.conjuncts)]
         self.guards = [each for each in around if _varies(each)]
         #: What holds of the sizes and flags.
         self.conditions = [each for each in around if not _varies(each)]
-        self.conditions += [less(ZERO, each) for each in (launch and launch.grid) or ()]
+        self.conditions += _grid_is_not_empty(op.trace)
         self.loops = {loop.index: loop for loop in op.loops}
         self.terms: list[Expr | Cond] = [address, *self.guards]
         self.terms += [variable for loop in op.loops if (variable := loop.result.expr) is not None]
@@ -49,7 +49,7 @@ class Space:
 
     @cached_property
     def inputs(self) -> Inputs:
-        return reduce(or_, map(inputs_of, self.terms))
+        return inputs_in(self.terms)
 
     @property
     def is_whole(self) -> bool:
@@ -71,6 +71,11 @@ class Space:
         return loop, after - before if is_even and not inputs.data else None
 
 
+@remembered
+def _grid_is_not_empty(trace: Trace) -> list[Cond]:
+    return [less(ZERO, each) for each in (trace.launch and trace.launch.grid) or ()]
+
+
 def position(value: Value, axis: int) -> Expr | None:
     """An offset; for a block pointer, that along one axis."""
     return value.pointer.block.offsets[axis] if value.pointer and value.pointer.block else value.expr
@@ -89,7 +94,7 @@ class Point(Evaluation):
     """One lane of one iteration of one program."""
 
     def __init__(self, space: Space, example: Example, place: Place, loaded: Mapping[Atom, int]) -> None:
-        super().__init__(dict(loaded), example.chosen)
+        self.known, self.chosen = {**example.known, **place, **loaded}, example.chosen  # type: ignore[dict-item]
         self.space, self.example, self.place = space, example, place
 
     @property
@@ -101,8 +106,6 @@ class Point(Evaluation):
         if not inputs.indices and not inputs.data:
             known = self.example.known
             return known[each] if each in known else known.setdefault(each, self.example.of_atom(each))
-        if each in self.place:
-            return self.place[each]
         if each.kind == "loop" and (loop := self.space.loops.get(each.args[0])):
             return self.value(each.args[1]) + (self.place[loop] and self.place[loop] * self.value(each.args[3]))
         if each in self.space.steps:
@@ -223,13 +226,25 @@ class Search:
     def _farthest(self, point: Point, index: Index, end: int) -> Point:
         """The last point that runs, on the way from here to one end of an index."""
         near = point.place[index]
-        if near == end or not self.runs(self.at({**point.place, index: near + (1 if end > near else -1)})):
+        step = 1 if end > near else -1
+        if near == end or not self.runs(beside := self.at({**point.place, index: near + step})):
             return point
-        far = tried = end
-        while tried != near:
+        # Most guards are linear, so their slope says where they stop holding, and that is tried before halving.
+        edge = near + step * min(self._steps_left(point, beside), abs(end - near))
+        guesses = [each for each in (edge + step, edge) if near != each != end + step]
+        far = end + step
+        while abs(far - near) > 1:
+            tried = guesses.pop() if guesses else end if far == end + step else near + abs(far - near) // 2 * step
             if self.runs(moved := self.at({**point.place, index: tried})):
                 point, near = moved, tried
             else:
-                far = tried
-            tried = near + (abs(far - near) // 2) * (1 if far > near else -1)
+                far, guesses = tried, []
         return point
+
+    def _steps_left(self, point: Point, beside: Point) -> int:
+        left = _ENDLESS
+        for excess in (each.args[0] for each in self.space.guards if each.kind == "lt"):
+            with suppress(NoValueError):
+                if (slope := beside.value(excess) - (now := point.value(excess))) > 0:
+                    left = min(left, (-now - 1) // slope)
+        return left

@@ -6,7 +6,7 @@ between all the addresses of a trace, so what it lets through is only a suspect.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 
@@ -26,6 +26,8 @@ class Screen:
     def __init__(self, terms: Iterable[Expr | Cond]) -> None:
         self._unknowns = Unknowns(terms, ())
         self._made: dict[Style, list[Example]] = {}
+        # Many accesses go to the same places of different buffers.
+        self._points: dict[Hashable, Point | None] = {}
 
     def may_pass_end(self, space: Space, size: Expr) -> bool:
         """Where no mask covers its lanes, a fault in the last tile alone is TAL307's."""
@@ -49,7 +51,12 @@ class Screen:
             examples = (unknowns.example(style, case, unknowns.layouts[0]) for case in unknowns.opposite_cases)
             self._made[style] = [each for each in examples if each]
         examples_needed = 2 if space.inputs.tests or more.tests else 1
-        return filter(None, (Search(space, each).extreme(sign) for each in self._made[style][:examples_needed]))
+        for example in self._made[style][:examples_needed]:
+            key = (example, sign, space.op.loops, space.address, *space.guards)
+            if key not in self._points:
+                self._points[key] = Search(space, example).extreme(sign)
+            if point := self._points[key]:
+                yield point
 
 
 @lru_cache(maxsize=1024)

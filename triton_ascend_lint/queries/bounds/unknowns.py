@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import count, islice, product
 from math import lcm
-from operator import or_
 
 from triton_ascend_lint import budget
 from triton_ascend_lint.queries.bounds.layouts import Layout, layouts
-from triton_ascend_lint.symbolic.concrete import Evaluation, Inputs, inputs_of
+from triton_ascend_lint.symbolic.concrete import Evaluation, Inputs, inputs_in, inputs_of
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import Atom, Expr, Term
 from triton_ascend_lint.symbolic.facts import CONFIG
@@ -91,10 +90,10 @@ class Unknowns:
 
     def __init__(self, terms: Iterable[Term | Expr], conditions: Sequence[Cond]) -> None:
         self._terms = list(terms)
-        own = reduce(or_, map(inputs_of, self._terms), Inputs())
+        own = inputs_in(self._terms)
         named = _named(own)
         self.conditions = [each for each in conditions if not named.isdisjoint(_named(inputs_of(each)))]
-        self._inputs = reduce(or_, map(inputs_of, self.conditions), own)
+        self._inputs = own | inputs_in(self.conditions)
         self.layouts = layouts(self._inputs.numbers, conditions)
 
     def _choices(self) -> dict[Hashable, list[Hashable]]:
@@ -130,15 +129,15 @@ class Unknowns:
         return all(example.holds(each) is not False for each in self.conditions)
 
     def sizes_in(self, term: Term | Expr, layout: Layout) -> frozenset[Atom]:
-        inputs = inputs_of(term)
+        return self._sizes_of(inputs_of(term), layout)
+
+    def _sizes_of(self, inputs: Inputs, layout: Layout) -> frozenset[Atom]:
         found = inputs.numbers | self._inputs.numbers.intersection(each for each, _ in inputs.tests)
         derived = (self.sizes_in(layout[each], layout) for each in found if each in layout)
         return found.difference(layout).union(*derived)
 
     def sizes(self, layout: Layout) -> list[Atom]:
-        return sorted(
-            {each for term in (*self._terms, *self.conditions) for each in self.sizes_in(term, layout)}, key=repr
-        )
+        return sorted(self._sizes_of(self._inputs, layout), key=repr)
 
     def is_free(self, size: Expr) -> bool:
         """Whether a term has an unknown that nothing else has, so that it may be as large as it needs to be."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from itertools import count
 
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.queries.ub.backend.plan import Plan
@@ -22,10 +23,15 @@ def largest_block(case: Case, blocks: Blocks, block: Block, room: int) -> int | 
     """The greatest value of the block's parameter, or else of its extent, that the bound allows."""
     source, now = block.parameter or block.op, _size(block, case.facts)
     measure, low, high = shortest(case.facts), 0, now
-    while high - low > 1:
-        middle = (low + high) // 2
-        is_over = case.schedule.peak(blocks.scaled(measure, {source: Fraction(middle, now)})).bytes > room
-        low, high = (low, middle) if is_over else (middle, high)
+    below, above = 0, case.peak.bytes
+    for turn in count(1):
+        if high - low <= 1:
+            break
+        # The need is nearly linear in the size. Halving now and then bounds the work where it is not.
+        share = (room - below, above - below) if turn % 4 else (1, 2)
+        middle = max(low + (high - low) * share[0] // share[1], low + 1)
+        need = case.schedule.peak(blocks.scaled(measure, {source: Fraction(middle, now)})).bytes
+        low, high, below, above = (low, middle, below, need) if need > room else (middle, high, need, above)
     return low or None
 
 

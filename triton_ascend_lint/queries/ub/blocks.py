@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from triton_ascend_lint import budget
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.queries.lowering.folding import Extents
 from triton_ascend_lint.queries.ub.peak import Buffer, Measure, Sized
 from triton_ascend_lint.queries.ub.sizes import sizes_in
@@ -41,6 +42,9 @@ class Blocks:
         budget.spend(len(trace.ops))
         #: By axis, counted from the right.
         self._axes: dict[Op, dict[int, _Axis]] = {}
+        #: Tiles with one shape from the same sources have one number, and are scaled once.
+        self._kinds: dict[Sized, int] = {}
+        self._numbers: dict[Hashable, int] = {}
         for op in trace.ops:
             if not op.is_a(Trait.RECORDS) and (shape := _shape(op)):
                 self._axes[op] = self._followed(op, shape)
@@ -63,16 +67,20 @@ class Blocks:
         return found
 
     def _of(self, tile: Sized) -> list[tuple[Op, ...]]:
-        axes, places = self._axes.get(tile.op, {}), range(-len(tile.shape), 0)
+        return self._sources(tile.op, tile.shape)
+
+    @remembered
+    def _sources(self, op: Op, shape: Extents) -> list[tuple[Op, ...]]:
+        axes, places = self._axes.get(op, {}), range(-len(shape), 0)
         # A slot that an operation needs on its way may have the axes of an operand.
         others = [
             *axes.values(),
-            *(e for each in tile.op.inputs if each.op for e in self._axes.get(each.op, {}).values()),
+            *(e for each in op.inputs if each.op for e in self._axes.get(each.op, {}).values()),
         ]
         found = ([*filter(None, [axes.get(axis)]), *others] for axis in places)
         return [
             next((each.sources for each in candidates if each.extent == extent), ())
-            for extent, candidates in zip(tile.shape, found, strict=True)
+            for extent, candidates in zip(shape, found, strict=True)
         ]
 
     def parameters(self, tiles: list[Sized]) -> list[Op]:
@@ -97,17 +105,20 @@ class Blocks:
 
     def scaled(self, measure: Measure, factors: Mapping[Op, Fraction]) -> Measure:
         """With each of these parameters, or makers of an axis, so many times as large."""
-        known: dict[Sized, tuple[int, ...]] = {}
+        known: dict[int, tuple[int, ...]] = {}
 
         def lengths(tile: Sized) -> tuple[int, ...]:
-            if tile not in known:
+            if (kind := self._kinds.get(tile)) is None:
+                alike = (tile.shape, *self._of(tile))
+                kind = self._kinds[tile] = self._numbers.setdefault(alike, len(self._numbers))
+            if kind not in known:
                 found = []
                 for length, sources in zip(measure(tile), self._of(tile), strict=True):
                     for factor in filter(None, map(factors.get, sources)):
                         length = length * factor.numerator // factor.denominator
                     found.append(max(length, 1))
-                known[tile] = tuple(found)
-            return known[tile]
+                known[kind] = tuple(found)
+            return known[kind]
 
         return lengths
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from triton_ascend_lint.kernel.trace import Op, Trace
@@ -47,8 +48,8 @@ class UbOverflow(NamedTuple):
     #: `UB`, `L1` or `L0C`, and its size.
     memory: str
     room: int
-    #: Sizes that should compile: for parameters, or for `block` where it has none.
-    advice: dict[Op, int]
+    #: Works out sizes that should compile, which is slow: for parameters, or for `block` where it has none.
+    advice: Callable[[], dict[Op, int]]
     #: None when it holds for every release.
     releases: tuple[Release, ...] | None
     #: Whether models have sizes as large as `size`.
@@ -86,7 +87,7 @@ def _described(trace: Trace, found: dict[Chip, Overflow]) -> Iterator[UbOverflow
     blocks, first = Blocks(trace), next(iter(found.values()))
     block = blocks.blamed(first.case.peak.buffers, first.sizes)
     # That finding is worded as its first report is, so one advice has to serve them all.
-    advice = Adviser(trace, blocks, next(iter(found))).sizes(first.case.facts, block)
+    advice = cache(lambda: Adviser(trace, blocks, next(iter(found))).sizes(first.case.facts, block))
     for overflow in {id(each): each for each in found.values()}.values():
         own, peak = [chip for chip, each in found.items() if each is overflow], overflow.case.peak
         room = overflow.memory.room(own[0])
