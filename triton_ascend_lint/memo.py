@@ -4,10 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 Query = TypeVar("Query", bound=Callable[..., Any])
 _NOT_ASKED = object()
+
+
+class Store(Protocol):
+    """Where answers are kept between runs: a `DiskStore`, or a dict in a process that lives long."""
+
+    def get(self, name: str, /) -> Any: ...
+
+    def __setitem__(self, name: str, content: Any, /) -> None: ...
 
 
 def remembered(query: Query) -> Query:

@@ -5,19 +5,14 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple
 
 from triton_ascend_lint.compile.compiler import Compiler
 from triton_ascend_lint.compile.fitting import Sizes, fitted
 from triton_ascend_lint.compile.request import Answer, Attempt, Case, Plan, Slow
+from triton_ascend_lint.memo import Store
 from triton_ascend_lint.target.platforms import Chip
 from triton_ascend_lint.words import from_data, to_data, words
-
-
-class Store(Protocol):
-    def get(self, name: str, /) -> Any: ...
-
-    def __setitem__(self, name: str, content: Any, /) -> None: ...
 
 
 class Job(NamedTuple):

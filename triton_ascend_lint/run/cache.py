@@ -5,20 +5,11 @@ A result is reused while the file, the settings, and every answer that analysis 
 
 from __future__ import annotations
 
-from typing import Any, Protocol
-
 from triton_ascend_lint.lint.findings import FileResult, Finding, KernelSummary
+from triton_ascend_lint.memo import Store
 from triton_ascend_lint.project.index import IndexEntries, Project, digest
 from triton_ascend_lint.run.job import Job
 from triton_ascend_lint.words import from_data, to_data
-
-
-class Store(Protocol):
-    """A `DiskStore`, or a dict in a process that lives long."""
-
-    def get(self, name: str, /) -> Any: ...
-
-    def __setitem__(self, name: str, content: Any, /) -> None: ...
 
 
 class Cache:

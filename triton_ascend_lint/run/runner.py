@@ -11,10 +11,11 @@ from triton_ascend_lint.config.validating import Words
 from triton_ascend_lint.errors import UsageError, cannot_read, nearest, suggesting
 from triton_ascend_lint.fixes.gathering import gathered
 from triton_ascend_lint.lint.findings import CheckResult, FileResult
+from triton_ascend_lint.memo import Store
 from triton_ascend_lint.project.files import is_within, python_files
 from triton_ascend_lint.project.index import Project, default_root, widened
 from triton_ascend_lint.project.prefilter import may_matter
-from triton_ascend_lint.run.cache import Cache, Store
+from triton_ascend_lint.run.cache import Cache
 from triton_ascend_lint.run.disk_store import DiskStore
 from triton_ascend_lint.run.job import Job
 from triton_ascend_lint.run.places import Places

@@ -27,6 +27,11 @@ class Chip(NamedTuple):
     arch: str
 
     @property
+    def design(self) -> tuple[object, ...]:
+        """All but its names. Chips of one design share their estimates."""
+        return self.ub_bytes, self.multibuffer, self.fp8, self.wide_integers
+
+    @property
     def simt(self) -> bool:
         """Whether it can run a kernel thread by thread, as a GPU does."""
         return self.name == "910_95"

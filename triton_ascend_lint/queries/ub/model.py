@@ -74,7 +74,7 @@ class Model:
         return self._schedule(chip, self._widest, self._sides)
 
     def _schedule(self, chip: Chip, choice: int, holding: frozenset[Cond]) -> Timeline:
-        key = (choice, holding, chip[1:-1])
+        key = (choice, holding, chip.design)
         if key not in self._schedules:
             if (choice, holding) not in self._built:
                 decided = self.facts if holding == self._sides else self.facts.assume(*holding)

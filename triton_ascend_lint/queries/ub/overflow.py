@@ -65,11 +65,10 @@ def overflows(
     space = _Space(model, chips, tries_sizes)
     found: dict[tuple[object, ...], Overflow | None] = {}
     for chip in chips:
-        # Chips that differ only in name share a search.
-        if chip[1:-1] not in found:
+        if chip.design not in found:
             overflow = _Search(space, chip).run()
-            found[chip[1:-1]] = overflow and overflow._replace(memory=memory)
-        if overflow := found[chip[1:-1]]:
+            found[chip.design] = overflow and overflow._replace(memory=memory)
+        if overflow := found[chip.design]:
             yield chip, overflow
 
 
