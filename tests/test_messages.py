@@ -42,7 +42,7 @@ def test_templates_get_exactly_their_arguments():
 
 def test_no_built_in_text_is_a_plain_string(findings):
     texts = [text for each in findings for text in (each.message, each.help, *(note.message for note in each.notes))]
-    assert not [text for text in texts if not isinstance(text, Words)]
+    assert not [text for text in texts if text and not isinstance(text, Words)]
 
 
 def test_ids_and_arguments_survive_a_worker(findings):

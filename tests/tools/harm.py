@@ -24,7 +24,8 @@ from tests.tools.compiler import analysed, request, started
 from tests.tools.fix_kernels import generated
 from triton_ascend_lint.config.reading import Configs, Overrides
 from triton_ascend_lint.fixes.branches import with_every_branch
-from triton_ascend_lint.fixes.room import margin_for, most_needed
+from triton_ascend_lint.fixes.room import MEMORIES, margin_for, most_needed
+from triton_ascend_lint.queries.ub.model import model_of
 from triton_ascend_lint.run.runner import Run
 from triton_ascend_lint.target.platforms import CHIPS
 
@@ -149,7 +150,8 @@ def on_margin(ask, folder, options):
         after.write_text(source.replace(f", {kernel.block})\n", f", {_OVERFLOWING})\n"), encoding="utf-8")
         file = analysed(after)
         traces = with_every_branch(file.kernels[-1], file).traces
-        estimate, margin = max(most_needed(each, CHIPS[options.chip]) for each in traces), max(map(margin_for, traces))
+        models = [model_of(each, memory) for each in traces for memory in MEMORIES]
+        estimate, margin = max(most_needed(each, CHIPS[options.chip]) for each in models), max(map(margin_for, traces))
         for flag in (False, True)[: 1 + (source.count("FLAG") > 1)] if "tl.dot" not in source else ():
             answer = ask(*request(file, "k", kernel.signature, {"FLAG": flag, "B": _OVERFLOWING}, options.chip))
             if answer.ub_bytes and answer.stage:

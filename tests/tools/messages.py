@@ -50,7 +50,7 @@ def all_findings():
 
 def renderings(findings):
     """The first finding of each fault, and a doubtful one only if there is no other."""
-    first = {each.message.id: each for each in reversed(sorted(findings, key=lambda each: each.is_doubtful))}
+    first = {each.message.id: each for each in sorted(findings, key=lambda each: each.is_doubtful)[::-1]}
     return {
         id: {"code": each.code, "message": each.message, "help": each.help, "notes": [n.message for n in each.notes]}
         for id, each in sorted(first.items(), key=lambda item: (item[1].code, item[0]))

@@ -19,13 +19,13 @@ _MARGIN = 3
 #: The compiler takes 8-bit integers through wider dtypes for most work.
 _MARGIN_WITH_BYTES = 12
 #: The cheaper first. The layout of one release on A2 bounds no other, but here it is better to err upwards.
-_MEMORIES = (UB, LAID_OUT_UB)
+MEMORIES = (UB, LAID_OUT_UB)
 
 
 def has_room(kernel: Kernel, chips: tuple[Chip, ...]) -> bool:
     return all(
-        margin_for(trace) * _most_needed(model_of(trace, memory), chip) <= chip.ub_bytes
-        for memory, trace, chip in product(_MEMORIES, kernel.traces, chips)
+        margin_for(trace) * most_needed(model_of(trace, memory), chip) <= chip.ub_bytes
+        for memory, trace, chip in product(MEMORIES, kernel.traces, chips)
     )
 
 
@@ -46,15 +46,11 @@ def _tiles(kernel: Kernel) -> Counter[object]:
     return Counter((op.name, op.result.types.possible) for op in made)
 
 
-def most_needed(trace: Trace, chip: Chip) -> float:
+def most_needed(model: Model, chip: Chip) -> float:
     """The estimate for the largest config, size and dtype, with every branch compiled.
 
     A launch that leaves a size unbounded may fill the UB as it is. With no launch there is no size to go by.
     """
-    return max(_most_needed(model_of(trace, each), chip) for each in _MEMORIES)
-
-
-def _most_needed(model: Model, chip: Chip) -> float:
     schedule, most = model.widest_schedule(chip), 0
     extents = {extent for tile in schedule.tiles for extent in tile.shape}
     for facts in model.configs():

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from triton_ascend_lint.symbolic.expr import Expr
 
-#: The extent of each axis; `()` for a scalar, and None when even the rank is unknown.
-Shape = tuple[Expr, ...] | None
+#: The extent of each axis; `()` for a scalar.
+Extents = tuple[Expr, ...]
+#: None when even the rank is unknown.
+Shape = Extents | None
 
 
 class Block(NamedTuple):

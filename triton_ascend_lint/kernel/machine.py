@@ -69,12 +69,14 @@ class Machine:
         """For code that is compiled and never runs. Its operations are set aside, for the type checks alone."""
         ops, returns, facts = self.trace.ops, self.frame.returns, self.facts
         count, returned, aside = len(ops), len(returns), len(self.trace.unreached)
-        yield
-        self.trace.unreached += ops[count:]
-        for op in self.trace.unreached[aside:] if only else ():
-            op.only = only
-        del ops[count:], returns[returned:]
-        self.facts = facts
+        try:
+            yield
+            self.trace.unreached += ops[count:]
+            for op in self.trace.unreached[aside:] if only else ():
+                op.only = only
+        finally:
+            del ops[count:], returns[returned:]
+            self.facts = facts
 
     def step(self) -> None:
         self.steps += 1

@@ -32,8 +32,7 @@ def joined(test: Cond, a: Value, b: Value) -> Value:
             result.cond = _either_cond(test, a.cond, b.cond)
         elif a.expr is not None and b.expr is not None:
             result.expr = _either_expr(test, a.expr, b.expr)
-    if a.absent != b.absent:
-        result.absent = (test & a.absent) | (~test & b.absent)
+    result.absent = a.absent if a.absent == b.absent else (test & a.absent) | (~test & b.absent)
     result.gate = (test, a, b)
     return result
 

@@ -258,7 +258,8 @@ class _Scan:
             self._integer_pointers.update(self._bases(args[0]))
         elif callee in ("to", "cast") and args and not self._is_computed(args[0], set()):
             # The bits of a float are often read as an integer.
-            self._counts += [] if any(each.arg == "bitcast" for each in node.keywords) else args[:1]
+            is_bitcast = any(each.arg == "bitcast" and getattr(each.value, "value", True) for each in node.keywords)
+            self._counts += [] if is_bitcast else args[:1]
 
     def _is_loaded(self, node: ast.Name) -> bool:
         """Whether a variable starts as loaded data, under this name or another."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from triton_ascend_lint.kernel.trace import Fill, Held
-from triton_ascend_lint.symbolic.arithmetic import fold
+from triton_ascend_lint.symbolic.arithmetic import fold, fold_in_kernel
 
 # Kernels write `-1e4` or `-1e9` for minus infinity, and mean the same by it.
 _HUGE = 1e3
@@ -42,7 +42,7 @@ def combine(operation: str, x: Fill, y: Fill, exact: bool) -> Fill:
     if not isinstance(x, Held) and not isinstance(y, Held):
         if operation == "div" and y == 0:
             return x * math.inf
-        folded = fold(operation, x, y)
+        folded = fold_in_kernel(operation, x, y)
         return Held.DATA if folded is None else folded
     if (operation in ("mul", "and") and 0 in (x, y)) or (
         operation in ("div", "floordiv", "cdiv", "mod", "pow") and x == 0

@@ -63,6 +63,10 @@ class Stride(NamedTuple):
     axis: int
     shape: tuple[Expr, ...] | None
 
+    def __hash__(self) -> int:
+        # Products are ordered by hash, and CPython hashes -1 and -2 alike.
+        return hash((self.tensor, 2 * self.axis))
+
 
 class Defaulted(NamedTuple):
     """The key of the symbol for a parameter whose default is a negative number."""

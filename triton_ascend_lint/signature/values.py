@@ -8,7 +8,7 @@ from typing import Any
 
 from triton_ascend_lint.budget import HOST_ITEMS
 from triton_ascend_lint.symbolic.conditions import Cond, truth
-from triton_ascend_lint.symbolic.expr import Expr, number
+from triton_ascend_lint.symbolic.expr import MAX_BITS, Expr, number
 from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.target import dtypes
 from triton_ascend_lint.target.dtypes import DType
@@ -189,7 +189,7 @@ def literal(value: object) -> HostValue:
     if isinstance(value, bool):
         return Bool(truth(value))
     if isinstance(value, int):
-        return Int(number(value)) if value.bit_length() <= 256 else Opaque("huge")
+        return Int(number(value)) if value.bit_length() <= MAX_BITS else Opaque("huge")
     return Const(value)
 
 

@@ -5,6 +5,7 @@ Both have a normal form, so equal meanings compare equal. `arithmetic` is the on
 conditions that hold at a point; they give each expression a range, by the one interval arithmetic in `ranges`. `proofs`
 go further by replacing one atom at a time with a bound on it. Every answer may be "not known", and none may be wrong.
 
-The traps: three things are assumed and not proved, namely that an extent is at least 1, that a divisor which may be
-positive is, and that a stride is not negative. And the normal form is ordered by hash, so it differs between processes.
+The traps: some things are assumed and not proved. An extent is at least 1, and a divisor which may be positive is. A
+stride, a remainder and an argument that bounds an index are not negative. Ranges round a negative quotient down, as the
+host does. And the normal form is ordered by hash, so it differs between processes.
 """

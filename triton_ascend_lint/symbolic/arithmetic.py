@@ -9,8 +9,10 @@ from typing import Any
 
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import MAX_BITS, ONE, ZERO, Expr, atom, number
+from triton_ascend_lint.symbolic.ranges import risen
 
 COMPARISONS = frozenset({"lt", "le", "gt", "ge", "eq", "ne"})
+TRUNCATING = ("floordiv", "mod")
 #: For each operator, the right operand that leaves the left one as it is.
 NEUTRAL = {**dict.fromkeys(("add", "sub", "or", "xor", "shl", "shr"), 0), "mul": 1, "div": 1, "floordiv": 1}
 
@@ -95,6 +97,14 @@ def fold(operation: str, a: float, b: float) -> float | None:
     return result if isinstance(result, float) else None
 
 
+def fold_in_kernel(operation: str, a: float, b: float) -> float | None:
+    """As `fold`, but at run time a quotient is rounded towards zero, and a remainder has the dividend's sign."""
+    if operation not in TRUNCATING or (a < 0) == (b < 0):
+        return fold(operation, a, b)
+    opposite = fold(operation, -a, b)
+    return opposite and -opposite
+
+
 def stops_at(operation: str, left: Cond) -> Cond:
     """When `left and right`, or `left or right`, gives its left operand."""
     return left if operation == "or" else ~left
@@ -133,7 +143,7 @@ def _divide(operation: str, a: Expr, b: Expr) -> Expr:
 
 def next_power_of_2(a: Expr) -> Expr:
     if a.constant is not None:
-        return number(1 << max(a.constant - 1, 0).bit_length())
+        return number(risen("pow2", a.constant))
     return a if a.atom and a.atom.kind == "pow2" else atom("pow2", a)
 
 

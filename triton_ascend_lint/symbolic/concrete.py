@@ -10,15 +10,16 @@ from operator import or_
 from typing import NamedTuple
 
 from triton_ascend_lint.symbolic import ranges
-from triton_ascend_lint.symbolic.arithmetic import fold
+from triton_ascend_lint.symbolic.arithmetic import fold, fold_in_kernel
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import Atom, Expr, Term
 from triton_ascend_lint.symbolic.facts import CONFIG
 
 _INDICES = ("lane", "pid", "loop", "advance")
-_RISING = ("pow2", "bit_length", "sqrt", "ceil_sqrt")
 _DIVISIONS = ("floordiv", "cdiv", "mod")
-_COMPUTED = frozenset({*_RISING, *_DIVISIONS, "min", "max", "select", "tuned", "and", "or", "xor", "shl", "shr", "gcd"})
+_COMPUTED = frozenset(
+    {*ranges.RISING, *_DIVISIONS, "min", "max", "select", "tuned", "and", "or", "xor", "shl", "shr", "gcd"}
+)
 
 
 class NoValueError(Exception):
@@ -41,10 +42,6 @@ class Inputs(NamedTuple):
         return tuple.__new__(Inputs, map(or_, self, other))
 
 
-def _function(each: Atom) -> tuple[str, tuple[Expr, ...]]:
-    return (each.args[0], each.args[1:]) if each.kind == "apply" else (each.kind, each.args)
-
-
 @lru_cache(maxsize=2048)
 def inputs_of(term: Term | Expr) -> Inputs:
     parts = term.factors() if isinstance(term, Expr) else term.args
@@ -64,7 +61,7 @@ def inputs_of(term: Term | Expr) -> Inputs:
         if term.kind == "tuned":
             values = term.args[1]
             return Inputs(tests=frozenset((CONFIG, values.index(pick(values))) for pick in (min, max)))
-        if _function(term)[0] not in _COMPUTED:
+        if term.function[0] not in _COMPUTED:
             is_data = term.kind == "data" or found.data or found.indices
             return Inputs(data=frozenset({term})) if is_data else Inputs(numbers=frozenset({term}))
     return found
@@ -112,7 +109,7 @@ class Evaluation:
         return value < 0 if cond.kind == "lt" else (value == 0) == (cond.kind == "eq")
 
     def of_atom(self, each: Atom) -> int:
-        name, operands = _function(each)
+        name, operands = each.function
         if name not in _COMPUTED:
             raise NoValueError
         if name == "select":
@@ -124,16 +121,15 @@ class Evaluation:
                 raise NoValueError
             return int(each.args[1][config])
         a = self.value(operands[0])
-        if name in _RISING:
+        if name in ranges.RISING:
             return ranges.risen(name, a)
         if name == "gcd":
             return math.gcd(a, *map(self.value, operands[1:]))
         b = self.value(operands[1])
         if a < 0 < b and name in _DIVISIONS and any(inputs_of(each)[:2]):
-            # It is a kernel's, and Triton rounds towards zero.
-            a += (b - 1) * (name == "cdiv")
-            return -(-a % b) if name == "mod" else -(-a // b) if a < 0 else a // b
-        result = fold(name + "imum" if name in ("min", "max") else name, a, b)
+            result = fold_in_kernel("floordiv", a + b - 1, b) if name == "cdiv" else fold_in_kernel(name, a, b)
+        else:
+            result = fold(name + "imum" if name in ("min", "max") else name, a, b)
         if result is None:
             raise NoValueError
         return int(result)

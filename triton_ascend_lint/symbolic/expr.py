@@ -90,6 +90,11 @@ class Atom(Term):
 
     __slots__ = ()
 
+    @property
+    def function(self) -> tuple[str, tuple[Any, ...]]:
+        """Its name and operands, whether or not it is an `apply`."""
+        return (self.args[0], self.args[1:]) if self.kind == "apply" else (self.kind, self.args)
+
     def _spelled(self) -> str:
         if self.kind in ("symbol", "dim", "cores"):
             return str(self.args[-1])

@@ -186,8 +186,8 @@ class Facts:
             return ranges.hull((self._of_side(args[0], True, args[1]), self._of_side(args[0], False, args[2])))
         if kind in ("min", "max"):
             return ranges.binary(kind + "imum", self.bounds(args[0]), self.bounds(args[1]))
-        name, operands = (args[0], args[1:]) if kind == "apply" else (kind, args)
-        if name in ("pow2", "bit_length", "sqrt", "ceil_sqrt"):
+        name, operands = each.function
+        if name in ranges.RISING:
             return ranges.rising(name, self.bounds(operands[0]))
         if name in ("floordiv", "cdiv", "mod", "and", "shl"):
             return ranges.binary(name, self.bounds(operands[0]), self.bounds(operands[1]))

@@ -5,10 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
+from triton_ascend_lint.symbolic.expr import MAX_BITS
+
 Range = tuple[float, float]
 UNBOUNDED: Range = (-math.inf, math.inf)
 NOT_NEGATIVE: Range = (0, math.inf)
-_HUGE = 1 << 256
+#: The functions of one integer that never fall.
+RISING = ("pow2", "bit_length", "sqrt", "ceil_sqrt")
+_HUGE = 1 << MAX_BITS
 
 
 def meet(a: Range, b: Range) -> Range:
@@ -55,13 +59,13 @@ def binary(operator: str, a: Range, b: Range) -> Range:
         return (0, min(limits)) if limits else UNBOUNDED
     if operator == "shl":
         # A negative shift is an error, so it does not happen.
-        low, high = (1 << int(max(each, 0)) if each < 256 else math.inf for each in b)
+        low, high = (1 << int(max(each, 0)) if each < MAX_BITS else math.inf for each in b)
         return times(a, (low, high))
     return _divided(operator, a, b) if operator in ("floordiv", "cdiv", "mod") else UNBOUNDED
 
 
 def rising(function: str, a: Range) -> Range:
-    """A function of one integer that never falls: `pow2`, `bit_length`, `sqrt` or `ceil_sqrt`."""
+    """For one of `RISING`."""
     low, high = magnitude(a) if function == "bit_length" else a
     return (
         risen(function, int(max(low, 0))) if low < math.inf else low,

@@ -7,7 +7,6 @@ from triton_ascend_lint.kernel.checks.extents import Clash, clash
 from triton_ascend_lint.kernel.checks.operands import ADVICE_ON_NONE, is_object, refused
 from triton_ascend_lint.kernel.checks.rejection import Ground, Mend, Rejection, type_text
 from triton_ascend_lint.kernel.checks.shapes import (
-    Extents,
     bad_axis,
     broadcast_clash,
     mismatch,
@@ -15,6 +14,7 @@ from triton_ascend_lint.kernel.checks.shapes import (
     wrong_count,
     wrong_rank,
 )
+from triton_ascend_lint.kernel.geometry import Extents
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.target.dtypes import BOOL, FLOATS, INT32, INTEGERS
 from triton_ascend_lint.words import fault, words

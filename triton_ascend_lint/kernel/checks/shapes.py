@@ -9,14 +9,13 @@ from triton_ascend_lint.kernel.checks import sureness as sure
 from triton_ascend_lint.kernel.checks.extents import Clash, clash, value_below
 from triton_ascend_lint.kernel.checks.operands import operands_of
 from triton_ascend_lint.kernel.checks.rejection import Check, Ground, Mend, Rejection, shape_text, spelled, type_text
+from triton_ascend_lint.kernel.geometry import Extents
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.values import extents_of
 from triton_ascend_lint.symbolic.arithmetic import product
-from triton_ascend_lint.symbolic.expr import ONE, Expr, number
+from triton_ascend_lint.symbolic.expr import ONE, number
 from triton_ascend_lint.target.platforms import MAX_TENSOR_LANES
 from triton_ascend_lint.words import fault, words
-
-Extents = tuple[Expr, ...]
 
 
 def mismatch(found: Clash | None, problem: str, advice: str, *operands: Value) -> Rejection:

@@ -39,7 +39,6 @@ _BOOL, _FP32 = types.known(BOOL), types.known(FP32)
 #: The dtype of each operator's result, where that is not `promotion.common`.
 _PROMOTIONS: dict[str, Promotion] = {}
 #: At run time these round towards zero, unlike Python's.
-_TRUNCATING = ("floordiv", "mod")
 #: Each comparison, as it reads with its operands swapped.
 MIRRORED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le", "eq": "eq", "ne": "ne"}
 
@@ -70,16 +69,15 @@ def binary(name: str, a: Value, b: Value) -> Value:
         result.cond = a.as_cond() | b.as_cond() if name == "or" else a.as_cond() & b.as_cond()
     elif a.is_integral and b.is_integral and _is_exact(name, result.types):
         result.expr = (arithmetic.apply if constexpr else _at_run_time)(name, a.as_expr(), b.as_expr())
-    result.constant = folded if name not in _TRUNCATING else None
+    result.constant = folded if name not in arithmetic.TRUNCATING else None
     return result
 
 
 def _at_run_time(name: str, a: Expr, b: Expr) -> Expr:
     """`arithmetic.apply`, but that the quotient and the remainder of two numbers are rounded as a kernel's are."""
-    if name not in _TRUNCATING or a.constant is None or not b.constant:
+    if name not in arithmetic.TRUNCATING or a.constant is None or not b.constant:
         return arithmetic.apply(name, a, b)
-    quotient = abs(a.constant) // abs(b.constant) * (-1 if a.constant * b.constant < 0 else 1)
-    return a - b * quotient if name == "mod" else number(quotient)
+    return number(int(arithmetic.fold_in_kernel(name, a.constant, b.constant) or 0))
 
 
 def _is_exact(name: str, result: Types) -> bool:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from triton_ascend_lint import budget
 from triton_ascend_lint.kernel.certainty import run_time_tests
-from triton_ascend_lint.kernel.geometry import broadcast
+from triton_ascend_lint.kernel.geometry import Extents, broadcast
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.queries.lowering.addresses import Addresses
-from triton_ascend_lint.queries.lowering.folding import Extents, folded_to
+from triton_ascend_lint.queries.lowering.folding import folded_to
 from triton_ascend_lint.queries.lowering.masks import Form, Masks, Reading
 from triton_ascend_lint.symbolic.arithmetic import product
 from triton_ascend_lint.target.dtypes import BITS

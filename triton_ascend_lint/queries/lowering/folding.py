@@ -11,14 +11,14 @@ from collections.abc import Callable
 from itertools import islice
 
 from triton_ascend_lint import budget
+from triton_ascend_lint.kernel.geometry import Extents
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.symbolic.arithmetic import NEUTRAL
-from triton_ascend_lint.symbolic.expr import ONE, Expr
+from triton_ascend_lint.symbolic.expr import ONE
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.target.dtypes import BITS, BOOL, FLOATS, INTEGERS, DType
 
-Extents = tuple[Expr, ...]
 _INDICES = INTEGERS - {BOOL}
 
 

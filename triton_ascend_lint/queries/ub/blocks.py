@@ -7,11 +7,11 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from triton_ascend_lint import budget
+from triton_ascend_lint.kernel.geometry import Extents
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.memo import remembered
-from triton_ascend_lint.queries.lowering.folding import Extents
 from triton_ascend_lint.queries.ub.peak import Buffer, Measure, Sized
 from triton_ascend_lint.queries.ub.sizes import sizes_in
 from triton_ascend_lint.symbolic.expr import Atom, Expr

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from triton_ascend_lint import budget
+from triton_ascend_lint.kernel.geometry import Extents
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
-from triton_ascend_lint.queries.lowering.folding import Extents, is_anonymous, narrowest, repeats
+from triton_ascend_lint.queries.lowering.folding import is_anonymous, narrowest, repeats
 from triton_ascend_lint.queries.ub.peak import Buffer, Measure, Peak, measured
 from triton_ascend_lint.symbolic.expr import Expr
 from triton_ascend_lint.symbolic.facts import Facts

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections import Counter
 
+from triton_ascend_lint.kernel.geometry import Extents
 from triton_ascend_lint.kernel.trace import Trace
 from triton_ascend_lint.kernel.traits import Trait
-from triton_ascend_lint.queries.lowering.folding import Extents
 from triton_ascend_lint.queries.ub.memories import L1, Memory
 from triton_ascend_lint.queries.ub.sizes import longest
 from triton_ascend_lint.target.platforms import Chip

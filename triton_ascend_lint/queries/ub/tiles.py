@@ -12,14 +12,13 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from triton_ascend_lint import budget
-from triton_ascend_lint.kernel.geometry import broadcast
+from triton_ascend_lint.kernel.geometry import Extents, broadcast
 from triton_ascend_lint.kernel.ops.casts import is_bitcast
 from triton_ascend_lint.kernel.ops.memory import mask_of
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.lowering.folding import (
-    Extents,
     accessed,
     chosen_side,
     is_anonymous,

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Hashable
 from functools import reduce
 
-from triton_ascend_lint.kernel.geometry import broadcast
+from triton_ascend_lint.kernel.geometry import Extents, broadcast
 from triton_ascend_lint.kernel.ops.reductions import reduced_axes
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS, operator_of
 from triton_ascend_lint.kernel.trace import Op, Value
 from triton_ascend_lint.kernel.traits import Trait
-from triton_ascend_lint.queries.lowering.folding import Extents, is_anonymous, narrowest
+from triton_ascend_lint.queries.lowering.folding import is_anonymous, narrowest
 from triton_ascend_lint.queries.ub.backend.program import Held, Mark, Program, Role, Slot, link, reading, whole
 from triton_ascend_lint.queries.ub.tiles import Use
 from triton_ascend_lint.symbolic.conditions import Cond

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
+from triton_ascend_lint.kernel.geometry import Extents
 from triton_ascend_lint.kernel.trace import Op
-from triton_ascend_lint.queries.lowering.folding import Extents
 from triton_ascend_lint.queries.ub.tiles import Use
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import ONE
