@@ -11,7 +11,7 @@ from triton_ascend_lint.kernel.trace import Trace
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.ub.memories import LAID_OUT_UB, UB
 from triton_ascend_lint.queries.ub.model import Model, model_of
-from triton_ascend_lint.queries.ub.peak import measured
+from triton_ascend_lint.queries.ub.peak import peak_at
 from triton_ascend_lint.target.platforms import Chip
 
 #: tal's estimate is a lower bound. `python -m tests.tools.harm margin` measures how much more the compiler takes.
@@ -58,5 +58,5 @@ def most_needed(model: Model, chip: Chip) -> float:
         if model.trace.launch and any(high == math.inf for _, high in bounds.values()):
             return math.inf
         lengths = {each: int(max(1, low if high == math.inf else high)) for each, (low, high) in bounds.items()}
-        most = max(most, schedule.peak(measured(lengths.__getitem__)).bytes)
+        most = max(most, peak_at(schedule, lengths.__getitem__).bytes)
     return most

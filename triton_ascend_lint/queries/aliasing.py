@@ -22,11 +22,18 @@ class SharedStride(NamedTuple):
 
 
 def shared_strides(trace: Trace) -> Iterator[SharedStride]:
-    layouts = [
-        (op, _strides(case, facts))
+    cases = [
+        (op, _strides(case), facts)
         for op in trace.find(Trait.ACCESSES)
         if (address := op.args["pointer"]).pointer and address.expr is not None
         for case, facts in _cases(address.expr, op.facts, _TESTS)
+    ]
+    # Ranges are slow to work out, and few kernels have two strides alike.
+    if all(len(set(strides.values())) == len(strides) for _, strides, _ in cases):
+        return
+    layouts = [
+        (op, {each: stride for each, stride in strides.items() if facts.bounds(of_atom(each))[1] >= 1})
+        for op, strides, facts in cases
     ]
     reported: set[object] = set()
     for access, strides in layouts:
@@ -55,9 +62,8 @@ def _cases(address: Expr, facts: Facts, tests: int) -> Iterator[tuple[Expr, Fact
             yield from _cases(address.substitute(chosen.get), facts.assume(assumed), tests - 1)
 
 
-def _strides(address: Expr, facts: Facts) -> dict[Atom, Expr]:
-    indices = (each for each in address.factors() if _counts_from_zero(each))
-    strides = {each: address.coefficient(each) for each in indices if facts.bounds(of_atom(each))[1] >= 1}
+def _strides(address: Expr) -> dict[Atom, Expr]:
+    strides = {each: address.coefficient(each) for each in address.factors() if _counts_from_zero(each)}
     return {each: stride for each, stride in strides.items() if not _is_only_tile(each, stride)}
 
 

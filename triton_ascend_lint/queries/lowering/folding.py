@@ -8,6 +8,7 @@ to be, and asks `folded_to`.
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import islice
 
 from triton_ascend_lint import budget
@@ -24,7 +25,11 @@ _INDICES = INTEGERS - {BOOL}
 
 def narrowest(value: Value, choice: int) -> DType | None:
     """Its dtype, or the one that it points to, under one of the caller's choices."""
-    options = value.types.by_choice[choice]
+    return _narrowest_of(value.types.by_choice[choice])
+
+
+@lru_cache(maxsize=256)
+def _narrowest_of(options: frozenset[DType]) -> DType | None:
     return min(options, key=lambda each: (BITS[each], each)) if options else None
 
 

@@ -11,6 +11,7 @@ from triton_ascend_lint.queries.ub.blocks import Block, Blocks
 from triton_ascend_lint.queries.ub.memories import L0C, L1, LAID_OUT_UB, UB
 from triton_ascend_lint.queries.ub.model import model_of, shortest
 from triton_ascend_lint.queries.ub.overflow import Case
+from triton_ascend_lint.queries.ub.peak import measured
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.target import ub_costs
 from triton_ascend_lint.target.platforms import Chip
@@ -22,7 +23,7 @@ _USEFUL = 16
 def largest_block(case: Case, blocks: Blocks, block: Block, room: int) -> int | None:
     """The greatest value of the block's parameter, or else of its extent, that the bound allows."""
     source, now = block.parameter or block.op, _size(block, case.facts)
-    measure, low, high = shortest(case.facts), 0, now
+    measure, low, high = measured(shortest(case.facts)), 0, now
     below, above = 0, case.peak.bytes
     for turn in count(1):
         if high - low <= 1:
@@ -53,7 +54,7 @@ class Adviser:
 
     def sizes(self, facts: Facts, block: Block) -> dict[Op, int]:
         """For the block and, where that is not enough, for other parameters. Empty when none are found."""
-        first, measure = block.parameter or block.op, shortest(facts)
+        first, measure = block.parameter or block.op, measured(shortest(facts))
         others = self._blocks.parameters([tile for timeline, _ in self._timelines for tile in timeline.tiles])
         now = {first: _size(block, facts)} | {each: _size(Block(each, block.extent, each), facts) for each in others}
 

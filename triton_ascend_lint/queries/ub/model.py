@@ -16,7 +16,7 @@ from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.types import is_among
 from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.queries.ub.memories import LAID_OUT_UB, UB, Memory, is_laid_out
-from triton_ascend_lint.queries.ub.peak import Measure, Peak, Timeline, measured
+from triton_ascend_lint.queries.ub.peak import Measure, Peak, Timeline, measured, peak_at
 from triton_ascend_lint.signature.coerce import as_tensor
 from triton_ascend_lint.symbolic.conditions import Cond, among
 from triton_ascend_lint.symbolic.examples import leaves
@@ -109,7 +109,7 @@ class Model:
 
     def peak(self, chip: Chip, choice: int, facts: Facts) -> Peak:
         facts = self.with_dtypes(facts, choice)
-        return self.schedule(chip, choice, facts).peak(shortest(facts))
+        return peak_at(self.schedule(chip, choice, facts), shortest(facts))
 
 
 @remembered
@@ -134,8 +134,8 @@ def _compiled(excluded: frozenset[Cond]) -> Callable[[Op], bool]:
     return is_compiled
 
 
-def shortest(facts: Facts) -> Measure:
-    return measured(lambda extent: int(max(facts.bounds(extent)[0], 1)))
+def shortest(facts: Facts) -> Callable[[Expr], int]:
+    return lambda extent: int(max(facts.bounds(extent)[0], 1))
 
 
 def _closest(trace: Trace, chip: Chip, releases: tuple[Release, ...]) -> list[Model]:

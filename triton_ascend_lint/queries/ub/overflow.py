@@ -15,7 +15,7 @@ from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.ub.blocks import longest_first
 from triton_ascend_lint.queries.ub.memories import UB, Memory
 from triton_ascend_lint.queries.ub.model import Model, model_of, shortest
-from triton_ascend_lint.queries.ub.peak import Peak, Timeline
+from triton_ascend_lint.queries.ub.peak import Peak, Timeline, peak_at
 from triton_ascend_lint.queries.ub.sizes import Ladder, Trial, longest, sizes_in
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.examples import example, leaves
@@ -143,7 +143,7 @@ class _Search:
         schedule = self._model.schedule(
             self._chip, choice, self._model.with_dtypes(branches, choice) if branches else facts
         )
-        return Case(schedule.peak(shortest(facts)), schedule, facts)
+        return Case(peak_at(schedule, shortest(facts)), schedule, facts)
 
     def _cases(self, configs: list[Facts]) -> Iterator[Case]:
         return (self._case(choice, facts) for facts in configs for choice in self._model.choices)

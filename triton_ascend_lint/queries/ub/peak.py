@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
@@ -11,6 +11,7 @@ from triton_ascend_lint import budget
 from triton_ascend_lint.kernel.ops.reductions import reduced_axes
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.queries.ub.tiles import Kind, Tile, Use
 from triton_ascend_lint.symbolic.expr import Expr
 from triton_ascend_lint.target import ub_costs
@@ -66,6 +67,22 @@ class Timeline(Protocol):
     def may_exceed(self, room: int, lengths: dict[Expr, int]) -> bool: ...
 
     def peak(self, measure: Measure) -> Peak: ...
+
+
+def peak_at(timeline: Timeline, length: Callable[[Expr], int]) -> Peak:
+    """Configs and dtypes often leave every tile as it is, so a peak is kept with the lengths that it read."""
+    for lengths, peak in (known := _recent_peaks(timeline)):
+        if all(length(extent) == each for extent, each in lengths.items()):
+            return peak
+    read: dict[Expr, int] = {}
+    peak = timeline.peak(measured(lambda extent: read.setdefault(extent, length(extent))))
+    known.appendleft((read, peak))
+    return peak
+
+
+@remembered
+def _recent_peaks(_: Timeline) -> deque[tuple[dict[Expr, int], Peak]]:
+    return deque(maxlen=8)
 
 
 class _Step(NamedTuple):

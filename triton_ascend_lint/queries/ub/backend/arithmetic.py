@@ -31,6 +31,8 @@ from triton_ascend_lint.target.dtypes import (
 )
 from triton_ascend_lint.target.ub_costs import TEMPORARIES, TEMPORARIES_OF_RANDOM, Work
 
+_NOTHING = Held()
+
 
 class Arithmetic:
     def __init__(self, program: Program, choice: int) -> None:
@@ -40,7 +42,7 @@ class Arithmetic:
         self._chosen: dict[tuple[Held, Cond], tuple[Held, ...]] = {}
 
     def of(self, value: Value) -> Held:
-        return self.held.get((value.op, value.part), Held()) if value.op else Held()
+        return self.held.get((value.op, value.part), _NOTHING) if value.op else _NOTHING
 
     def dtype(self, value: Value) -> DType | None:
         return None if value.pointer else narrowest(value, self._choice)

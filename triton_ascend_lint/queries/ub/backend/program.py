@@ -11,7 +11,6 @@ from triton_ascend_lint.kernel.geometry import Extents
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.queries.ub.tiles import Use
 from triton_ascend_lint.symbolic.conditions import Cond
-from triton_ascend_lint.symbolic.expr import ONE
 from triton_ascend_lint.target.dtypes import DType
 
 
@@ -83,11 +82,12 @@ class Held(NamedTuple):
 
     @property
     def is_tile(self) -> bool:
-        return any(each != ONE for each in self.shape)
+        return any(each.constant != 1 for each in self.shape)
 
 
 def whole(slot: Slot) -> Held:
-    return Held(slot, slot.shape, tuple((axis, axis) for axis in range(-len(slot.shape), 0) if slot.shape[axis] != ONE))
+    shape = slot.shape
+    return Held(slot, shape, tuple([(axis, axis) for axis in range(-len(shape), 0) if shape[axis].constant != 1]))
 
 
 def reading(operands: Iterable[Held], use: Use = Use.DATA) -> list[tuple[Slot, Use]]:
