@@ -104,8 +104,7 @@ class Point(Evaluation):
     def of_atom(self, each: Atom) -> int:
         inputs = inputs_of(each)
         if not inputs.indices and not inputs.data:
-            known = self.example.known
-            return known[each] if each in known else known.setdefault(each, self.example.of_atom(each))
+            return self.example.constant(each)
         if each.kind == "loop" and (loop := self.space.loops.get(each.args[0])):
             return self.value(each.args[1]) + (self.place[loop] and self.place[loop] * self.value(each.args[3]))
         if each in self.space.steps:

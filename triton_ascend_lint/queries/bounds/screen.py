@@ -6,14 +6,15 @@ between all the addresses of a trace, so what it lets through is only a suspect.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from functools import lru_cache
 
 from triton_ascend_lint.kernel.ops.memory import mask_of
 from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.queries.bounds.envelope import Envelope
 from triton_ascend_lint.queries.bounds.points import Point, Search, Space
-from triton_ascend_lint.queries.bounds.unknowns import Example, Style, Unknowns, fixed, odd
+from triton_ascend_lint.queries.bounds.unknowns import Style, Unknowns, fixed, odd
 from triton_ascend_lint.symbolic.concrete import Inputs, NoValueError, inputs_of
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import Atom, Expr
@@ -25,7 +26,7 @@ _EQUAL, _ROUND = fixed(10_007), fixed(1 << 20)
 class Screen:
     def __init__(self, terms: Iterable[Expr | Cond]) -> None:
         self._unknowns = Unknowns(terms, ())
-        self._made: dict[Style, list[Example]] = {}
+        self._made: dict[Style, list[Envelope]] = {}
         # Many accesses go to the same places of different buffers.
         self._points: dict[Hashable, Point | None] = {}
 
@@ -35,28 +36,40 @@ class Screen:
         return self._passes_end(space, size, _EQUAL) and (is_masked or self._passes_end(space, size, _ROUND))
 
     def _passes_end(self, space: Space, size: Expr, style: Style) -> bool:
-        for point in self._extremes(space, 1, style, inputs_of(size)):
+        for envelope in self._envelopes(space, style, inputs_of(size)):
             with suppress(NoValueError):
-                if point.address >= point.value(size):
+                end = envelope.example.value(size)
+                if (
+                    envelope.reach(space, 1) >= end
+                    and (point := self._extreme(space, envelope, 1))
+                    and point.address >= end
+                ):
                     return True
         return False
 
     def may_precede_start(self, space: Space) -> bool:
-        points = list(self._extremes(space, -1, odd, Inputs())) or self._extremes(space, -1, _EQUAL, Inputs())
-        return any(each.address < 0 for each in points)
+        for style in (odd, _EQUAL):
+            envelopes = self._envelopes(space, style, Inputs())
+            if envelopes and all(each.reach(space, -1) <= 0 for each in envelopes):
+                return False
+            if points := [point for each in envelopes if (point := self._extreme(space, each, -1))]:
+                return any(each.address < 0 for each in points)
+        return False
 
-    def _extremes(self, space: Space, sign: int, style: Style, more: Inputs) -> Iterator[Point]:
+    def _envelopes(self, space: Space, style: Style, more: Inputs) -> list[Envelope]:
+        if any(each.kind in ("lt", "eq", "ne") and is_loaded(each.args[0]) for each in space.guards):
+            return []  # A search finds no point behind a test of data.
         if style not in self._made:
             unknowns = self._unknowns
             examples = (unknowns.example(style, case, unknowns.layouts[0]) for case in unknowns.opposite_cases)
-            self._made[style] = [each for each in examples if each]
-        examples_needed = 2 if space.inputs.tests or more.tests else 1
-        for example in self._made[style][:examples_needed]:
-            key = (example, sign, space.op.loops, space.address, *space.guards)
-            if key not in self._points:
-                self._points[key] = Search(space, example).extreme(sign)
-            if point := self._points[key]:
-                yield point
+            self._made[style] = [Envelope(each) for each in examples if each]
+        return self._made[style][: 2 if space.inputs.tests or more.tests else 1]
+
+    def _extreme(self, space: Space, envelope: Envelope, sign: int) -> Point | None:
+        key = (envelope, sign, space.op.loops, space.address, *space.guards)
+        if key not in self._points:
+            self._points[key] = Search(space, envelope.example).extreme(sign)
+        return self._points[key]
 
 
 @lru_cache(maxsize=1024)

@@ -63,6 +63,9 @@ class Example(Evaluation):
         super().__init__({**flags, **sizes}, case)
         self.sizes, self._layout = sizes, layout
 
+    def constant(self, each: Atom) -> int:
+        return self.known[each] if each in self.known else self.known.setdefault(each, self.of_atom(each))
+
     def pinned(self, each: Atom, value: int) -> Example:
         """The same, but that one thing which follows from the sizes has another value."""
         return Example({**self.sizes, each: value}, self.chosen, self._layout)

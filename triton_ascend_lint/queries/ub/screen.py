@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
+from functools import cache
 
 from triton_ascend_lint.kernel.geometry import Extents
 from triton_ascend_lint.kernel.trace import Trace
@@ -26,8 +27,10 @@ def may_overflow(
         return ()
     facts = trace.ops[0].facts
 
+    length = cache(lambda extent: longest(extent, facts, tries_sizes))
+
     def lanes(shape: Extents | None) -> int:
-        return math.prod(longest(each, facts, tries_sizes) for each in shape or ())
+        return math.prod(map(length, shape or ()))
 
     # The product of a column and a row is larger than either.
     addresses = {op.result.shape for op in trace.find(Trait.ARITHMETIC) if len(op.result.shape or ()) > 1}
