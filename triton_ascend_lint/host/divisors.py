@@ -9,6 +9,7 @@ import ast
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
+from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.signature.coerce import as_expr, present
 from triton_ascend_lint.signature.values import NONE, HostValue, Int, Opaque
 from triton_ascend_lint.symbolic.conditions import Cond
@@ -16,6 +17,7 @@ from triton_ascend_lint.symbolic.expr import Expr, atom, symbol
 from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.symbolic.proofs import divides
 from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.syntax.module import Module
 
 
 class Divisors(NamedTuple):
@@ -42,14 +44,15 @@ def divided_by(item: HostValue, test: Cond) -> tuple[Expr, ...]:
     return tuple(each.args[0] for each in remainders if each and each.kind == "mod" and each.args[1] == as_expr(item))
 
 
-def tested_lengths(loop: ast.For | ast.While) -> list[ast.expr]:
+@remembered
+def tested_lengths(_: Module, loop: ast.For | ast.While) -> list[ast.expr]:
     """What the `if` statements of a loop take remainders of, and the loop does not change."""
     tests = (each.test for each in walk.statements(loop.body) if isinstance(each, ast.If))
     found = [
-        node.left for test in tests for node in ast.walk(test) if type(node) is ast.BinOp and type(node.op) is ast.Mod
+        node.left for test in tests for node in walk.nodes(test) if type(node) is ast.BinOp and type(node.op) is ast.Mod
     ]
     changed = set(walk.assigned_names([loop])) if found else set()
-    return [each for each in found if changed.isdisjoint(map(walk.last_name, ast.walk(each)))]  # type: ignore[arg-type]
+    return [each for each in found if changed.isdisjoint(map(walk.last_name, walk.nodes(each)))]  # type: ignore[arg-type]
 
 
 def still_divided(lengths: Iterable[Expr], value: HostValue | None, facts: Facts) -> list[Expr]:

@@ -23,7 +23,7 @@ def form_of(names: Names, scope: Scope, name: str) -> str:
 
 
 def _allows_any(tree: ast.Module) -> bool:
-    return any(isinstance(each, ast.Constant) and each.value == _ALLOWING for each in ast.walk(tree))
+    return any(isinstance(each, ast.Constant) and each.value == _ALLOWING for each in walk.nodes(tree))
 
 
 def _form(names: Names, scope: Scope, name: str, depth: int = 0) -> str:
@@ -57,5 +57,5 @@ def _of_statement(names: Names, scope: Scope, statement: ast.stmt, name: str, de
 
 def _is_plain(names: Names, scope: Scope, value: ast.expr, depth: int) -> bool:
     """Literals, and what `math`, `int` and `float` make of them and of other plain globals."""
-    read = {each.id for each in ast.walk(value) if isinstance(each, ast.Name)} - {"math", "int", "float"}
+    read = {each.id for each in walk.nodes(value) if isinstance(each, ast.Name)} - {"math", "int", "float"}
     return all(_form(names, scope, each, depth) in _NUMBERS for each in sorted(read))

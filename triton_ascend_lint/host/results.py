@@ -61,14 +61,14 @@ def _other_branches(node: ast.AST, parents: dict[ast.AST, ast.AST]) -> Iterator[
     while parent := parents.get(node):
         if isinstance(parent, ast.If) and node is not parent.test:
             yield from (
-                each for top in (parent.orelse if node in parent.body else parent.body) for each in ast.walk(top)
+                each for top in (parent.orelse if node in parent.body else parent.body) for each in walk.nodes(top)
             )
         node = parent
 
 
 @remembered
 def _parents(module: Module, function: ast.AST) -> dict[ast.AST, ast.AST]:
-    return {child: node for node in ast.walk(function) for child in ast.iter_child_nodes(node)}
+    return {child: node for node in walk.nodes(function) for child in walk.children(node)}
 
 
 def _user(node: ast.AST, parents: dict[ast.AST, ast.AST]) -> ast.AST:

@@ -70,7 +70,7 @@ def _start(statement: ast.stmt) -> tuple[int, int]:
 
 
 def _has_lambda(statement: ast.stmt) -> bool:
-    return any(isinstance(each, ast.Lambda) for each in ast.walk(statement))
+    return any(isinstance(each, ast.Lambda) for each in walk.nodes(statement))
 
 
 @remembered

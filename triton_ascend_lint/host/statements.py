@@ -268,7 +268,7 @@ class Running(Frame):
 
     def _suppose_divisors(self, loop: ast.For | ast.While, before: Names) -> dict[str, list[Expr]]:
         """For each variable of a loop, the tested lengths that it divides at the start, and so may go on dividing."""
-        lengths = dict.fromkeys(as_expr(self.value(each)) for each in divisors.tested_lengths(loop))
+        lengths = dict.fromkeys(as_expr(self.value(each)) for each in divisors.tested_lengths(self.scope.module, loop))
         names = walk.assigned_names([loop]) if lengths else ()
         searched = {name: divisors.still_divided(lengths, before.get(name), self.facts) for name in names}
         for name, divided in searched.items():

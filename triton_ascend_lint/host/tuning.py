@@ -54,7 +54,7 @@ def _decorator_call(world: World, kernel: Kernel, wrapper: ast.expr | HostValue)
 def _rewrites_configs(pruning: HostValue) -> bool:
     """Whether an `early_config_prune` makes or changes configs, where most only choose among them."""
     function = pruning.get(Const("early_config_prune")) if isinstance(pruning, Table) else None
-    for node in ast.walk(function.node) if isinstance(function, Function) else ():
+    for node in walk.nodes(function.node) if isinstance(function, Function) else ():
         if isinstance(node, ast.Call) and walk.last_name(node) in ("Config", "update", "pop"):
             return True
         if isinstance(node, (ast.Subscript, ast.Attribute)) and isinstance(node.ctx, ast.Store):

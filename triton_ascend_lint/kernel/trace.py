@@ -126,7 +126,7 @@ class Value:
         """The axes, counted from the right, whose extent is not 1."""
         if self.shape is None:
             return (-1,)
-        return tuple(axis for axis in range(-len(self.shape), 0) if self.shape[axis].constant != 1)
+        return tuple([axis for axis in range(-len(self.shape), 0) if self.shape[axis].constant != 1])
 
     @property
     def is_given(self) -> bool:

@@ -149,7 +149,7 @@ class _Scan:
                 if isinstance(node.ops[0], (ast.Lt, ast.LtE, ast.Gt, ast.GtE)):
                     self._not_pointers(node.left, node.comparators[0])
             elif not isinstance(node, (ast.Name, ast.Constant)):
-                pending += (each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr))
+                pending += (each for each in walk.children(node) if isinstance(each, ast.expr))
 
     def _not_pointers(self, *nodes: ast.expr) -> None:
         # A parameter that is assigned again may be a pointer first and its data afterwards.

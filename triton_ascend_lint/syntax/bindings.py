@@ -67,7 +67,7 @@ def uses_in(statement: ast.stmt) -> list[Use]:
             pending += ((node.value, _role_of_owner(role, ""), None), (node.slice, READ, None))
         elif not isinstance(node, ast.Constant):
             inner = role if role == BOUND else READ
-            parts = ast.iter_child_nodes(node)
+            parts = walk.children(node)
             pending += [(each, inner, None) for each in parts if not isinstance(each, ast.stmt) and each not in targets]
     return found
 

@@ -85,7 +85,7 @@ class Module:
     def environment_values(self, variable: str) -> list[object]:
         """The constants that the file sets an environment variable to."""
         found: list[object] = []
-        for node in ast.walk(self.tree) if variable in self.source.text else ():
+        for node in walk.nodes(self.tree) if variable in self.source.text else ():
             pair: list[ast.expr] = []
             if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Subscript):
                 pair = [node.targets[0].slice, node.value]
@@ -171,7 +171,7 @@ class Module:
     def node_at(self, site: Site) -> ast.AST | None:
         """The node that a site was made from."""
         for statement in reversed(self.chain_at(site.line)):
-            for node in ast.walk(statement):
+            for node in walk.nodes(statement):
                 if isinstance(node, Placed) and node.lineno == site.line and site_of(site.source, node) == site:
                     return node
         return None

@@ -1,9 +1,10 @@
-"""Cheap walks over statements, which never descend into expressions."""
+"""Cheap walks over a tree. Most go over statements, and never descend into expressions."""
 
 from __future__ import annotations
 
 import ast
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Import = ast.Import | ast.ImportFrom
@@ -29,6 +30,32 @@ def statements(body: Sequence[ast.stmt], *, into_definitions: bool = False) -> I
         if type(statement) not in _COMMONEST and (into_definitions or not isinstance(statement, Definition)):
             for block in reversed(blocks(statement)):
                 pending += reversed(block)
+
+
+def children(node: ast.AST) -> list[ast.AST]:
+    """As `ast.iter_child_nodes`, but several times faster, and without operators and contexts."""
+    found: list[ast.AST] = []
+    for name in _fields_of(node._fields):
+        value = getattr(node, name, None)
+        if type(value) is list:
+            found += [each for each in value if isinstance(each, ast.AST)]
+        elif isinstance(value, ast.AST):
+            found.append(value)
+    return found
+
+
+@cache
+def _fields_of(fields: tuple[str, ...]) -> list[str]:
+    return [each for each in fields if each not in ("ctx", "op", "ops", "id", "attr", "kind", "type_comment")]
+
+
+def nodes(root: ast.AST) -> list[ast.AST]:
+    """As `ast.walk`, by way of `children`."""
+    found = [root]
+    for node in found:
+        if type(node) is not ast.Name and type(node) is not ast.Constant:
+            found += children(node)
+    return found
 
 
 def target_names(target: ast.expr) -> list[ast.Name]:
