@@ -1,6 +1,7 @@
 """One cause gives one finding, and what tal merely cannot rule out is left to `tal status`."""
 
 import re
+from textwrap import indent
 
 import pytest
 
@@ -135,3 +136,41 @@ def test_one_short_buffer_is_one_finding_and_each_access_has_its_own_suppression
     )
     assert places(check(kernel(text.format(comment=""))), "TAL309") == [[8, 9]]
     assert places(check(kernel(text.format(comment="  # tal: ignore[TAL309]"))), "TAL309") == [[9]]
+
+
+ONE_CAUSE = {
+    "TAL201": "tl.store(out, tl.load(src).to(tl.float64))\ntl.store(out + 1, tl.load(src + 1).to(tl.float64))",
+    "TAL204": "tl.store(out, tl.load(src).to(tl.float8e5))\ntl.store(out + 1, tl.load(src).to(tl.float8e4nv))",
+    "TAL601": "tl.store(out, x[0])\ntl.store(out + 1, x[1])",
+    "TAL303": "top = tl.max(x, 0)\ntl.store(out, top + tl.min(x, 0))",
+    "TAL308": "i = tl.load(out + at // n, at < n)\ntl.store(src + at, tl.load(src + at * n + i, at < n))",
+}
+
+
+def with_body(body):
+    head = "at = tl.arange(0, B)\nx = tl.load(src + at, mask=at < n, other=0.0).to(tl.float32)\n"
+    return "@triton.jit\ndef kernel(src, out, n, B: tl.constexpr):\n" + indent(head + body, "    ") + "\n"
+
+
+@pytest.mark.parametrize("code", ONE_CAUSE)
+def test_one_slip_in_two_places_is_one_finding(kernel, code):
+    assert [len(each) for each in places(check(kernel(with_body(ONE_CAUSE[code]))), code)] == [2]
+
+
+def test_a_place_that_a_note_shows_is_not_noted_again(kernel):
+    text = with_body("inside = n > at\ny = tl.load(src + at, mask=inside)\ntl.store(out + at, y, mask=inside)")
+    (found,) = (each for each in check(kernel(text)) if each.code == "TAL308")
+    assert [note.message for note in found.notes][1:] == ["this write loses its mask too, and rewrites those lanes"]
+
+
+def test_a_doubt_about_speed_leaves_a_kernel_partly_checked(kernel):
+    text = with_body("for i in range(n):\n    x = tl.where(at == i, 0.0, x)\ntl.store(out + at, x, mask=at < n)")
+    (row,) = tal("status", kernel(text), "--format", "json").json
+    assert (row["status"], row["codes"]) == ("partly-checked", ["TAL401"])
+
+
+def test_a_mask_that_is_lost_to_a_wrap_is_mended_on_the_wrapped_axis(kernel):
+    tile = "src + at[:, None] * n + (at % n)[None, :]"
+    text = with_body(f"tl.store(out + at, tl.max(tl.load({tile}, mask=at[:, None] < n), 0))")
+    (found,) = (each for each in check(kernel(text)) if each.code == "TAL308")
+    assert found.help.startswith("mask the other axis")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from triton_ascend_lint.plugin import Note, Op, Report, Severity, Trace, all_of, in_kib, series, words
 from triton_ascend_lint.plugin.queries import LiveTile, UbOverflow
 
-_SEVERITY = {"always": Severity.ERROR, "uncapped": Severity.HINT, "callers_dtype": Severity.HINT}
+_SEVERITY = {"always": Severity.ERROR, **dict.fromkeys(("config", "uncapped", "callers_dtype"), Severity.HINT)}
 _TILES_SHOWN = 3
 _MEMORIES = {
     "UB": words("the UB"),
@@ -91,7 +91,11 @@ def _message(trace: Trace, overflow: UbOverflow, need: str) -> str:
             return words("{case}, which the cap allows, {need}", case=case, need=need)
         return words("{case}, which nothing rules out, {need}", case=case, need=need)
     if overflow.when == "config":
-        case = words("{count} of {total} autotune configs cannot compile", count=overflow.configs, total=configs)
+        case = words(
+            "{count} of {total} autotune configs cannot compile, and are tried in vain",
+            count=overflow.configs,
+            total=configs,
+        )
         return words("{case}: in the largest, {need}", case=case, need=need)
     if overflow.when == "branch":
         return words("on one side of a `constexpr` branch, {need}", need=need)

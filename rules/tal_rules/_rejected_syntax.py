@@ -73,6 +73,7 @@ def _indexing(op: Op) -> Iterator[Report]:
             op,
             fault("item-assignment", "an item of a tensor cannot be assigned"),
             words("use `tl.where`, `tl.store` or `insert_slice`"),
+            causes=["indexing"],
         )
     elif all(not each.types.reason for each in op.args["index"].items or ()):
         advice = (
@@ -80,7 +81,9 @@ def _indexing(op: Op) -> Iterator[Report]:
             if value.pointer
             else words("use `get_element` or `extract_slice`, or load it")
         )
-        yield Report(op, fault("tensor-index", "a tensor can be indexed only with `:` and `None`"), advice)
+        yield Report(
+            op, fault("tensor-index", "a tensor can be indexed only with `:` and `None`"), advice, causes=["indexing"]
+        )
 
 
 def _is_one_pointer(value: Value) -> bool:

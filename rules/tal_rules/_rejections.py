@@ -21,6 +21,8 @@ def reports_on(file: CheckedFile, ground: Ground) -> Iterator[Report]:
             fix=_fix(op, why),
             severity=None if why.is_certain else Severity.WARNING,
             releases=releases,
+            # What only some releases refuse is a habit of the author's, which one change of spelling mends.
+            causes=[why.help] if why.only else [],
         )
 
 

@@ -29,6 +29,7 @@ A write is always a warning. A load does harm only where it leaves its tensor, s
 - a gather of whole rows, whose lanes run into the next row, unless the tile is known not to divide 256;
 - one whose mask checks the range of a loaded id, unless it tests for a negative marker alone or also masks a write;
 - one whose mask picks a section of a tile that stays in one place, or bounds an index that tal cannot follow;
+- one that looks up an entry for each page, where the tile lies within a page or steps up to a loaded length;
 - the earlier taps of a window that starts at a computed index. The last tap is the warning.
 
 ## Example
@@ -89,9 +90,14 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 Severity.HINT if guard.is_doubtful else None,
                 chips=each.fetch.chips,
                 releases=[each.fetch.release],
-                causes=[cause.site.text],
+                causes=[cause.site.text, *_mask_of_gather(guard)],
                 is_doubtful=guard.is_doubtful,
             )
+
+
+def _mask_of_gather(guard: LostGuard) -> list[str]:
+    """A load whose lanes are fetched anyway spoils the addresses that are made from it."""
+    return [guard.access.site.text] if guard.fetch.is_gather else []
 
 
 def _message(guard: LostGuard) -> str:
@@ -113,6 +119,10 @@ def _advice(guard: LostGuard) -> str:
     if guard.is_within_row:
         return words(
             "each gathered row is copied whole: load the rows one by one in a loop, or pad them to whole tiles"
+        )
+    if guard.is_beside_wrap:
+        return words(
+            "mask the other axis instead of wrapping it with `%`, so that the tile is one copy with its bounds"
         )
     if guard.fetch.is_gather:
         return words("keep the index of the masked lanes in range, as with `tl.where(mask, index, 0)`")

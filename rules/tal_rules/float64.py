@@ -59,6 +59,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
             notes=entry.notes,
             fix=None if entry.parameters else _to_fp32(entry.op),
             severity=Severity.WARNING if entry.is_optional else None,
+            causes=["fp64"],
         )
     for op in file.ops(Trait.TYPES_LITERALS):
         if not op.result.constexpr and (op.users or op.name != "scalar"):

@@ -7,7 +7,7 @@ on; it cannot do arithmetic in fp8, nor take it as the input of `tl.dot`. Releas
 
 With all chips selected, a conversion is a warning, since it works on one of them: `--chip 910_95` silences it. The rule
 is quiet on dtype tests, and on branches that only fp8 input takes. A launch for which fp8 is one option among
-others gets a hint.
+others gets a hint. The places where fp8 enters one kernel are shown as one finding.
 
 ## Example
 
@@ -58,6 +58,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
             severity=Severity.HINT if entry.is_optional else None,
             chips=chips,
             releases=releases,
+            causes=["fp8"],
         )
     for trace in dict.fromkeys(entry.op.trace for entry in found if not entry.is_optional):
         for op in trace.ops:

@@ -46,10 +46,10 @@ def run(x):
 import math
 from collections.abc import Iterator
 
+from tal_rules._bounds import MAX_GRID_PROGRAMS
 from triton_ascend_lint.plugin import CheckedFile, Launch, Note, Release, Report, Severity, fault, rule, words
 from triton_ascend_lint.plugin.queries import grid_excess, keeps_grid_limit
 
-MAX_GRID_PROGRAMS = 65_535
 _HELP = words(
     "launch `(min(jobs, cores),)` programs, and loop in the kernel:"
     " `for job in range(tl.program_id(0), jobs, tl.num_programs(0))`"
@@ -98,6 +98,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
             severity=severity,
             kernel=launch.kernel_name,
             releases=releases,
+            causes=[excess.sizes] if excess.sizes else [],
             is_doubtful=is_doubtful,
         )
 

@@ -8,7 +8,9 @@ long before the offset itself would. The kernel then reads or writes the wrong m
 
 The rule is quiet when the ranges show that the product fits, and on a program's first tile in a capped grid. It is also
 quiet on a position such as `block * B + lane` or `chunk * heads + head` that is widened before it is multiplied by a
-stride, and on int32 addresses that nothing tries to widen.
+stride, on an offset that is narrowed after a test of the range, and on int32 addresses that nothing tries to widen.
+The start of a program's tile, `program_id * B`, wraps only in a grid of more than 65,535 programs. Where a checked
+release refuses such a grid, that is left to `tal status`, unless the rule is selected.
 
 ## Example
 
@@ -36,6 +38,7 @@ same, and so does every value that did not wrap. A product that has a name of it
 
 from collections.abc import Iterator
 
+from tal_rules._bounds import MAX_GRID_PROGRAMS
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, edits, fault, rule, words
 from triton_ascend_lint.plugin.queries import wrapping_offsets
 
@@ -43,7 +46,9 @@ from triton_ascend_lint.plugin.queries import wrapping_offsets
 @rule("TAL504", "int32-offset", Severity.HINT, once_per="kernel")
 def check(file: CheckedFile) -> Iterator[Report]:
     for trace in file.traces:
-        for cast, products in wrapping_offsets(trace):
+        is_limited = not all(each.folds_grid for each in trace.releases)
+        for wrap in wrapping_offsets(trace):
+            cast, products = wrap
             if cast.result.types.only == "int64":
                 yield Report(
                     cast,
@@ -51,6 +56,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                     help=words("widen a factor first: `tl.cast(index, tl.int64) * stride`"),
                     notes=[Note(each, words("multiplied in int32")) for each in products],
                     fix=edits.remedy(*(_widen_factor(each, cast) for each in products), safe=True),
+                    is_doubtful=is_limited and wrap.fits_with(MAX_GRID_PROGRAMS),
                 )
             else:
                 yield Report(

@@ -70,7 +70,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 ),
                 notes=dtype_notes(operand, {"int64"}),
                 chips=chips,
-                is_doubtful=breadth is Breadth.LIKELY_FEW,
+                is_doubtful=breadth is not Breadth.MANY,
             )
 
 

@@ -10,7 +10,7 @@ TAL402 reports. A line that has both is shown as TAL402 alone.
 It is reported once for each kernel. The compare is followed through variables, helpers, `&`, `|` and `~`. The rule is
 quiet on 64 lanes or fewer, and on compares that only mask loads and stores, which cost nothing. Lanes of unknown number
 are left to `tal status`, unless the rule is selected, where they count the rows of a 2-D tile or a loop picks one in
-each iteration.
+each iteration. So is work that only makes the address or the mask of an access that runs as a loop anyway.
 
 ## Example
 
@@ -88,7 +88,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                     else advice,
                     notes=[Note(where, words("used here"))] if where.site.line != op.site.line else [],
                     fix=None if op.site in masking else fix,
-                    is_doubtful=breadth is Breadth.LIKELY_FEW,
+                    is_doubtful=breadth is not Breadth.MANY,
                 )
 
 

@@ -151,4 +151,4 @@ def _reports(
     message = fault(
         "launch-mismatch", "`{kernel}` {faults}", kernel=launch.kernel_name, faults=joined(words(", and "), faults)
     )
-    yield Report(launch.site, message, advice, notes, fix, kernel=launch.kernel_name)
+    yield Report(launch.site, message, advice, notes, fix, kernel=launch.kernel_name, causes=[message])

@@ -68,7 +68,7 @@ from triton_ascend_lint.plugin.loops import sums_in_memory
 from triton_ascend_lint.plugin.queries import following, is_picked_by_loop, leading_to, origins, runs_at_most_once
 
 
-@rule("TAL105", "narrow-accumulator", Severity.WARNING)
+@rule("TAL105", "narrow-accumulator", Severity.WARNING, once_per="kernel")
 def check(file: CheckedFile) -> Iterator[Report]:
     reported: set[object] = set()
     for trace in file.traces:

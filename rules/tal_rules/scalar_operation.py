@@ -104,5 +104,5 @@ def check(file: CheckedFile) -> Iterator[Report]:
         if each.kind in _ONLY_RUN and not all(release.was_run for release in file.target.releases):
             message = fault("scalar-operation", "{problem}, as seen with release 3.2.0", problem=message)
         chips = list(filter(each.is_slow_on, file.target.chips))
-        is_doubtful = breadth is Breadth.LIKELY_FEW
+        is_doubtful = breadth is not Breadth.MANY
         yield Report(each.op, message, advice, fix=fixes[each.op.site], chips=chips, is_doubtful=is_doubtful)

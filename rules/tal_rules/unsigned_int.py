@@ -17,7 +17,7 @@ it accepts them all. So the severity follows what the value is used for:
 
 Unsigned values also arise unasked. `tl.rand`, `tl.randn` and `tl.randint` work in uint64 when their offset is int64,
 which does not compile. The result of `tl.randint` is uint32, and so is a variable that holds a literal of 2**31 or
-more; these are reported where they reach an operation that A2 and A3 reject.
+more; these are reported where they reach an operation that A2 and A3 reject, unless an error covers that already.
 
 The rule is quiet on uint8, and on the counters and keys of `tl.philox`, which takes no other type. A kernel gets one
 warning and one hint at most, with its other places as notes.
@@ -71,7 +71,9 @@ _COMPILING = (Trait.PASSES_ON, Trait.ARITHMETIC, Trait.BITWISE, "load", "store")
 
 @rule("TAL202", "unsigned-int", Severity.ERROR, compile_failure=True)
 def check(file: CheckedFile) -> Iterator[Report]:
-    yield from filter(None, map(_chosen, entries(file, WIDE_UNSIGNED)))
+    chosen = [(entry.op, report) for entry in entries(file, WIDE_UNSIGNED) if (report := _chosen(entry))]
+    yield from (report for _, report in chosen)
+    covered = {use for op, report in chosen if report.severity is Severity.ERROR for use in _uses(op)}
     for op in file.ops(Trait.RANDOM):
         name = "offset" if "offset" in op.args else "offsets"
         if name in op.args and (wide := op.args[name].types.stated & {"int64", "uint64"}):
@@ -88,7 +90,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 fix=edits.remedy(edits.cast(op, "int32", site), safe=False) if site else None,
             )
     for op in file.ops(Trait.RANDOM, "scalar"):
-        rejected = (use for use in _uses(op) if _is_rejected(use))
+        rejected = (use for use in _uses(op) if _is_rejected(use) and use not in covered)
         if use := next(rejected, None):
             what = words("this literal") if op.name == "scalar" else words("the result of `{name}`", name=op.name)
             yield Report(
@@ -120,7 +122,10 @@ def _chosen(entry: Entry) -> Report | None:
     if (entry.is_optional or is_guess) and severity is Severity.ERROR:
         severity = Severity.WARNING
     site, spelling, fix = op.site_of("dtype"), edits.spell(op, signed), None
-    if site and spelling and severity is not Severity.HINT and not op.args["dtype"].op and not op.result.pointer:
+    # Random bits stay unsigned, and cannot be divided by a signed number.
+    meets_bits = any(use in rejected for each in op.trace.find(Trait.RANDOM) for use in _uses(each))
+    is_mendable = severity is not Severity.HINT and not meets_bits and not op.result.pointer
+    if site and spelling and is_mendable and not op.args["dtype"].op:
         fix = edits.remedy(edits.replace(site, spelling), safe=False)
     return Report(
         op,
@@ -142,7 +147,7 @@ def _severity_where_it_compiles(op: Op, uses: list[Op]) -> Severity | None:
     is_bit_pattern = op.name == "full" and all(each.is_a(Trait.BITWISE) for each in op.users)
     is_bitcast = is_bit_pattern or bool(op.option("bitcast", False))
     is_stored = not is_bitcast and any(use.name == "store" and _stores_unsigned(use) for use in uses)
-    if not is_stored and any(use.name == "philox" for use in uses):
+    if not is_stored and any(use.name == "philox" for use in (*uses, *op.downstream(_moves_counter))):
         return None
     is_exact = is_bitcast or (op.name == "cast" and op.operand.types.within(INTEGERS) and not op.result.pointer)
     is_packed = is_exact and bool(uses) and all(use.is_a(Trait.BITWISE) for use in uses)
@@ -151,6 +156,11 @@ def _severity_where_it_compiles(op: Op, uses: list[Op]) -> Severity | None:
         return Severity.HINT
     is_plain = op.name != "cast" and all(use.is_a(*_COMPILING) for use in uses)
     return Severity.WARNING if is_exact or is_plain else Severity.ERROR
+
+
+def _moves_counter(use: Op) -> bool:
+    """An offset of a dtype that tal does not know hides that the sum is still unsigned."""
+    return use.is_a(Trait.ADDS)
 
 
 def _computes(use: Op) -> bool:

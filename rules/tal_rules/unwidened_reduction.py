@@ -10,6 +10,10 @@ tal reads the launches across the project first. It stays quiet when they, a tes
 and on a sum that only selects one lane. A wrapper that takes any tensor keeps the caller's dtype, whatever a test
 passes to it. A kernel that only the tests in its own file launch has the dtypes that they pass.
 
+Two kinds of sum are left to `tal status`, unless the rule is selected: one that a
+`constexpr` mode widens, so that the caller who picks another mode asks for the narrow sum; and the weighted mean in the
+gradient of a softmax, which is never larger than a term.
+
 ## Example
 
 ```python
@@ -40,9 +44,10 @@ from collections.abc import Iterator
 from itertools import chain
 
 from tal_rules._callers import only_tested
-from tal_rules._sums import Sum, counts_in, place_of, sums_of, widening_help
+from tal_rules._sums import Sum, counts_in, is_weighted_mean, place_of, sums_of, widening_help
 from triton_ascend_lint.plugin import (
     CheckedFile,
+    Op,
     Report,
     Severity,
     Trait,
@@ -54,7 +59,7 @@ from triton_ascend_lint.plugin import (
     words,
 )
 from triton_ascend_lint.plugin.dtypes import FLOATS
-from triton_ascend_lint.plugin.queries import origins, pointer_names
+from triton_ascend_lint.plugin.queries import leading_to, origins, pointer_names
 
 _FP16 = frozenset({"fp16"})
 
@@ -71,6 +76,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
         loaded = {name for op in origins(found.operand, _FP16) for name in pointer_names(op)}
         names = sorted(loaded & callers or callers)
         fix = edits.widen_operand(file, found.op, found.operand, "fp32")
+        is_doubtful = _is_narrow_on_request(found) or is_weighted_mean(found)
         yield Report(
             found.op,
             fault(
@@ -85,7 +91,27 @@ def check(file: CheckedFile) -> Iterator[Report]:
             notes=dtype_notes(found.operand, _FP16),
             fix=fix and fix._replace(safe=fix.safe and _shows_floats(found)),
             causes=names,
+            severity=Severity.HINT if is_doubtful else None,
+            is_doubtful=is_doubtful,
         )
+
+
+def _is_narrow_on_request(found: Sum) -> bool:
+    """Whether all its narrow data passes a flag that does nothing to it but widen it, or leave it as it is."""
+    behind = leading_to([found.operand], lambda op: () if _offers_fp32(op) else op.inputs)
+    return any(map(_offers_fp32, behind)) and behind.isdisjoint(origins(found.operand, _FP16))
+
+
+def _offers_fp32(op: Op) -> bool:
+    if op.name != "merge" or op.result.gate is None:
+        return False
+    flags = {
+        atom for each in op.trace.parameters.values() if each.result.constexpr for atom in each.result.as_expr().atoms()
+    }
+    test, *sides = op.result.gate
+    casts = ((wide.op, kept) for wide, kept in (sides, sides[::-1]) if wide.types.only == "fp32")
+    is_plain = any(cast and cast.name == "cast" and cast.operand.op is kept.op for cast, kept in casts)
+    return is_plain and bool(test.atoms()) and set(test.atoms()) <= flags
 
 
 def _shows_floats(found: Sum) -> bool:

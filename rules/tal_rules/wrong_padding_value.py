@@ -75,4 +75,5 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 notes=[Note(load, words("pads the lanes outside {mask}", mask=describe_mask(use.pad)))],
                 fix=edits.remedy(edits.refill(use) or edits.select_identity(use), safe=False),
                 severity=Severity.HINT if may_be_meant(use) else None,
+                causes=[load.site.text],
             )

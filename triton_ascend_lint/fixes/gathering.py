@@ -52,6 +52,8 @@ def _as_one(group: list[Finding]) -> Finding:
     first, *others = group
     if not others:
         return first
+    noted = {(each.path, each.span) for each in first.notes}
+    others = [each for each in others if (each.path, each.span) not in noted]
     notes = [Related(each.path, each.span, words("the same here")) for each in others[:_MOST_PLACES]]
     if (rest := len(others) - _MOST_PLACES) > 0:
         last = counted(rest, "the same here, and in {count} more place", "the same here, and in {count} more places")

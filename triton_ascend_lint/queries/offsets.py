@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
@@ -21,12 +22,19 @@ _NARROW = frozenset({INT32, NUMBER})
 _INDICES = _NARROW | {INT64}
 # Scaling by less than this, as in picking one of a pair, leaves an offset about as large as it was.
 _ROW_LENGTH = 16
+# A tile of unknown length is taken to be one that fits in the UB.
+_LONGEST_TILE = 1 << 15
 
 
 class Wrap(NamedTuple):
     cast: Op
     #: The int32 multiplications that can wrap: before a cast to int64, or after one from it.
     products: list[Op]
+
+    def fits_with(self, programs: int) -> bool:
+        """Whether each product only starts a program's tile, and so fits in a grid of no more programs."""
+        pairs = [(op, a, b) for op in self.products for a, b in (op.inputs, op.inputs[::-1])]
+        return {op for op, a, b in pairs if _tile_start(op, a, b) * programs <= _LARGEST} == set(self.products)
 
 
 def wrapping_offsets(trace: Trace) -> Iterator[Wrap]:
@@ -35,8 +43,27 @@ def wrapping_offsets(trace: Trace) -> Iterator[Wrap]:
         after = cast.result.types.only
         if after == INT64 and (products := offsets.widened_late(cast)):
             yield Wrap(cast, products)
-        elif after == INT32 and _may_be_loaded_int64(cast.operand) and (product := offsets.scalings.get(cast)):
+        elif after == INT32 and _may_cut_loaded_offset(cast) and (product := offsets.scalings.get(cast)):
             yield Wrap(cast, [product])
+
+
+def _may_cut_loaded_offset(cast: Op) -> bool:
+    return _may_be_loaded_int64(cast.operand) and not _follows_test_of_range(cast)
+
+
+def _follows_test_of_range(cast: Op) -> bool:
+    """Whether it runs only where some size is shown to stay within the range of int32."""
+    bounds = (each.args[0] for each in cast.facts.conditions if each.kind == "lt")
+    return any(_LARGEST // 2 <= -each.offset <= _LARGEST + 2 for each in bounds)
+
+
+def _tile_start(product: Op, index: Value, tile: Value) -> float:
+    """The length of the tile, where a program id is multiplied by one; otherwise infinity."""
+    program = index.as_expr().atom
+    tiles = (op.args["end"].expr for op in product.trace.find("arange"))
+    if program is None or program.kind != "pid" or not tile.constexpr or tile.expr not in tiles:
+        return math.inf
+    return product.facts.value(tile.as_expr()) or _LONGEST_TILE
 
 
 def _may_be_loaded_int64(value: Value) -> bool:

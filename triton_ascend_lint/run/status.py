@@ -55,7 +55,7 @@ def _doubt(finding: Finding) -> str:
 
 
 def _status(finding: Finding) -> str | None:
-    if finding.code.startswith(_OF_TAL):
+    if finding.is_doubtful or finding.code.startswith(_OF_TAL):
         return None
     if finding.code == "TAL605" or (finding.is_compile_failure and finding.severity is not Severity.HINT):
         return "does-not-compile"

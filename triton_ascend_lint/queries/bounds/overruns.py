@@ -13,6 +13,7 @@ from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.bounds.index_bounds import Bound, IndexBounds, indices_of, is_moving, kinds_in
 from triton_ascend_lint.queries.bounds.lane_origins import LaneOrigins
 from triton_ascend_lint.queries.bounds.points import position
+from triton_ascend_lint.queries.counts import is_inner_axis
 from triton_ascend_lint.queries.dependence import passed_to
 from triton_ascend_lint.queries.layout import twin_path
 from triton_ascend_lint.signature.coerce import as_tensor, element_count
@@ -22,6 +23,7 @@ from triton_ascend_lint.symbolic.cases import holds_in_every_case
 from triton_ascend_lint.symbolic.conditions import Cond, less
 from triton_ascend_lint.symbolic.expr import ONE, ZERO, Atom, Expr, of_atom
 from triton_ascend_lint.symbolic.proofs import divides, holds
+from triton_ascend_lint.target.guesses import LENGTHS, PER_CALL, VOCABULARY, says
 
 
 class Overrun(NamedTuple):
@@ -293,9 +295,17 @@ def _may_divide(loop: Op, length: Expr, extent: Expr) -> bool:
         return True
     kinds = kinds_in(length)
     if not kinds or "dim" in kinds:
-        return False
+        return "data" not in kinds and _is_model_width(loop, length)
     is_product = "data" not in kinds and any(len(monomial) > 1 for monomial in length.terms)
     return is_product or all(each.constexpr for each in loop.args.values())
+
+
+def _is_model_width(loop: Op, length: Expr) -> bool:
+    """An inner axis is as wide as a model makes it, where a first axis, a count or a vocabulary is any length."""
+    sizes = [each for each in length.atoms() if each.kind == "dim"]
+    names = [name for name, op in loop.trace.parameters.items() if op.result.expr == length and not op.result.pointer]
+    is_free = any(says(each, PER_CALL | LENGTHS | VOCABULARY) for each in (*names, *map(repr, sizes)))
+    return bool(sizes) and all(map(is_inner_axis, sizes)) and not is_free
 
 
 def _scattered_padding(access: Op, reaches: list[_Reach]) -> Iterator[Overrun]:

@@ -9,7 +9,7 @@ from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.queries.lowering.accesses import Access, accesses_of
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import Atom, Expr
-from triton_ascend_lint.symbolic.proofs import holds
+from triton_ascend_lint.symbolic.proofs import divides, holds
 
 #: The rows of a model's tensors hold a multiple of this many elements, or else a power of two.
 _ROW_GRAIN = 256
@@ -23,6 +23,8 @@ def is_evident(access: Access, guard: Cond) -> bool:
         return True
     if any(each.kind == "apply" for each in index.factors()) or _is_even_on_one_side(access):
         return False
+    if _looks_up_pages(op, excess):
+        return False
     if _keys(index) and not _keys(index).isdisjoint(_loaded_keys(op.trace)):
         return _expects_bad_ids(op, guard)
     if any(each.kind == "data" for each in index.factors()):
@@ -35,6 +37,20 @@ def is_evident(access: Access, guard: Cond) -> bool:
 def bounds_row(access: Access, guard: Cond) -> bool:
     """Whether it limits the lanes within each row of a gather. Past it they read the next row."""
     return bool(access.uneven and guard.axes) and min(guard.axes) > max(access.uneven)
+
+
+def wraps_other_axis(access: Access, guard: Cond) -> bool:
+    """Whether the access is uneven only where an axis that the guard does not limit is wrapped."""
+    is_wrapped = all(each.name == "mod" and _is_plain(each.operand.as_expr()) for each in access.uneven.values())
+    return bool(access.uneven) and is_wrapped and guard.axes.isdisjoint(access.uneven) and not _has_quotient(access.op)
+
+
+def _is_plain(index: Expr) -> bool:
+    return unevenness(index) == 0
+
+
+def _has_quotient(access: Op) -> bool:
+    return any(each.kind == "floordiv" and each.axes for each in access.operand.as_expr().factors())
 
 
 def moving(index: Expr) -> Expr:
@@ -58,6 +74,18 @@ def _is_even_on_one_side(access: Access) -> bool:
     is_mask_read = not (access.mask and access.mask.causes)
     choices = flag_choices(access.op.operand.as_expr()) if access.uneven and is_mask_read else []
     return any(sorted(map(bool, map(unevenness, each.args[1:]))) == [False, True] for each in choices)
+
+
+def _looks_up_pages(load: Op, excess: Expr) -> bool:
+    """`table[i // page]`. A tile may lie within a page, and a table has room for more than one sequence's length."""
+    index = moving(excess)
+    uses = [each for each in load.operand.as_expr().factors() if each.axes & index.axes]
+    lane = index.atom
+    if len(uses) != 1 or uses[0].kind != "floordiv" or lane is None or lane.kind != "lane":
+        return False
+    page, start = uses[0].args[1], uses[0].args[0] - index
+    walks_sequence = bool(start.terms) and any(each.kind == "data" for each in (excess - start).atoms())
+    return walks_sequence or all(divides(lane.args[1], each, load.facts) for each in (page, start))
 
 
 @remembered

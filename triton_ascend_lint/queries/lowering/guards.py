@@ -9,7 +9,14 @@ from typing import NamedTuple
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.queries.dependence import passed_to
 from triton_ascend_lint.queries.lowering.accesses import Copy, accesses_of
-from triton_ascend_lint.queries.lowering.evidence import bounds_row, flag_choices, is_evident, moving, unevenness
+from triton_ascend_lint.queries.lowering.evidence import (
+    bounds_row,
+    flag_choices,
+    is_evident,
+    moving,
+    unevenness,
+    wraps_other_axis,
+)
 from triton_ascend_lint.queries.lowering.fetching import Fetch, fetches_masked_lanes
 from triton_ascend_lint.signature.values import Tensor
 from triton_ascend_lint.symbolic.arithmetic import product
@@ -36,6 +43,8 @@ class LostGuard(NamedTuple):
     is_within_row: bool = False
     #: Whether nothing shows that ordinary inputs take its lanes out of the tensor.
     is_doubtful: bool = False
+    #: Whether it is lost only because another axis is wrapped with `%`.
+    is_beside_wrap: bool = False
 
 
 def lost_guards(trace: Trace) -> Iterator[LostGuard]:
@@ -50,7 +59,15 @@ def lost_guards(trace: Trace) -> Iterator[LostGuard]:
                 evident = [each for each in guards if is_evident(access, each[1])]
                 by_rows = access.copy is Copy.ROWS
                 lost = (
-                    LostGuard(op, fetch, harm, fetch.ignored[guard], by_rows and bounds_row(access, guard), not evident)
+                    LostGuard(
+                        op,
+                        fetch,
+                        harm,
+                        fetch.ignored[guard],
+                        by_rows and bounds_row(access, guard),
+                        not evident,
+                        wraps_other_axis(access, guard),
+                    )
                     for harm, guard in evident or guards
                 )
                 # The conditions of a mask come in an order that differs between processes.

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.memo import remembered
+from triton_ascend_lint.queries.lowering.demand import only_serves_loops
 from triton_ascend_lint.symbolic.arithmetic import product
 from triton_ascend_lint.symbolic.expr import Expr
 
@@ -19,6 +20,8 @@ class Breadth(Enum):
     FEW = auto()
     #: Nothing bounds the lanes, but the way that they are used suggests a small count.
     LIKELY_FEW = auto()
+    #: It only serves an access that runs as a loop, which is the cost to remove first.
+    BESIDE_LOOP = auto()
     MANY = auto()
 
 
@@ -31,6 +34,8 @@ def breadth_of(op: Op) -> Breadth:
     most = op.facts.bounds(lanes)[1]
     if most <= _ONE_VECTOR:
         return Breadth.FEW
+    if only_serves_loops(op):
+        return Breadth.BESIDE_LOOP
     is_count = most == math.inf and (lanes in _row_counts(op.trace) or _picks_slot(op))
     return Breadth.LIKELY_FEW if is_count else Breadth.MANY
 

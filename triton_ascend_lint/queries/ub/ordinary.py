@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from triton_ascend_lint.kernel.trace import Trace
+from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.queries.reach import following
 from triton_ascend_lint.symbolic.expr import Atom
 from triton_ascend_lint.target.guesses import EXPERTS, HEADS, HIDDEN, PER_CALL, VOCABULARY, says
 
@@ -22,7 +24,17 @@ def is_ordinary(trace: Trace, size: Atom, value: int, tiles: Iterable[tuple[int,
 
 def _normalises(trace: Trace) -> bool:
     """A root is taken of the mean square of a model's features, and never of a vocabulary's."""
-    return bool(trace.find("sqrt", "sqrt_rn", "rsqrt"))
+    return bool(trace.find("sqrt", "sqrt_rn", "rsqrt")) or _undoes_norm(trace)
+
+
+def _undoes_norm(trace: Trace) -> bool:
+    """The backward pass loads that root, scales a row by it, and corrects the row by a sum along it."""
+    if trace.find("exp", "exp2", "log", "log2"):
+        return False
+    scales = following((op for op in trace.find("load") if op.result.shape == ()), lambda op: op.name == "cast")
+    sums = following(trace.find("sum"), lambda op: op.is_a(Trait.ARITHMETIC, "div"))
+    is_scaled = any(each.name == "mul" and each.result.is_tensor for op in scales for each in op.users)
+    return is_scaled and any(op.is_a("add", "sub") and op.result.is_tensor for op in sums)
 
 
 def _limit(trace: Trace, size: Atom, tiles: Iterable[tuple[int, ...]]) -> int:
