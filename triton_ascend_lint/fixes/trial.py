@@ -59,7 +59,8 @@ def as_unsafe(finding: Finding) -> Finding:
 
 
 def _is_safe(finding: Finding) -> bool:
-    return finding.fix is not None and finding.fix.safe
+    """A doubtful finding is not shown, so its fix is never made, nor worth a trial."""
+    return finding.fix is not None and finding.fix.safe and not finding.is_doubtful
 
 
 def _stops_the_compile(finding: Finding) -> bool:

@@ -13,10 +13,13 @@ from triton_ascend_lint.words import all_of, series, words
 
 def example(facts: Facts, values: Mapping[Atom, int], guards: Iterable[Cond] = ()) -> Facts | None:
     """`facts` with the atoms at these values; None when the facts, or further guards, rule that out."""
-    alone = NO_FACTS.pinned(values)
-    if any(cond.kind != "in" and alone.decide(cond) is False for cond in (*facts.conditions, *guards)):
-        return None
-    return facts.pinned(values)
+    return None if _is_ruled_out((*facts.conditions, *guards), tuple(values.items())) else facts.pinned(values)
+
+
+@lru_cache(maxsize=256)
+def _is_ruled_out(conditions: tuple[Cond, ...], values: tuple[tuple[Atom, int], ...]) -> bool:
+    alone = NO_FACTS.pinned(dict(values))
+    return any(cond.kind != "in" and alone.decide(cond) is False for cond in conditions)
 
 
 def leaves(expr: Expr, *kinds: str) -> list[Atom]:

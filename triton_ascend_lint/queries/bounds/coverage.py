@@ -14,8 +14,9 @@ from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.bounds import witness
 from triton_ascend_lint.queries.bounds.buffers import target_of
 from triton_ascend_lint.queries.bounds.points import Place, Search, Space
+from triton_ascend_lint.queries.bounds.solving import Example
 from triton_ascend_lint.queries.bounds.trials import cases_of, has_index, tailed_sizes
-from triton_ascend_lint.queries.bounds.unknowns import Example, Unknowns, but, fixed, odd, small
+from triton_ascend_lint.queries.bounds.unknowns import Unknowns, but, fixed, odd, small
 from triton_ascend_lint.signature.coerce import as_tensor, present
 from triton_ascend_lint.signature.values import Allocation
 from triton_ascend_lint.symbolic.concrete import NoValueError, inputs_of

@@ -6,7 +6,7 @@ import math
 
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.queries.bounds.points import Space
-from triton_ascend_lint.queries.bounds.unknowns import Example
+from triton_ascend_lint.queries.bounds.solving import Example
 from triton_ascend_lint.symbolic import ranges
 from triton_ascend_lint.symbolic.concrete import NoValueError, inputs_of
 from triton_ascend_lint.symbolic.expr import ZERO, Atom, Expr, Monomial

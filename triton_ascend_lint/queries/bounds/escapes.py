@@ -20,8 +20,8 @@ from triton_ascend_lint.queries.bounds import witness
 from triton_ascend_lint.queries.bounds.buffers import Target, target_of
 from triton_ascend_lint.queries.bounds.points import Point, Space
 from triton_ascend_lint.queries.bounds.screen import Screen, is_loaded, may_be_negative
+from triton_ascend_lint.queries.bounds.solving import Example
 from triton_ascend_lint.queries.bounds.trials import Fault, before_start, past_end
-from triton_ascend_lint.queries.bounds.unknowns import Example
 from triton_ascend_lint.symbolic.concrete import inputs_of
 from triton_ascend_lint.symbolic.conditions import TRUE, Cond, all_of, less
 from triton_ascend_lint.symbolic.expr import ZERO, Expr, lane

@@ -10,7 +10,7 @@ from functools import cached_property
 from triton_ascend_lint import budget
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.memo import remembered
-from triton_ascend_lint.queries.bounds.unknowns import Example
+from triton_ascend_lint.queries.bounds.solving import Example
 from triton_ascend_lint.symbolic.concrete import Evaluation, Inputs, NoValueError, inputs_in, inputs_of
 from triton_ascend_lint.symbolic.conditions import Cond, less
 from triton_ascend_lint.symbolic.expr import ZERO, Atom, Expr

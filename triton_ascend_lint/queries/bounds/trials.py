@@ -12,19 +12,8 @@ from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.queries.bounds.layouts import Layout
 from triton_ascend_lint.queries.bounds.points import Point, Search, Space
-from triton_ascend_lint.queries.bounds.unknowns import (
-    Case,
-    Example,
-    Style,
-    Unknowns,
-    but,
-    few,
-    fixed,
-    huge,
-    odd,
-    small,
-    tiny,
-)
+from triton_ascend_lint.queries.bounds.solving import Case, Example
+from triton_ascend_lint.queries.bounds.unknowns import Style, Unknowns, but, few, fixed, huge, odd, small, tiny
 from triton_ascend_lint.symbolic.concrete import NoValueError, inputs_of
 from triton_ascend_lint.symbolic.conditions import TRUE, Cond
 from triton_ascend_lint.symbolic.expr import Atom, Expr

@@ -1,21 +1,20 @@
-"""Give the unknown sizes and flags of a launch values that its code allows."""
+"""The unknown sizes and flags of a launch, and the values that are worth trying for them."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
-from itertools import count, islice, product
+from functools import cached_property, lru_cache
+from itertools import islice, product
 from math import lcm
 
 from triton_ascend_lint import budget
 from triton_ascend_lint.queries.bounds.layouts import Layout, layouts
-from triton_ascend_lint.symbolic.concrete import Evaluation, Inputs, inputs_in, inputs_of
+from triton_ascend_lint.queries.bounds.solving import Case, Example, Wanted, is_allowed, solved
+from triton_ascend_lint.symbolic.concrete import Inputs, inputs_in, inputs_of
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import Atom, Expr, Term
 from triton_ascend_lint.symbolic.facts import CONFIG
 
-#: One setting of the flags, dtypes and autotune configs.
-Case = Mapping[Hashable, Hashable]
 #: For a size and its place among the others, the values to try, best first.
 Style = Callable[[Atom, int], Sequence[int]]
 
@@ -53,39 +52,6 @@ def fixed(*values: int) -> Style:
 def but(style: Style, sizes: Iterable[Atom], other: Style) -> Style:
     chosen = frozenset(sizes)
     return lambda size, place: (other if size in chosen else style)(size, place)
-
-
-class Example(Evaluation):
-    """A value for everything that is the same throughout one launch."""
-
-    def __init__(self, sizes: dict[Atom, int], case: Case, layout: Layout) -> None:
-        flags = {each: value for each, value in case.items() if isinstance(each, Atom) and isinstance(value, int)}
-        super().__init__({**flags, **sizes}, case)
-        self.sizes, self._layout = sizes, layout
-
-    def constant(self, each: Atom) -> int:
-        return self.known[each] if each in self.known else self.known.setdefault(each, self.of_atom(each))
-
-    def pinned(self, each: Atom, value: int) -> Example:
-        """The same, but that one thing which follows from the sizes has another value."""
-        return Example({**self.sizes, each: value}, self.chosen, self._layout)
-
-    def of_atom(self, each: Atom) -> int:
-        return self.value(self._layout[each]) if each in self._layout else super().of_atom(each)
-
-
-class _Probe(Example):
-    """An example that notes which sizes are read. That leaves out those in the arms that are not taken."""
-
-    def __init__(self, sizes: dict[Atom, int], case: Case, layout: Layout) -> None:
-        super().__init__({}, case, layout)
-        self._given, self.read = sizes, set[Atom]()
-
-    def of_atom(self, each: Atom) -> int:
-        if each not in self._given:
-            return super().of_atom(each)
-        self.read.add(each)
-        return self._given[each]
 
 
 class Unknowns:
@@ -128,8 +94,7 @@ class Unknowns:
         return None if len(every) > budget.GUESSES else list(filter(self._allows, ({**case, **each} for each in every)))
 
     def _allows(self, case: Case) -> bool:
-        example = Example({}, case, {})
-        return all(example.holds(each) is not False for each in self.conditions)
+        return is_allowed(tuple(self.conditions), tuple(case.items()))
 
     def sizes_in(self, term: Term | Expr, layout: Layout) -> frozenset[Atom]:
         return self._sizes_of(inputs_of(term), layout)
@@ -148,22 +113,9 @@ class Unknowns:
         return bool(self.sizes_in(size, layout).difference(*(self.sizes_in(each, layout) for each in others)))
 
     @cached_property
-    def _constants(self) -> list[int]:
-        """The numbers that the code names, which are its tiles and the limits of its sizes."""
-        parts = [*self._terms, *self.conditions]
-        for part in parts:
-            inner = part.factors() if isinstance(part, Expr) else part.args
-            parts += [each for each in inner if isinstance(each, (Term, Expr))]
-        numbers = {abs(factor) for each in parts if isinstance(each, Expr) for factor in each.terms.values()}
-        numbers.update(
-            value for each in parts if isinstance(each, Atom) and each.kind == "tuned" for value in each.args[1]
-        )
-        return sorted((each for each in numbers if each > 1), reverse=True)
-
-    @cached_property
     def round_styles(self) -> list[Style]:
         """Sizes that every tile divides: equal, rising, falling, and those that the code itself names."""
-        whole = lcm(*self._constants, *_CORES) << 20
+        whole = lcm(*_constants(*self._terms, *self.conditions), *_CORES) << 20
         return [
             fixed(whole, *_POWERS),
             fixed(*_POWERS),
@@ -173,36 +125,31 @@ class Unknowns:
 
     def example(self, style: Style, case: Case, layout: Layout) -> Example | None:
         """None when no values were found that meet the conditions."""
-        sizes, tries = self.sizes(layout), count()
+        sizes = self.sizes(layout)
         # Each condition is tested as soon as the last of its sizes has a value.
         due: dict[Atom | None, list[Cond]] = {}
         for each in self.conditions:
             due.setdefault(max(self.sizes_in(each, layout), key=sizes.index, default=None), []).append(each)
-
-        def completed(values: dict[Atom, int]) -> Example | set[Atom]:
-            """Or else the sizes that are to blame. Trying other values for any other size would be in vain."""
-            if len(values) == len(sizes):
-                return Example(values, case, layout)
-            size, blamed = sizes[len(values)], set[Atom]()
-            for value in self._candidates(size, style(size, len(values)), values):
-                if next(tries) > budget.GUESSES:
-                    return set()
-                trial = {**values, size: value}
-                probes = ((each, _Probe(trial, case, layout)) for each in due.get(size, ()))
-                broken = next((probe for each, probe in probes if probe.holds(each) is False), None)
-                found = broken.read if broken else completed(trial)
-                if isinstance(found, Example) or size not in found:
-                    return found
-                blamed |= found
-            return blamed - {size}
-
+        wanted = tuple(
+            Wanted(each, _CORES if each.kind == "cores" else tuple(style(each, place)), tuple(due.get(each, ())))
+            for place, each in enumerate(sizes)
+        )
+        spare = (*_POWERS, *(each + step for each in _constants(*self.conditions) for step in (0, -1)), 0)
         budget.spend(len(sizes) + len(self.conditions))
-        return found if isinstance(found := completed({}), Example) else None
+        found = solved(wanted, spare, tuple(case.items()), tuple(layout.items()))
+        return None if found is None else Example(found, case, layout)
 
-    def _candidates(self, size: Atom, preferred: Sequence[int], earlier: dict[Atom, int]) -> Iterator[int]:
-        yield from _CORES if size.kind == "cores" else preferred
-        near = (each + step for each in self._constants for step in (0, -1))
-        yield from dict.fromkeys([*earlier.values(), *_POWERS, *near, 0])
+
+@lru_cache(maxsize=128)
+def _constants(*terms: Term | Expr) -> list[int]:
+    """The numbers that the code names, which are its tiles and the limits of its sizes."""
+    parts = [*terms]
+    for part in parts:
+        inner = part.factors() if isinstance(part, Expr) else part.args
+        parts += [each for each in inner if isinstance(each, (Term, Expr))]
+    numbers = {abs(factor) for each in parts if isinstance(each, Expr) for factor in each.terms.values()}
+    numbers.update(value for each in parts if isinstance(each, Atom) and each.kind == "tuned" for value in each.args[1])
+    return sorted((each for each in numbers if each > 1), reverse=True)
 
 
 def _settings(choices: Mapping[Hashable, Sequence[Hashable]]) -> Iterator[Case]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from triton_ascend_lint.kernel.trace import Op
 from triton_ascend_lint.queries.bounds.points import Point
-from triton_ascend_lint.queries.bounds.unknowns import Example
+from triton_ascend_lint.queries.bounds.solving import Example
 from triton_ascend_lint.symbolic.concrete import NoValueError
 from triton_ascend_lint.symbolic.expr import Atom
 from triton_ascend_lint.words import all_of, series, words
