@@ -115,3 +115,8 @@ def test_torch_operators():
     torch = pytest.importorskip("torch")
     cases = generate_cases(dtypes="bfloat16", count=5, max_bytes=20_000)
     assert run_cases(torch.tanh, torch.tanh, torch.tanh, cases=cases, device="cpu", runs=1).passed
+
+
+def test_a_string_is_one_value_of_an_attribute():
+    cases = generate_cases("L0", attributes={"layout": "NCHW"}, max_bytes=1 << 20)
+    assert {each.attributes["layout"] for each in cases} == {"NCHW"}

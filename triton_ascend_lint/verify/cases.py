@@ -83,7 +83,7 @@ def _checked(dtypes: Iterable[Any] | str, ranks: Iterable[int]) -> tuple[list[st
 
 
 def _combinations(attributes: Mapping[str, Sequence[Any]] | None) -> list[dict[str, Any]]:
-    given = attributes or {}
+    given = {name: [each] if isinstance(each, str) else each for name, each in (attributes or {}).items()}
     if not all(given.values()):
         raise VerifyError("every attribute needs at least one value")
     return [dict(zip(given, values, strict=True)) for values in itertools.product(*given.values())]
