@@ -143,7 +143,9 @@ class Callers:
             mentions = [(scope.top, each) for each in scope.mentions(name)]
             is_open = not name.startswith("_") or name.startswith("__")
         else:
-            mentions = list(mentions_of(program, scope, name))
+            # In its own file, `torch.name` is another function.
+            found = mentions_of(program, scope, name)
+            mentions = [(user, each) for user, each in found if user != scope or each.use.word == name]
             decorators = map(walk.last_name, getattr(function.node, "decorator_list", ()))
             is_open = any(each.startswith(guesses.REGISTERING) for each in decorators)
         owners: dict[Scope, list[Mention]] = {}

@@ -290,6 +290,10 @@ def _on_tensor(
     if name in ("view", "reshape", "new") or name.startswith("new_"):
         sizes = [] if name == "new_tensor" else rest[:1] if name == "new_full" else rest
         return replace(_sizes(sizes, keywords, key, tensor.label), element=tensor.element)
+    if name in ("ravel", "flatten") and not rest and not keywords:
+        return replace(reshaped, shape=(element_count(tensor),))
+    if name == "sort":
+        reshaped = replace(reshaped, shape=tensor.shape)
     if name in _SAME_DTYPE:
         return reshaped
     if name in _TO_FLOAT:

@@ -42,7 +42,7 @@ def grid_excess(launch: Launch, limit: int, traces: Iterable[Trace]) -> Excess |
     for facts in cases:
         if math.prod(extents := _least(grid, facts)) > limit:
             return Excess(extents, "")
-    sizes = list(dict.fromkeys(each for axis in grid for each in _sizes_in(axis)))
+    sizes = list(dict.fromkeys(each for axis in grid for each in _sizes_in(axis, grid)))
     if launch.is_in_loop:
         # It may run on a slice of the rows, whose length tal does not follow.
         sizes = [each for each in sizes if is_inner_axis(each)]
@@ -104,8 +104,10 @@ def _factors(axis: Expr) -> list[Atom]:
     return [each for each in axis.factors() if each.kind == "symbol"] if len(axis.terms) == 1 else []
 
 
-def _sizes_in(axis: Expr) -> list[Atom]:
+def _sizes_in(axis: Expr, grid: tuple[Expr, ...]) -> list[Atom]:
     """Tensor dimensions, and unknown numbers that are cut into blocks or named as counts. Any other may be of cores."""
-    blocked = (each.args[0] for each in leaves(axis, "cdiv") if not leaves(each.args[0], "dim"))
+    # `(cdiv(n, k), k)` lays out about `n` programs, and cuts nothing into blocks.
+    blocked = (each.args[0] for each in leaves(axis, "cdiv") if each.args[1] not in grid)
+    blocked = (each for each in blocked if not leaves(each, "dim"))
     named = filter(is_named_as_count, _factors(axis))
     return [*leaves(axis, "dim"), *named, *(each for total in blocked for each in _factors(total))]
