@@ -164,9 +164,11 @@ def test_a_place_that_a_note_shows_is_not_noted_again(kernel):
 
 
 def test_a_doubt_about_speed_leaves_a_kernel_partly_checked(kernel):
-    text = with_body("for i in range(n):\n    x = tl.where(at == i, 0.0, x)\ntl.store(out + at, x, mask=at < n)")
+    text = with_body(
+        "for i in range(n):\n    x = tl.where(at.to(tl.int64) == i, 0.0, x)\ntl.store(out + at, x, mask=at < n)"
+    )
     (row,) = tal("status", kernel(text), "--format", "json").json
-    assert (row["status"], row["codes"]) == ("partly-checked", ["TAL401"])
+    assert (row["status"], row["codes"]) == ("partly-checked", ["TAL401", "TAL402"])
 
 
 def test_a_mask_that_is_lost_to_a_wrap_is_mended_on_the_wrapped_axis(kernel):

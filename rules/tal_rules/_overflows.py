@@ -5,7 +5,7 @@ from collections.abc import Callable
 from triton_ascend_lint.plugin import Note, Op, Report, Severity, Trace, all_of, in_kib, series, words
 from triton_ascend_lint.plugin.queries import LiveTile, UbOverflow
 
-_SEVERITY = {"always": Severity.ERROR, **dict.fromkeys(("config", "uncapped", "callers_dtype"), Severity.HINT)}
+_SEVERITY = {"always": Severity.ERROR, "uncapped": Severity.HINT, "callers_dtype": Severity.HINT}
 _TILES_SHOWN = 3
 _MEMORIES = {
     "UB": words("the UB"),

@@ -90,14 +90,15 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 Severity.HINT if guard.is_doubtful else None,
                 chips=each.fetch.chips,
                 releases=[each.fetch.release],
-                causes=[cause.site.text, *_mask_of_gather(guard)],
+                causes=[cause.site.text, *_shared_by_gathers(guard)],
                 is_doubtful=guard.is_doubtful,
             )
 
 
-def _mask_of_gather(guard: LostGuard) -> list[str]:
-    """A load whose lanes are fetched anyway spoils the addresses that are made from it."""
-    return [guard.access.site.text] if guard.fetch.is_gather else []
+def _shared_by_gathers(guard: LostGuard) -> list[str]:
+    """Gathers under one mask lose the same bound, as does one whose address comes from another."""
+    made = guard.access.args["mask"].op
+    return [each.site.text for each in (guard.access, made) if each] if guard.fetch.is_gather else []
 
 
 def _message(guard: LostGuard) -> str:

@@ -2,15 +2,16 @@
 
 ## Why it matters
 
-The guide says that the vector unit cannot compare int32 or int64, so that such a compare runs one lane at a time,
-and advises comparing in fp32. How much that gains depends on the back end. With ascendnpu-ir 1.0.0 an int32 `<` is
-scalar code and `==` is not; with 1.2.0 both are vector code. An int64 compare is scalar code on A2 and A3, which
-TAL402 reports. A line that has both is shown as TAL402 alone.
+The guide says that the vector unit cannot compare int32 or int64, so that such a compare runs one lane at a time, and
+advises comparing in fp32. How much that gains depends on the back end. With ascendnpu-ir 1.0.0 an int32 `<` is scalar
+code; with 1.2.0 it is vector code, as an int32 `==` or `!=` is with both. An int64 compare is scalar code on A2 and A3,
+which TAL402 reports. A line that has both is shown as TAL402 alone.
 
 It is reported once for each kernel. The compare is followed through variables, helpers, `&`, `|` and `~`. The rule is
-quiet on 64 lanes or fewer, and on compares that only mask loads and stores, which cost nothing. Lanes of unknown number
-are left to `tal status`, unless the rule is selected, where they count the rows of a 2-D tile or a loop picks one in
-each iteration. So is work that only makes the address or the mask of an access that runs as a loop anyway.
+quiet on an int32 `==` or `!=`, on 64 lanes or fewer, and on compares that only mask loads and stores, which cost
+nothing. Lanes of unknown number are left to `tal status`, unless the rule is selected, where they count the rows of a
+2-D tile or a loop picks one in each iteration. So is work that only makes the address or the mask of an access that
+runs as a loop anyway.
 
 ## Example
 
@@ -68,6 +69,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
             if (
                 tensor
                 and operands_count
+                and not _is_int32_equality(op)
                 and op.args[tensor].types.within(_COUNTING)
                 and (breadth := breadth_of(op)) is not Breadth.FEW
             ):
@@ -111,6 +113,13 @@ def _compares_behind(users: list[Op], argument: str) -> dict[Op, Op]:
             if op.is_a(Trait.REARRANGES, Trait.LOGIC, Trait.COMPARES, "mul", "cast"):
                 pending += op.inputs
     return found
+
+
+def _is_int32_equality(op: Op) -> bool:
+    """Every back end has vector code for it."""
+    tested = [each for each in op.inputs if not each.constexpr]
+    is_wider = any("int64" in each.types.stated for each in tested)
+    return op.is_a("eq", "ne") and not is_wider and any(each.types.only == "int32" for each in tested)
 
 
 def _is_small(op: Op, value: Value) -> bool:

@@ -23,15 +23,15 @@ them out. With other releases selected too, what only that shows is a hint.
 | Severity | The tiles overflow |
 |---|---|
 | error | for the launch's constants, or for every autotune config |
-| warning | in one `constexpr` branch, for one of the named dtypes, or at a size that a cap allows |
-| hint | at a size that nothing caps, only if a caller picks a wide dtype, or for some configs |
+| warning | for some configs, in one `constexpr` branch, for one of the named dtypes, or at a size that a cap allows |
+| hint | at a size of a tensor dimension that nothing caps, or only if a caller picks a wide dtype |
 
-A config that does not compile costs only time, since the tuner skips it.
+The tuner skips a config that does not compile, but tries it again for each new value of its key.
 
 A hint that needs a longer axis than models have is left to `tal status`, unless the rule is selected. That is above
-262,144 for a vocabulary or a batch, 16,384 to 32,768 for a row, and 256 for a head, an axis of a kernel with a
-`tl.dot`, or one of several rows in a tile. For a row that is normalised, forward or backward, it is above 8,192,
-even under a cap.
+262,144 for a vocabulary or a batch, 16,384 to 32,768 for a row, also one made of several axes, and 256 for a head, an
+axis of a kernel with a `tl.dot`, or one of several rows in a tile. For a row that is normalised, forward or backward,
+it is above 8,192, even under a cap.
 
 ## Example
 

@@ -305,7 +305,11 @@ def _is_model_width(loop: Op, length: Expr) -> bool:
     sizes = [each for each in length.atoms() if each.kind == "dim"]
     names = [name for name, op in loop.trace.parameters.items() if op.result.expr == length and not op.result.pointer]
     is_free = any(says(each, PER_CALL | LENGTHS | VOCABULARY) for each in (*names, *map(repr, sizes)))
-    return bool(sizes) and all(map(is_inner_axis, sizes)) and not is_free
+    if not sizes or is_free or not all(map(is_inner_axis, sizes)):
+        return False
+    # A kernel that tests lanes against it anywhere expects a partial tile.
+    tests = (op.result.cond for op in loop.trace.find(Trait.ORDERS) if op.result.is_tensor)
+    return all(set(sizes).isdisjoint(each.atoms()) for each in tests if each)
 
 
 def _scattered_padding(access: Op, reaches: list[_Reach]) -> Iterator[Overrun]:

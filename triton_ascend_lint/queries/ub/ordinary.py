@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from triton_ascend_lint.kernel.trace import Trace
 from triton_ascend_lint.kernel.traits import Trait
+from triton_ascend_lint.queries.counts import is_inner_axis
 from triton_ascend_lint.queries.reach import following
 from triton_ascend_lint.symbolic.expr import Atom
 from triton_ascend_lint.target.guesses import EXPERTS, HEADS, HIDDEN, PER_CALL, VOCABULARY, says
@@ -15,10 +16,13 @@ _NORMALISED = 8192
 _BY_NAME = ((VOCABULARY | PER_CALL, _VOCABULARY), (HEADS, _HEAD), (EXPERTS, _EXPERTS), (HIDDEN, _HIDDEN))
 
 
-def is_ordinary(trace: Trace, size: Atom, value: int, tiles: Iterable[tuple[int, ...]], *, is_capped: bool) -> bool:
+def is_ordinary(trace: Trace, size: Atom, value: int, tiles: list[tuple[int, ...]], *, is_capped: bool) -> bool:
     """`tiles` has the extents of those that overflow. What a cap allows is meant to work, but for a norm's."""
     if is_capped:
         return value <= _NORMALISED or not _normalises(trace)
+    # Several inner axes in one row, such as heads and their size, are not all at their longest together.
+    if is_inner_axis(size) and any(len(tile) == 1 and tile[0] >= value * value > _ROW for tile in tiles):
+        return False
     return value <= _limit(trace, size, tiles)
 
 
