@@ -13,8 +13,7 @@ This rule reports `tl.sum`, `tl.cumsum`, `tl.cumprod`, and a `tl.reduce` or `tl.
 multiplies, where the kernel, a launch or a `# tal: dtype[...]` comment makes the operand fp16. TAL102 covers a dtype
 that the caller picks. It stays quiet on bf16, on `max`, `min`, `argmax` and `argmin`, and on a sum that only selects
 one lane, such as `tl.sum(tl.where(cols == i, x, 0.0))`. It is a warning when only a test in the kernel's own file
-passes fp16. The weighted mean in the gradient of a softmax is never larger than a term, and is left to `tal status`
-unless the rule is selected.
+passes fp16.
 
 ## Example
 
@@ -57,7 +56,7 @@ There is no fix when the value reaches a bitcast, or when another launch passes 
 
 from collections.abc import Iterator
 
-from tal_rules._sums import is_weighted_mean, sums_of, widening_help
+from tal_rules._sums import sums_of, widening_help
 from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes, edits, fault, rule
 
 
@@ -65,13 +64,11 @@ from triton_ascend_lint.plugin import CheckedFile, Report, Severity, dtype_notes
 def check(file: CheckedFile) -> Iterator[Report]:
     for found in sums_of(file, frozenset({"fp16"})):
         if "fp16" in found.result.types.stated:
-            is_doubtful = is_weighted_mean(found)
             yield Report(
                 found.op,
                 fault("fp16-sum", "fp16 {noun} overflows above 65504 on Ascend", noun=found.noun),
                 help=widening_help(found),
                 notes=dtype_notes(found.operand, ["fp16"]),
                 fix=edits.widen_operand(file, found.op, found.operand, "fp32"),
-                severity=Severity.HINT if is_doubtful else found.severity,
-                is_doubtful=is_doubtful,
+                severity=found.severity,
             )
