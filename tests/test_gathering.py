@@ -140,6 +140,7 @@ def test_one_short_buffer_is_one_finding_and_each_access_has_its_own_suppression
 
 ONE_CAUSE = {
     "TAL201": "tl.store(out, tl.load(src).to(tl.float64))\ntl.store(out + 1, tl.load(src + 1).to(tl.float64))",
+    "TAL202": "a = at.to(tl.uint32)\nb = (at + n).to(tl.uint32)\ntl.store(out + at, (a < b).to(tl.int8))",
     "TAL204": "tl.store(out, tl.load(src).to(tl.float8e5))\ntl.store(out + 1, tl.load(src).to(tl.float8e4nv))",
     "TAL601": "tl.store(out, x[0])\ntl.store(out + 1, x[1])",
     "TAL303": "top = tl.max(x, 0)\ntl.store(out, top + tl.min(x, 0))",

@@ -3,8 +3,8 @@
 ## Why it matters
 
 The guide lists these types as unsupported on every chip. The compiler is more lenient: on A2 and A3 it rejects `<`,
-`//`, `%` and conversions to or from a float on tensors, and accepts `+`, `*`, shifts, bit work and scalars; on 910_95
-it accepts them all. So the severity follows what the value is used for:
+`//`, `%` and conversions to or from a float on tensors, and accepts `+`, `*`, shifts, bit work, offsets and scalars; on
+910_95 it accepts them all. So the severity follows what the value is used for:
 
 | Value | Severity |
 |---|---|
@@ -20,7 +20,7 @@ which does not compile. The result of `tl.randint` is uint32, and so is a variab
 more; these are reported where they reach an operation that A2 and A3 reject, unless an error covers that already.
 
 The rule is quiet on uint8, and on the counters and keys of `tl.philox`, which takes no other type. A kernel gets one
-warning and one hint at most, with its other places as notes.
+warning and one hint at most, with its other places as notes. Errors that end in one rejected operation are one finding.
 
 ## Example
 
@@ -66,7 +66,7 @@ from triton_ascend_lint.plugin import (
 from triton_ascend_lint.plugin.dtypes import FLOATS, INTEGERS, WIDE_UNSIGNED
 
 #: What the compiler was seen to accept for tensors of each width, unless a float takes part.
-_COMPILING = (Trait.PASSES_ON, Trait.ARITHMETIC, Trait.BITWISE, "load", "store")
+_COMPILING = (Trait.PASSES_ON, Trait.ARITHMETIC, Trait.BITWISE, "load", "store", "addptr", "carry", "merge")
 
 
 @rule("TAL202", "unsigned-int", Severity.ERROR, compile_failure=True)
@@ -139,7 +139,7 @@ def _chosen(entry: Entry) -> Report | None:
         ],
         fix=fix,
         severity=severity,
-        causes=[] if severity is Severity.ERROR else ["unsigned"],
+        causes=[use.site.text for use in rejected] if severity is Severity.ERROR else ["unsigned"],
     )
 
 
@@ -154,7 +154,7 @@ def _severity_where_it_compiles(op: Op, uses: list[Op]) -> Severity | None:
     is_address = not is_stored and any(use.name == "cast" and use.result.pointer for use in uses)
     if is_packed or is_address or (is_bitcast and not any(map(_computes, uses))):
         return Severity.HINT
-    is_plain = op.name != "cast" and all(use.is_a(*_COMPILING) for use in uses)
+    is_plain = op.name != "cast" and all(use.is_a(*_COMPILING) or _is_scalar(use) for use in uses)
     return Severity.WARNING if is_exact or is_plain else Severity.ERROR
 
 
@@ -183,8 +183,12 @@ def _stores_unsigned(store: Op) -> bool:
     return bool(store.args["value"].types.stated & WIDE_UNSIGNED)
 
 
+def _is_scalar(use: Op) -> bool:
+    return all(each.shape == () and not (each.pointer and each.pointer.block) for each in use.inputs)
+
+
 def _is_rejected(use: Op) -> bool:
-    if all(each.shape == () and not (each.pointer and each.pointer.block) for each in use.inputs):
+    if _is_scalar(use):
         return False
     if use.name == "store":
         return _stores_unsigned(use) and bool(use.operand.types.stated & FLOATS)

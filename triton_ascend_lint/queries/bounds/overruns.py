@@ -309,7 +309,7 @@ def _is_model_width(loop: Op, length: Expr) -> bool:
         return False
     # A kernel that tests lanes against it anywhere expects a partial tile.
     tests = (op.result.cond for op in loop.trace.find(Trait.ORDERS) if op.result.is_tensor)
-    return all(set(sizes).isdisjoint(each.atoms()) for each in tests if each)
+    return not any(set(sizes) <= set(each.atoms()) for each in tests if each)
 
 
 def _scattered_padding(access: Op, reaches: list[_Reach]) -> Iterator[Overrun]:
