@@ -10,9 +10,9 @@ tal reads the launches across the project first. It stays quiet when they, a tes
 and on a sum that only selects one lane. A wrapper that takes any tensor keeps the caller's dtype, whatever a test
 passes to it. A kernel that only the tests in its own file launch has the dtypes that they pass.
 
-Three kinds of sum are left to `tal status`, unless the rule is selected: one of up to 32 values as they are loaded; one
-that a `constexpr` mode widens, so that the caller who picks another mode asks for the narrow sum; and the weighted mean
-in the gradient of a softmax, which is never larger than a term.
+Two kinds of sum are left to `tal status`, unless the rule is selected: one that a
+`constexpr` mode widens, so that the caller who picks another mode asks for the narrow sum; and the weighted mean in the
+gradient of a softmax, which is never larger than a term.
 
 ## Example
 
@@ -40,7 +40,6 @@ As for TAL101. It is also unsafe unless the kernel treats the data as floats, by
 since fp32 holds integers exactly only up to 2**24. Declare a pointer to integers instead of fixing it.
 """
 
-import math
 from collections.abc import Iterator
 from itertools import chain
 
@@ -63,8 +62,6 @@ from triton_ascend_lint.plugin.dtypes import FLOATS
 from triton_ascend_lint.plugin.queries import leading_to, origins, pointer_names
 
 _FP16 = frozenset({"fp16"})
-#: So many overflow only if they are above 2,000 on average.
-_FEW_LANES = 32
 
 
 @rule("TAL102", "unwidened-reduction", Severity.WARNING)
@@ -79,7 +76,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
         loaded = {name for op in origins(found.operand, _FP16) for name in pointer_names(op)}
         names = sorted(loaded & callers or callers)
         fix = edits.widen_operand(file, found.op, found.operand, "fp32")
-        is_doubtful = _is_short(found) or _is_narrow_on_request(found) or is_weighted_mean(found)
+        is_doubtful = _is_narrow_on_request(found) or is_weighted_mean(found)
         yield Report(
             found.op,
             fault(
@@ -97,16 +94,6 @@ def check(file: CheckedFile) -> Iterator[Report]:
             severity=Severity.HINT if is_doubtful else None,
             is_doubtful=is_doubtful,
         )
-
-
-def _is_short(found: Sum) -> bool:
-    """Whether it adds a few loaded values as they are, so that only values near the limit of fp16 take it past."""
-    shape = found.operand.shape
-    if found.is_product or not shape:
-        return False
-    lanes = math.prod(found.op.facts.bounds(shape[axis])[1] for axis in found.axes)
-    terms = leading_to([found.operand], lambda op: op.inputs[:1] if op.is_a(Trait.VIEWS, "cast") else ())
-    return lanes <= _FEW_LANES and all(op.is_a(Trait.VIEWS, "cast", "load") for op in terms)
 
 
 def _is_narrow_on_request(found: Sum) -> bool:
