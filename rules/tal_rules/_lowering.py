@@ -2,6 +2,9 @@
 
 from triton_ascend_lint.plugin import CheckedFile, Chip, words
 
+#: A loop of no more trips than this costs about what a copy does.
+FEW_LANES = 16
+
 
 def without_vector_integers(file: CheckedFile) -> list[Chip]:
     """A2 and A3, whose back end is not that of 910_95."""

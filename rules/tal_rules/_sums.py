@@ -8,12 +8,10 @@ from typing import NamedTuple
 from triton_ascend_lint.plugin import CheckedFile, Op, Severity, Trace, Trait, Value, words
 from triton_ascend_lint.plugin.queries import (
     combined_operands,
-    following,
     is_bitcast,
     is_one_hot,
     leading_to,
     origins,
-    pointer_names,
     reduced_axes,
     remembered,
 )
@@ -77,30 +75,6 @@ def counts_in(trace: Trace) -> set[Op]:
     stored = [op.inputs[1] for op in trace.find(Trait.WRITES) if op.operand.types.within(whole)]
     cast = [op.operand for op in trace.find("cast") if op.result.types.within(whole) and not is_bitcast(op)]
     return leading_to([*stored, *cast], lambda op: op.inputs if op.is_a(Trait.SELECTS, Trait.ADDS) else ())
-
-
-def is_weighted_mean(found: Sum) -> bool:
-    """In the gradient of a softmax, `y * (dy - sum(y * dy))`, the weights add up to 1, so the sum is at most a term."""
-    terms = found.operand.op
-    if terms and terms.name == "where" and terms.inputs[2].constant == 0:
-        terms = terms.inputs[1].op
-    if found.op.name != "sum" or terms is None or terms.name != "mul":
-        return False
-    factors = [_loaded_from(each) for each in terms.inputs]
-    means = following([found.op], lambda op: op.is_a(Trait.PASSES_ON, "add"))
-    for centred in (user for op in means for user in op.users if user.name == "sub" and user.inputs[1].op in means):
-        for scaled in (each for each in centred.users if each.name == "mul"):
-            pair = [
-                _loaded_from(centred.operand),
-                *(_loaded_from(each) for each in scaled.inputs if each.op is not centred),
-            ]
-            if all(pair) and pair[0] != pair[-1] and sorted(pair) == sorted(factors):
-                return True
-    return False
-
-
-def _loaded_from(value: Value) -> list[str]:
-    return pointer_names(value.op) if value.op and value.op.name == "load" else []
 
 
 def _only_selects(found: Sum) -> bool:

@@ -8,10 +8,10 @@ code; with 1.2.0 it is vector code, as an int32 `==` or `!=` is with both. An in
 which TAL402 reports. A line that has both is shown as TAL402 alone.
 
 It is reported once for each kernel. The compare is followed through variables, helpers, `&`, `|` and `~`. The rule is
-quiet on an int32 `==` or `!=`, on 64 lanes or fewer, and on compares that only mask loads and stores, which cost
-nothing. Lanes of unknown number are left to `tal status`, unless the rule is selected, where they count the rows of a
-2-D tile or a loop picks one in each iteration. So is work that only makes the address or the mask of an access that
-runs as a loop anyway.
+quiet on an int32 `==` or `!=`, on 8 lanes or fewer, on up to 64 in a kernel that loads a tile four times as large, and
+on compares that only mask loads and stores, which cost nothing. Lanes of unknown number are left to `tal status`,
+unless the rule is selected, where they count the rows of a 2-D tile or a loop picks one in each iteration. So is work
+that only makes the address or the mask of an access that runs as a loop anyway.
 
 ## Example
 

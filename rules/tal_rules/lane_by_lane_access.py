@@ -40,13 +40,10 @@ bytes of the Unified Buffer for each lane. There is none where the copy would lo
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tal_rules._lowering import trips
+from tal_rules._lowering import FEW_LANES, trips
 from tal_rules._padding import called
 from triton_ascend_lint.plugin import CheckedFile, Note, Op, Report, Severity, Site, Trait, edits, fault, rule, words
 from triton_ascend_lint.plugin.lowering import Access, Spill, lane_loops
-
-#: A loop of no more trips than this costs about what a copy does.
-_FEW_LANES = 16
 
 
 class _Cause(NamedTuple):
@@ -61,7 +58,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
         (access, release, chips, cause)
         for trace in file.traces
         for access, release, chips in lane_loops(trace)
-        if access.lanes > _FEW_LANES and access.op.site.path == file.path and (cause := _cause(access))
+        if access.lanes > FEW_LANES and access.op.site.path == file.path and (cause := _cause(access))
     ]
     # Every use of a line must allow its fix.
     twins: dict[Site, set[Op]] = {}

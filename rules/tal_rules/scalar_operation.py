@@ -19,8 +19,8 @@ This was run with release 3.2.0, and the back end's source of August 2026 has th
 On 910_95 only the last row is reported: the others ran as vector code there, except `tl.argmax` and `tl.argmin`, which
 did not compile for it. TAL402 reports int64 arithmetic.
 
-The rule treats a few lanes as TAL401 does, and is quiet on what only forms an address, which TAL404 judges. It reports
-once for each kernel.
+The rule treats a few lanes as TAL401 does, and is quiet on 16 or fewer, and on what only forms an address, which TAL404
+judges. It reports once for each kernel.
 
 ## Example
 
@@ -48,7 +48,7 @@ negative, and is safe. A remainder that also forms an address is left, since lat
 
 from collections.abc import Iterator
 
-from tal_rules._lowering import trips
+from tal_rules._lowering import FEW_LANES, trips
 from triton_ascend_lint.plugin import CheckedFile, Op, Report, Severity, Site, edits, fault, rule, words
 from triton_ascend_lint.plugin.lowering import Breadth, Slow, breadth_of, scalar_operations
 
@@ -95,7 +95,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
         twins.setdefault(each.op.site, []).append(each.op)
     fixes = {site: edits.remedy(*map(edits.with_bits, ops), safe=True) for site, ops in twins.items()}
     for each in sorted(found, key=lambda each: -each.lanes):
-        if (breadth := breadth_of(each.op)) is Breadth.FEW:
+        if each.lanes <= FEW_LANES or (breadth := breadth_of(each.op)) is Breadth.FEW:
             continue
         name, advice = _WORDS[each.kind]
         message = fault(

@@ -10,9 +10,8 @@ tal reads the launches across the project first. It stays quiet when they, a tes
 and on a sum that only selects one lane. A wrapper that takes any tensor keeps the caller's dtype, whatever a test
 passes to it. A kernel that only the tests in its own file launch has the dtypes that they pass.
 
-Two kinds of sum are left to `tal status`, unless the rule is selected: one that a
-`constexpr` mode widens, so that the caller who picks another mode asks for the narrow sum; and the weighted mean in the
-gradient of a softmax, which is never larger than a term.
+A sum that a `constexpr` mode widens is left to `tal status`, unless the rule is selected, since the caller who picks
+another mode asks for the narrow sum.
 
 ## Example
 
@@ -44,7 +43,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from tal_rules._callers import only_tested
-from tal_rules._sums import Sum, counts_in, is_weighted_mean, place_of, sums_of, widening_help
+from tal_rules._sums import Sum, counts_in, place_of, sums_of, widening_help
 from triton_ascend_lint.plugin import (
     CheckedFile,
     Op,
@@ -76,7 +75,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
         loaded = {name for op in origins(found.operand, _FP16) for name in pointer_names(op)}
         names = sorted(loaded & callers or callers)
         fix = edits.widen_operand(file, found.op, found.operand, "fp32")
-        is_doubtful = _is_narrow_on_request(found) or is_weighted_mean(found)
+        is_doubtful = _is_narrow_on_request(found)
         yield Report(
             found.op,
             fault(

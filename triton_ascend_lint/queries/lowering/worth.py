@@ -14,6 +14,8 @@ from triton_ascend_lint.symbolic.expr import Expr
 
 #: The vector unit takes so many 32-bit lanes at a time.
 _ONE_VECTOR = 64
+#: Up to one vector, scalar work is a small share only beside a tile that is several times larger.
+_HANDFUL, _SEVERAL = 8, 4
 
 
 class Breadth(Enum):
@@ -32,12 +34,17 @@ def breadth_of(op: Op) -> Breadth:
         return Breadth.MANY
     lanes = product(shape)
     most = op.facts.bounds(lanes)[1]
-    if most <= _ONE_VECTOR:
+    if most <= _HANDFUL or (most <= _ONE_VECTOR and _largest_load(op.trace) >= _SEVERAL * most):
         return Breadth.FEW
     if only_serves_loops(op):
         return Breadth.BESIDE_LOOP
     is_count = most == math.inf and (lanes in _row_counts(op.trace) or _picks_slot(op))
     return Breadth.LIKELY_FEW if is_count else Breadth.MANY
+
+
+@remembered
+def _largest_load(trace: Trace) -> float:
+    return max((op.facts.bounds(product(op.result.shape or ()))[1] for op in trace.find("load")), default=0)
 
 
 @remembered
