@@ -9,8 +9,8 @@ Many accesses rightly have no mask, so tal needs evidence from the kernel, of on
 
 - The same index is bounded at another access, or by a mask that is computed and never used.
 - The access covers one step of a `for` or a `while`, and nothing shows that the step divides the range. This is a hint
-  when the range is a constant, a product that no launch shows, or an inner axis that is no sequence or vocabulary
-  and that no mask bounds, since such sizes are usually chosen to divide.
+  when the range is a constant, a product that no launch shows, or an inner axis that is no sequence or vocabulary,
+  that no mask bounds and that is walked in steps of at most 256, since such sizes are usually chosen to divide.
 - A block pointer is checked only along an axis that its block spans whole, and not along the one that it moves on.
 - A store takes its addresses from a masked load, so that every padded lane writes to element 0.
 

@@ -23,7 +23,7 @@ from triton_ascend_lint.symbolic.cases import holds_in_every_case
 from triton_ascend_lint.symbolic.conditions import Cond, less
 from triton_ascend_lint.symbolic.expr import ONE, ZERO, Atom, Expr, of_atom
 from triton_ascend_lint.symbolic.proofs import divides, holds
-from triton_ascend_lint.target.guesses import LENGTHS, PER_CALL, VOCABULARY, says
+from triton_ascend_lint.target.guesses import LENGTHS, PER_CALL, ROW_GRAIN, VOCABULARY, says
 
 
 class Overrun(NamedTuple):
@@ -295,7 +295,7 @@ def _may_divide(loop: Op, length: Expr, extent: Expr) -> bool:
         return True
     kinds = kinds_in(length)
     if not kinds or "dim" in kinds:
-        return "data" not in kinds and _is_model_width(loop, length)
+        return "data" not in kinds and loop.facts.bounds(extent)[1] <= ROW_GRAIN and _is_model_width(loop, length)
     is_product = "data" not in kinds and any(len(monomial) > 1 for monomial in length.terms)
     return is_product or all(each.constexpr for each in loop.args.values())
 

@@ -10,9 +10,7 @@ from triton_ascend_lint.queries.lowering.accesses import Access, accesses_of
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import Atom, Expr
 from triton_ascend_lint.symbolic.proofs import divides, holds
-
-#: The rows of a model's tensors hold a multiple of this many elements, or else a power of two.
-_ROW_GRAIN = 256
+from triton_ascend_lint.target.guesses import ROW_GRAIN
 
 
 def is_evident(access: Access, guard: Cond) -> bool:
@@ -127,7 +125,7 @@ def _last_taps(trace: Trace) -> dict[Expr, int]:
 def _leaves_tail(at: Op, index: Expr) -> bool:
     """Whether the tile is known to be of a length that does not divide an ordinary row."""
     extents = (at.facts.value(each.args[1]) for each in index.factors() if each.kind == "lane")
-    return any(each and _ROW_GRAIN % each for each in extents)
+    return any(each and ROW_GRAIN % each for each in extents)
 
 
 def _ends_section(load: Op, guard: Cond) -> bool:
