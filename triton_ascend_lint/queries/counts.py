@@ -14,6 +14,8 @@ from triton_ascend_lint.target.guesses import COUNTS, LENGTHS, PER_CALL, PER_MOD
 
 _COARSE_STEP = 2048
 _MOST_BUCKETS = 64
+#: The rows of a model's tensors hold a multiple of this many elements, or else a power of two.
+ROW_GRAIN = 256
 
 
 class Count(NamedTuple):

@@ -60,9 +60,6 @@ REGISTERING = ("register", "custom_op", "triton_op", "impl")
 #: Methods that change the list, dict or set that they are called on.
 MUTATORS = _table("append extend update add pop popitem insert setdefault remove discard clear sort reverse")
 
-#: The rows of a model's tensors hold a multiple of this many elements, or else a power of two.
-ROW_GRAIN = 256
-
 #: Tests, benchmarks and examples, whose calls do not show what users pass.
 TEST_FOLDERS = _table("test tests testing benchmark benchmarks example examples")
 TEST_FUNCTION = "test_"

@@ -13,7 +13,7 @@ from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.bounds.index_bounds import Bound, IndexBounds, indices_of, is_moving, kinds_in
 from triton_ascend_lint.queries.bounds.lane_origins import LaneOrigins
 from triton_ascend_lint.queries.bounds.points import position
-from triton_ascend_lint.queries.counts import is_inner_axis
+from triton_ascend_lint.queries.counts import ROW_GRAIN, is_inner_axis
 from triton_ascend_lint.queries.dependence import passed_to
 from triton_ascend_lint.queries.layout import twin_path
 from triton_ascend_lint.signature.coerce import as_tensor, element_count
@@ -23,7 +23,7 @@ from triton_ascend_lint.symbolic.cases import holds_in_every_case
 from triton_ascend_lint.symbolic.conditions import Cond, less
 from triton_ascend_lint.symbolic.expr import ONE, ZERO, Atom, Expr, of_atom
 from triton_ascend_lint.symbolic.proofs import divides, holds
-from triton_ascend_lint.target.guesses import LENGTHS, PER_CALL, ROW_GRAIN, VOCABULARY, says
+from triton_ascend_lint.target.guesses import LENGTHS, PER_CALL, VOCABULARY, says
 
 
 class Overrun(NamedTuple):

@@ -6,11 +6,11 @@ from triton_ascend_lint.kernel.ops.memory import mask_of
 from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.memo import remembered
+from triton_ascend_lint.queries.counts import ROW_GRAIN
 from triton_ascend_lint.queries.lowering.accesses import Access, accesses_of
 from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import Atom, Expr
 from triton_ascend_lint.symbolic.proofs import divides, holds
-from triton_ascend_lint.target.guesses import ROW_GRAIN
 
 
 def is_evident(access: Access, guard: Cond) -> bool:
