@@ -225,7 +225,9 @@ def call(name: str, args: list[HostValue], keywords: dict[str, HostValue], place
 def converted(tensor: Tensor, element: Element) -> Tensor:
     """torch_npu converts a tensor on the device to fp32 when it is asked for fp64."""
     is_double = element.options == {dtypes.FP64} and tensor.element.options != element.options
-    return replace(tensor, element=replace(element, stated=element.stated | {FP32}) if is_double else element)
+    return replace(
+        tensor, element=replace(element, stated=element.stated | {FP32}, choice=None) if is_double else element
+    )
 
 
 def _dtype_function(name: str, args: list[HostValue], site: Site) -> HostValue | None:

@@ -24,6 +24,7 @@ from triton_ascend_lint.signature.values import (
     Tensor,
     callers,
     stated,
+    weight_of,
 )
 from triton_ascend_lint.symbolic.arithmetic import as_integer, product, select
 from triton_ascend_lint.symbolic.conditions import FALSE, TRUE, Cond, nonzero, opaque, truth
@@ -32,6 +33,8 @@ from triton_ascend_lint.symbolic.facts import Facts
 from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.target.dtypes import BITS, BOOL, BY_TORCH_NAME, FP32, FP64, INT32, INT64, INTEGERS, DType
 
+# A dtype forgets the tests that picked it past this many, since `x = a if c else x` adds one in each line.
+_CHOICES = 32
 # Once tests have left a caller this few dtypes, the source has named them.
 _FEW_DTYPES = 6
 # What a test of the kind or the width leaves names no dtype, however few they are.
@@ -124,7 +127,7 @@ def as_tensor(value: HostValue) -> Tensor:
         return value
     if isinstance(value, Either):
         first, second = as_tensor(value.first), as_tensor(value.second)
-        return Tensor(either_element(first.element, second.element), hash(value), label=first.label)
+        return Tensor(either_element(value.test, first.element, second.element), hash(value), label=first.label)
     if isinstance(value, Opaque):
         return Tensor(callers(value.key), value.key, label=value.label)
     # A comparison of unknowns is read as a test, until its result is used as a tensor.
@@ -145,7 +148,7 @@ def as_element(value: HostValue, site: Site | None = None) -> Element:
     if isinstance(value, Element):
         return value if value.origin or not value.stated else replace(value, origin=site)
     if isinstance(value, Either):
-        return either_element(as_element(value.first, site), as_element(value.second, site))
+        return either_element(value.test, as_element(value.first, site), as_element(value.second, site))
     if isinstance(value, External) and value.name.removeprefix("torch.") in BY_TORCH_NAME:
         return stated(BY_TORCH_NAME[value.name.removeprefix("torch.")], site)
     if isinstance(value, External) and value.name in _PYTHON_TYPES:
@@ -153,13 +156,26 @@ def as_element(value: HostValue, site: Site | None = None) -> Element:
     return callers(("value", hash(value)))
 
 
-def either_element(a: Element, b: Element) -> Element:
+def either_element(test: Cond, a: Element, b: Element) -> Element:
     if a == b:
         return a
     free = a.free | b.free
     # An ordinary dtype adds nothing to a caller's free choice, and would keep the kernel's tests on it from folding.
     known = (a.stated | b.stated) - (_ORDINARY & free)
-    return Element(known, free, ("dtype", hash((a, b))), a.origin or b.origin)
+    weight = weight_of(each.choice or each for each in (a, b))
+    choice = Either(test, a, b, weight) if known and weight <= _CHOICES else None
+    return Element(known, free, ("dtype", hash((a, b))), a.origin or b.origin, choice)
+
+
+def picked(element: Element, facts: Facts) -> Element:
+    """The dtype of the host's branch that was taken, where `facts` show which."""
+    while (choice := element.choice) and (verdict := facts.decide(choice.test)) is not None:
+        side = as_element(choice.first if verdict else choice.second)
+        if not side.options & element.options:
+            break
+        known, free = side.stated & element.options, side.free & element.options
+        element = replace(side, stated=known, free=free, origin=side.origin or element.origin)
+    return element
 
 
 def narrowed(element: Element, facts: Facts) -> Element:

@@ -14,6 +14,7 @@ from triton_ascend_lint.signature.coerce import (
     either_element,
     is_none,
     narrowed,
+    picked,
 )
 from triton_ascend_lint.signature.values import (
     NONE,
@@ -39,13 +40,12 @@ def under(value: HostValue, facts: Facts) -> HostValue:
     """A value as it is where `facts` hold."""
     while isinstance(value, Either) and (verdict := facts.decide(value.test)) is not None:
         value = value.first if verdict else value.second
-    if facts.domains:
-        if isinstance(value, Element):
-            return narrowed(value, facts)
-        if isinstance(value, (Tensor, Opaque)):
-            tensor = as_tensor(value)
-            element = narrowed(tensor.element, facts)
-            return value if element is tensor.element else replace(tensor, element=element)
+    if isinstance(value, Element):
+        return picked(narrowed(value, facts) if facts.domains else value, facts)
+    if isinstance(value, Tensor) or (facts.domains and isinstance(value, Opaque)):
+        tensor = as_tensor(value)
+        element = picked(narrowed(tensor.element, facts) if facts.domains else tensor.element, facts)
+        return value if element is tensor.element else replace(tensor, element=element)
     return value
 
 
@@ -59,7 +59,7 @@ def join(test: Cond, a: HostValue, b: HostValue) -> HostValue:
     if kinds == {Bool}:
         return Bool((test & as_cond(a)) | (~test & as_cond(b)))
     if kinds == {Element}:
-        return either_element(as_element(a), as_element(b))
+        return either_element(test, as_element(a), as_element(b))
     if kinds == {Tensor}:
         a, b = _on_its_side(a, test), _on_its_side(b, ~test)
         if NONE not in (a, b):
@@ -96,7 +96,7 @@ def _on_its_side(value: HostValue, test: Cond) -> HostValue:
 
 
 def _join_tensors(test: Cond, a: Tensor, b: Tensor) -> Tensor:
-    element = either_element(a.element, b.element)
+    element = either_element(test, a.element, b.element)
     if a.element.subject is not None and a.element.subject == b.element.subject:
         # Two narrowed views of one dtype.
         free = a.element.free | b.element.free

@@ -66,6 +66,8 @@ class Element(HostValue):
     #: What conditions on this dtype are about.
     subject: Hashable = None
     origin: Site | None = field(default=None, compare=False)
+    #: The host's test that picked it, with the dtype of each side. A later test of the same thing undoes the join.
+    choice: Either | None = None
 
     @property
     def options(self) -> frozenset[DType]:
