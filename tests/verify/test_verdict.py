@@ -149,6 +149,13 @@ def test_presets():
     assert verify.check_segmented_matmul(half(0.015, 101), [0, 100.0])
 
 
+@pytest.mark.parametrize("dtype", [np.int32, np.int64, np.uint32])
+def test_integers_are_checked_exactly_by_default(dtype):
+    offsets = np.array([1_000_000], dtype)
+    assert verify.quick_check(offsets, offsets) and not verify.quick_check(offsets + 1, offsets)
+    assert verify.quick_check(offsets + 1, offsets, "float32")
+
+
 @pytest.mark.parametrize(("dtype", "preset"), [(ml_dtypes.bfloat16, None), (np.float16, "softmax"), (np.int8, None)])
 def test_presets_that_are_too_tight_warn(dtype, preset):
     with pytest.warns(verify.ToleranceWarning):

@@ -48,7 +48,7 @@ def _warn_if_too_tight(preset: str, dtype: str) -> None:
         )
     elif preset == "softmax" and dtype in _HALVES:
         doubt = f"the softmax preset is finer than {dtype} resolves"
-    elif preset == "int8":
+    elif preset == "int8" and dtype == "int8":
         doubt = "the int8 preset allows no difference, while the standard allows 1 for quantisation"
     else:
         return
@@ -65,10 +65,10 @@ def _within(arrays: list[Array], allowed: Callable[[Floats], Floats], blank: Rep
 
 
 def quick_check(actual: Any, golden: Any, preset: str | None = None, *, dtype: Any = None) -> Report:
-    """Every element must have `|a - g| <= atol + rtol * |g|`. The default preset follows the dtype."""
+    """Every element must have `|a - g| <= atol + rtol * |g|`. The default follows the dtype: integers are exact."""
     arrays = all_decoded(actual, golden, dtype=dtype)
     name = output_dtype(arrays[0], dtype)
-    default = "half" if name in _HALVES else "int8" if name == "int8" else "float32"
+    default = "half" if name in _HALVES else "int8" if arrays[0].dtype.kind in "biu" else "float32"
     preset = chosen(words("preset"), preset or default, TOLERANCES)
     _warn_if_too_tight(preset, name)
     rtol, atol = TOLERANCES[preset]
