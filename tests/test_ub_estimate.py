@@ -119,3 +119,18 @@ def run(x, y, out, n):
     product[(1,)](x.float(), y.float(), out.float(), n, 2048)
 """
     assert not check_text(text, tmp_path, select="TAL501", chip="a2")
+
+
+@pytest.mark.parametrize(("side", "depth", "largest"), [(256, 32, ["int32[256, 256]"]), (64, 4096, [])])
+def test_an_integer_accumulator_shows_the_dtypes_of_a_product(side, depth, largest, tmp_path):
+    text = f"""@triton.jit
+def product(x, y, out, n):
+    rows, ks = tl.arange(0, {side}), tl.arange(0, {depth})
+    total = tl.zeros(({side}, {side}), tl.int32)
+    for step in range(n):
+        left = tl.load(x + step + rows[:, None] * n + ks[None, :])
+        total = tl.dot(left, tl.load(y + step + ks[:, None] * n + rows[None, :]), total, out_dtype=tl.int32)
+    tl.store(out + rows[:, None] * n + rows[None, :], total)
+"""
+    found = check_text(text, tmp_path, select="TAL506", chip="a2")
+    assert [each.message.split("the largest: ")[1].split(";")[0] for each in found] == largest

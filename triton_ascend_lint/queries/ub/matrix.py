@@ -13,7 +13,7 @@ from triton_ascend_lint.queries.lowering.folding import is_anonymous, narrowest,
 from triton_ascend_lint.queries.ub.peak import Buffer, Measure, Peak, measured
 from triton_ascend_lint.symbolic.expr import Expr
 from triton_ascend_lint.symbolic.facts import Facts
-from triton_ascend_lint.target.dtypes import BITS, FLOATS, FP32, INT32, DType
+from triton_ascend_lint.target.dtypes import BITS, FLOATS, FP32, INT8, INT32, DType
 from triton_ascend_lint.target.ub_costs import BLOCK_BYTES, FRACTAL_LANES
 
 
@@ -60,7 +60,10 @@ def operands_of(trace: Trace, choice: int, facts: Facts, is_compiled: Callable[[
     ]
     keys = {value: _source(value) for _, value in uses}
     matrices = {
-        value: Matrix(value.op or dot, (value.shape or ())[-2:], narrowest(value, choice)) for dot, value in uses
+        value: Matrix(
+            value.op or dot, (value.shape or ())[-2:], INT8 if _is_integral(dot) else narrowest(value, choice)
+        )
+        for dot, value in uses
     }
     budget.spend(len(dots) * len(uses))
     groups = (
@@ -79,13 +82,18 @@ def _waits(operand: Value, user: Op, dot: Op) -> bool:
 def results_of(trace: Trace, choice: int, facts: Facts, is_compiled: Callable[[Op], bool]) -> Matrices:
     """An accumulator stays there for the whole of its loop, beside the loop's other products."""
     dots = [each for each in _products(trace, is_compiled) if len(each.result.shape or ()) > 1]
-    matrices = {
-        dot: Matrix(dot, (dot.result.shape or ())[-2:], FP32 if dot.result.types.possible & FLOATS else INT32)
-        for dot in dots
-    }
+    matrices = {dot: Matrix(dot, (dot.result.shape or ())[-2:], INT32 if _is_integral(dot) else FP32) for dot in dots}
     carried = [each for each in dots if _is_carried(each) and repeats(each.loops[-1], facts)]
     groups = ({dot: None, **{each: None for each in carried if each.loops[-1] in dot.loops}} for dot in dots)
     return Matrices([[matrices[each] for each in group] for group in groups])
+
+
+def _is_integral(dot: Op) -> bool:
+    """Where a caller picks the operands' dtype, an accumulator that starts as int32 shows that it is int8."""
+    total = dot.given("acc")
+    while total and total.op and total.op.name == "carry" and not total.part:
+        total = total.op.args["initial"]
+    return not dot.result.types.possible & FLOATS or (total is not None and total.types.only == INT32)
 
 
 def _products(trace: Trace, is_compiled: Callable[[Op], bool]) -> list[Op]:
