@@ -12,4 +12,7 @@ def without_vector_integers(file: CheckedFile) -> list[Chip]:
 
 
 def trips(lanes: float) -> str:
-    return words("a trip for each lane") if lanes == float("inf") else words("{count} trips", count=f"{int(lanes):,}")
+    """`lanes` is a bound, which may come from an assertion and lie well above what is launched."""
+    if lanes == float("inf"):
+        return words("a trip for each lane")
+    return words("up to {count} trips", count=f"{int(lanes):,}")

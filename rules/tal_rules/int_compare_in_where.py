@@ -80,11 +80,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 fix = edits.remedy(edits.cast(op, "fp32", op.site_of(tensor)), safe=is_exact and not op.calls)
                 yield Report(
                     op,
-                    fault(
-                        "integer-compare",
-                        "this integer compare decides a `tl.where`, and may be scalar code"
-                        " with ascendnpu-ir 1.0.0 (not 1.2.0)",
-                    ),
+                    _message(op),
                     help=words("keep it for the mask, and for `tl.where` {advice}", advice=advice)
                     if op.site in masking
                     else advice,
@@ -92,6 +88,19 @@ def check(file: CheckedFile) -> Iterator[Report]:
                     fix=None if op.site in masking else fix,
                     is_doubtful=breadth is not Breadth.MANY,
                 )
+
+
+def _message(op: Op) -> str:
+    tested = [each.types for each in op.inputs if not each.constexpr]
+    # An int32 `==` is vector code everywhere, so one that may be int64 is reported for that.
+    if any("int64" in (each.possible if op.is_a("eq", "ne") else each.stated) for each in tested):
+        return fault(
+            "integer-compare", "this integer compare decides a `tl.where`, and in int64 is scalar code on A2 and A3"
+        )
+    return fault(
+        "integer-compare",
+        "this integer compare decides a `tl.where`, and may be scalar code with ascendnpu-ir 1.0.0 (not 1.2.0)",
+    )
 
 
 def _compares_behind(users: list[Op], argument: str) -> dict[Op, Op]:
