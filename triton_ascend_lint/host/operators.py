@@ -21,6 +21,7 @@ from triton_ascend_lint.signature.values import (
     Const,
     Either,
     Element,
+    External,
     Float,
     HostValue,
     Int,
@@ -42,6 +43,8 @@ from triton_ascend_lint.syntax.site import Site
 from triton_ascend_lint.target import dtypes
 
 _MAX_REPEATS = 64
+# As with fp64 itself, a branch that only such an input takes is treated as one that cannot run.
+_PAIRS_OF_FP64 = ("torch.complex128", "torch.cdouble")
 
 
 def binary(operation: str, a: HostValue, b: HostValue, site: Site) -> HostValue:
@@ -113,6 +116,8 @@ def _same(a: HostValue, b: HostValue) -> Cond:
         return truth(True)
     if isinstance(a, Either):
         return (a.test & _same(a.first, b)) | (~a.test & _same(a.second, b))
+    if any(isinstance(each, External) and each.name in _PAIRS_OF_FP64 for each in (a, b)):
+        return truth(False)
     if isinstance(a, Element) or isinstance(b, Element):
         return _same_element(as_element(a), as_element(b))
     if (x := constant_of(a)) is not None and (y := constant_of(b)) is not None:
