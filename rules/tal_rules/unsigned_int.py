@@ -125,14 +125,17 @@ def _chosen(entry: Entry) -> Report | None:
     # Random bits stay unsigned, and cannot be divided by a signed number.
     meets_bits = any(use in rejected for each in op.trace.find(Trait.RANDOM) for use in _uses(each))
     is_mendable = severity is not Severity.HINT and not meets_bits and not op.result.pointer
-    if site and spelling and is_mendable and not op.args["dtype"].op:
+    advice = words("use `tl.{signed}`", signed=signed)
+    if rejected and _is_cast_again(op, rejected):
+        advice = words("a later cast makes it unsigned again, so cast it to a signed type where it is rejected")
+    elif entry.parameters:
+        advice = words("pass `torch.{signed}`, or a wider signed type", signed=signed)
+    elif site and spelling and is_mendable and not op.args["dtype"].op:
         fix = edits.remedy(edits.replace(site, spelling), safe=False)
     return Report(
         op,
         message,
-        help=words("pass `torch.{signed}`, or a wider signed type", signed=signed)
-        if entry.parameters
-        else words("use `tl.{signed}`", signed=signed),
+        help=advice,
         notes=[
             *entry.notes,
             *(Note(use, words("A2 and A3 reject this for unsigned operands")) for use in rejected[:1]),
@@ -141,6 +144,12 @@ def _chosen(entry: Entry) -> Report | None:
         severity=severity,
         causes=[use.site.text for use in rejected] if severity is Severity.ERROR else ["unsigned"],
     )
+
+
+def _is_cast_again(op: Op, rejected: list[Op]) -> bool:
+    """Whether each of those operations would still get an unsigned value if `op` gave a signed one."""
+    casts = (use for use in _uses(op) if use.name == "cast" and not use.args["dtype"].is_dtype_of_value)
+    return {each for cast in casts for each in _uses(cast)}.issuperset(rejected)
 
 
 def _severity_where_it_compiles(op: Op, uses: list[Op]) -> Severity | None:
