@@ -31,6 +31,9 @@ def stated_dtype(value: Value) -> DType | None:
     for op in islice(queue, FAR):
         inputs = [each for each in op.inputs if not each.constexpr]
         sources = [each for each in inputs if each.types.only == dtype]
+        # A product of guessed floats is int32 if they are int8.
+        if op.name == "dot" and all(op.args[each].types.is_guess for each in ("input", "other")):
+            continue
         if op.is_a(Trait.STATES_DTYPE, "div") or (not sources and not any(each.types.is_guess for each in inputs)):
             return dtype
         fresh = [each.op for each in sources if each.op and each.op not in seen]

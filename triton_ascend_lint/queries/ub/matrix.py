@@ -90,10 +90,15 @@ def results_of(trace: Trace, choice: int, facts: Facts, is_compiled: Callable[[O
 
 def _is_integral(dot: Op) -> bool:
     """Where a caller picks the operands' dtype, an accumulator that starts as int32 shows that it is int8."""
-    total = dot.given("acc")
+    if not dot.result.types.possible & FLOATS or not dot.operand.types.callers:
+        return not dot.result.types.possible & FLOATS
+    added = (
+        each for user in dot.users if user.name == "add" for each in user.inputs if each.op and each.op.name == "carry"
+    )
+    total = dot.given("acc") or next(added, None)
     while total and total.op and total.op.name == "carry" and not total.part:
         total = total.op.args["initial"]
-    return not dot.result.types.possible & FLOATS or (total is not None and total.types.only == INT32)
+    return total is not None and total.types.only == INT32
 
 
 def _products(trace: Trace, is_compiled: Callable[[Op], bool]) -> list[Op]:
