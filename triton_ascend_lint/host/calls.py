@@ -160,7 +160,8 @@ def call(frame: Frame, callee: HostValue, arguments: Arguments, node: ast.Call) 
         keywords = {**{name: Passed(each, site) for name, each in callee.keywords}, **arguments.keywords}
         return call(frame, callee.callee, arguments._replace(positional=positional, keywords=keywords), node)
     if isinstance(callee, Launcher):
-        frame.launches.append(signature_of(frame, callee, arguments, node, partial(_call_with, frame, node)))
+        if not frame.facts.is_contradictory:
+            frame.launches.append(signature_of(frame, callee, arguments, node, partial(_call_with, frame, node)))
         return frame.unknown(node)
     if isinstance(callee, Function):
         return _call_function(frame, callee, arguments, node)

@@ -50,6 +50,12 @@ class Facts:
         """Whether further conditions are forgotten."""
         return len(self.conditions) > CONDITIONS.size
 
+    @property
+    def is_contradictory(self) -> bool:
+        """Whether later tests have ruled out each side of an `or`."""
+        choices = (each.args for each in self.conditions if each.kind == "or") if self._has_or else ()
+        return any(all(self.decide(side) is False for side in sides) for sides in choices)
+
     def assume(self, *conditions: Cond) -> Facts:
         new = [part for each in conditions for part in each.conjuncts if part not in self.conditions]
         if not new or not CONDITIONS.allows(len(self.conditions)):
