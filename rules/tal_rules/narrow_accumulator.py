@@ -86,7 +86,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                     name=name,
                     dtypes=either(stated),
                 )
-            elif _expects_another_dtype(step, initial):
+            elif _expects_another_dtype(step, initial) or _is_asked_for(trace, initial):
                 continue
             else:
                 message = fault(
@@ -159,6 +159,11 @@ def _expects_another_dtype(step: Op, initial: Value) -> bool:
     adds_integers = step.name == "add" and any(each.op and each.types.within(INTEGERS) for each in step.inputs)
     is_narrow = any(each and each <= HALVES for each, _ in initial.types.cases(initial.types))
     return adds_integers or step in counts_in(step.trace) or not is_narrow
+
+
+def _is_asked_for(trace: Trace, initial: Value) -> bool:
+    """Whether its dtype is an option of its own, and not that of some tensor."""
+    return all(trace.parameters[name].result.constexpr for name in initial.types.callers)
 
 
 def _carried(trace: Trace) -> Iterator[tuple[Op, Value, str]]:

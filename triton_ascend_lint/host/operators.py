@@ -176,8 +176,8 @@ def item_of(container: HostValue, index: HostValue) -> HostValue:
     if isinstance(container, Table):
         if (found := container.get(index)) is not None:
             return found
-        if container.complete and isinstance(index, Element):
-            return _by_dtype(container, index) or Opaque(key)
+        if container.complete and (isinstance(index, Element) or _is_keyed_by_dtype(container, index)):
+            return _by_dtype(container, as_element(index)) or Opaque(key)
         if container.complete and isinstance(index, Either):
             # A key that is missing raises, so it gives no value.
             known = [each for each in (index.first, index.second) if constant_of(each) is None or container.get(each)]
@@ -186,6 +186,10 @@ def item_of(container: HostValue, index: HostValue) -> HostValue:
         if container.complete and position is None:
             return join_all([value for _, value in container.pairs], key)
     return Opaque(key, f"{getattr(container, 'label', '?')}[{'...' if position is None else position}]")
+
+
+def _is_keyed_by_dtype(choices: Table, index: HostValue) -> bool:
+    return isinstance(index, Opaque) and all(isinstance(each, Element) for each, _ in choices.pairs)
 
 
 def _by_dtype(choices: Table, dtype: Element) -> HostValue | None:

@@ -15,7 +15,7 @@ from triton_ascend_lint.signature.merge import under
 from triton_ascend_lint.symbolic.conditions import among
 from triton_ascend_lint.symbolic.expr import Expr, Term
 from triton_ascend_lint.symbolic.facts import Facts
-from triton_ascend_lint.target.dtypes import ALL
+from triton_ascend_lint.target.dtypes import ALL, BY_TL_NAME, DType
 
 
 def restated(
@@ -37,6 +37,38 @@ def restated(
     for dtypes, value in outcomes:
         result = joined(is_among(pointer, dtypes), convert(value), result)
     return result
+
+
+def translated(given: host.HostValue) -> tuple[frozenset[DType], frozenset[DType]] | None:
+    """The stated dtypes and the free ones, where a table or a chain of tests turns a caller's dtype into Triton's.
+
+    Such a table lists every dtype, and so states none of them.
+    """
+    stated: set[DType | None] = set()
+    free: set[DType | None] = set()
+    pending = [(given, False)]
+    while pending:
+        value, is_free = pending.pop()
+        if isinstance(value, host.Either):
+            is_free = is_free or _translates(value)
+            pending += ((value.first, is_free), (value.second, is_free))
+        else:
+            (free if is_free else stated).add(_dtype_of(value))
+    if not free or None in stated | free:
+        return None
+    return frozenset(filter(None, stated)), frozenset(filter(None, free)) & host.CALLERS_DTYPES
+
+
+def _translates(choice: host.Either) -> bool:
+    if choice.test.kind != "in":
+        return False
+    subject, allowed, _ = choice.test.args
+    return isinstance(subject, tuple) and subject[0] == host.CALLERS and allowed == {_dtype_of(choice.first)}
+
+
+def _dtype_of(value: host.HostValue) -> DType | None:
+    name = value.name if isinstance(value, host.External) else ""
+    return BY_TL_NAME.get(name.rpartition(".")[2]) if name.startswith("triton.") else None
 
 
 def _test_in(value: host.HostValue) -> Term | Expr | None:

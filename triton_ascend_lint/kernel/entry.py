@@ -7,7 +7,7 @@ from collections.abc import Hashable, Mapping
 from functools import partial, reduce
 
 from triton_ascend_lint.kernel import types
-from triton_ascend_lint.kernel.dtype_flags import restated
+from triton_ascend_lint.kernel.dtype_flags import restated, translated
 from triton_ascend_lint.kernel.geometry import Pointer
 from triton_ascend_lint.kernel.merge import joined
 from triton_ascend_lint.kernel.trace import Trace, Value
@@ -121,7 +121,11 @@ class Entry:
             name in self._usage.integers or name in self._kernel.sizes or isinstance(self._defaults.get(name), host.Int)
         )
         convert = partial(from_host, is_integer=is_integer)
-        value = (restated(given, self._host_facts, self._types_of, convert) or convert(given)).copy()
+        tied = restated(given, self._host_facts, self._types_of, convert)
+        if not tied and (options := translated(given)):
+            choices = types.FLOAT_CHOICES if options[1] & dtypes.FLOATS else types.INTEGER_CHOICES
+            return denoting(TypeRef(types.of_pointer(name, *options, choices)))
+        value = (tied or convert(given)).copy()
         is_whole = isinstance(given, host.Int) or (is_integer and isinstance(given, host.Opaque))
         if is_whole and (fixed := self._host_facts.value(coerce.as_expr(given))) is not None:
             return literal(fixed)

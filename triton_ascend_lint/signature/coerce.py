@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from triton_ascend_lint.signature.values import (
+    CALLERS,
     CALLERS_DTYPES,
     NONE,
     Bool,
@@ -164,7 +165,7 @@ def either_element(test: Cond, a: Element, b: Element) -> Element:
     known = (a.stated | b.stated) - (_ORDINARY & free)
     weight = weight_of(each.choice or each for each in (a, b))
     choice = Either(test, a, b, weight) if known and weight <= _CHOICES else None
-    return Element(known, free, ("dtype", hash((a, b))), a.origin or b.origin, choice)
+    return Element(known, free, ("dtype" if known else CALLERS, hash((a, b))), a.origin or b.origin, choice)
 
 
 def picked(element: Element, facts: Facts) -> Element:

@@ -15,6 +15,8 @@ from triton_ascend_lint.target.dtypes import DType
 
 #: What a caller may pass. A branch that only an unsupported input takes is treated as one that cannot run.
 CALLERS_DTYPES = dtypes.ALL - dtypes.WIDE_UNSIGNED - {dtypes.FP64}
+#: How the subject of a dtype starts when the source states none of its options.
+CALLERS = "caller's dtype"
 
 
 class HostValue:
@@ -209,7 +211,7 @@ def stated(dtype: DType, origin: Site | None = None) -> Element:
 
 
 def callers(key: Hashable) -> Element:
-    return Element(frozenset(), CALLERS_DTYPES, ("dtype", key))
+    return Element(frozenset(), CALLERS_DTYPES, (CALLERS, key))
 
 
 def weight_of(values: Iterable[HostValue]) -> int:
