@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from triton_ascend_lint.plugin import CheckedFile, Op, Severity, Trace, Trait, Value, words
+from triton_ascend_lint.plugin.dtypes import FLOATS
 from triton_ascend_lint.plugin.queries import (
     combined_operands,
     is_bitcast,
@@ -42,12 +43,12 @@ class Sum(NamedTuple):
 
 
 def sums_of(file: CheckedFile, dtypes: frozenset[str]) -> Iterator[Sum]:
-    """Those whose operand may have one of `dtypes`, and that do more than select a lane."""
+    """Those whose operand may have one of `dtypes`, and that do more than select a lane or add up weights."""
     for op in file.ops(Trait.REDUCES, Trait.SCANS):
         for (operand, combiner), result in zip(combined_operands(op), op.result.parts, strict=False):
             if combiner in ("add", "mul") and operand.types.possible & dtypes:
                 found = Sum(op, operand, result, combiner == "mul")
-                if not _only_selects(found) and not _repeats_a_sum(found, dtypes):
+                if not _only_selects(found) and not _repeats_a_sum(found, dtypes) and not _adds_weights(found):
                     yield found
 
 
@@ -81,6 +82,29 @@ def _only_selects(found: Sum) -> bool:
     if found.is_product:
         return set(found.axes).isdisjoint(found.operand.axes)
     return is_one_hot(found.operand, found.axes)
+
+
+def _adds_weights(found: Sum) -> bool:
+    """No term of a softmax's denominator exceeds 1, so in fp16 it is rounded, but does not overflow."""
+    sources = [op for op in leading_to([found.operand], _kept) if not _kept(op)]
+    is_exponential = bool(sources) and all(op.is_a(Trait.EXPONENTIAL) for op in sources)
+    return is_exponential and found.operand.types.within(FLOATS) and all(map(_is_below_maximum, sources))
+
+
+def _kept(op: Op) -> list[Value]:
+    """The operands that it only rounds or moves, or replaces with 0."""
+    if op.name == "where":
+        return [each for each in op.inputs[1:] if each.constant != 0]
+    return [op.operand] if op.is_a("cast", Trait.VIEWS) and not is_bitcast(op) else []
+
+
+def _is_below_maximum(exponential: Op) -> bool:
+    shifts = [op for op in leading_to([exponential.operand], _kept) if not _kept(op)]
+    if len(shifts) != 1 or shifts[0].name != "sub":
+        return False
+    terms, amount = shifts[0].inputs
+    maxima = leading_to([amount], lambda op: op.inputs if op.name == "maximum" else _kept(op))
+    return any(op.name == "max" and op.operand.op is terms.op for op in maxima)
 
 
 def _repeats_a_sum(found: Sum, dtypes: frozenset[str]) -> bool:

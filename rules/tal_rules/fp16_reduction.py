@@ -12,8 +12,8 @@ in the result and in any fp16 arithmetic before it.
 This rule reports `tl.sum`, `tl.cumsum`, `tl.cumprod`, and a `tl.reduce` or `tl.associative_scan` that adds or
 multiplies, where the kernel, a launch or a `# tal: dtype[...]` comment makes the operand fp16. TAL102 covers a dtype
 that the caller picks. It stays quiet on bf16, on `max`, `min`, `argmax` and `argmin`, and on a sum that only selects
-one lane, such as `tl.sum(tl.where(cols == i, x, 0.0))`. It is a warning when only a test in the kernel's own file
-passes fp16.
+one lane, such as `tl.sum(tl.where(cols == i, x, 0.0))`, or that adds up `exp(x - max)`, which is never above 1. It is a
+warning when only a test in the kernel's own file passes fp16.
 
 ## Example
 

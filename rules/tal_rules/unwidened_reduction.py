@@ -11,7 +11,8 @@ and on a sum that only selects one lane. A wrapper that takes any tensor keeps t
 passes to it. A kernel that only the tests in its own file launch has the dtypes that they pass.
 
 A sum that a `constexpr` mode widens is left to `tal status`, unless the rule is selected, since the caller who picks
-another mode asks for the narrow sum.
+another mode asks for the narrow sum. So is a running sum of what is loaded with an integer `other=`, in a kernel that
+shows no float at all, which most often turns lengths into offsets.
 
 ## Example
 
@@ -75,7 +76,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
         loaded = {name for op in origins(found.operand, _FP16) for name in pointer_names(op)}
         names = sorted(loaded & callers or callers)
         fix = edits.widen_operand(file, found.op, found.operand, "fp32")
-        is_doubtful = _is_narrow_on_request(found)
+        is_doubtful = _is_narrow_on_request(found) or _looks_like_offsets(found)
         yield Report(
             found.op,
             fault(
@@ -99,6 +100,15 @@ def _is_narrow_on_request(found: Sum) -> bool:
     """Whether all its narrow data passes a flag that does nothing to it but widen it, or leave it as it is."""
     behind = leading_to([found.operand], lambda op: () if _offers_fp32(op) else op.inputs)
     return any(map(_offers_fp32, behind)) and behind.isdisjoint(origins(found.operand, _FP16))
+
+
+def _looks_like_offsets(found: Sum) -> bool:
+    """A running sum of what is loaded with an integer `other=`, in a kernel that shows no float at all."""
+    load, trace = found.operand.op, found.op.trace
+    if not found.op.is_a(Trait.SCANS) or load is None or load.name != "load" or type(load.option("other")) is not int:
+        return False
+    values = (each for op in trace.ops for each in op.inputs)
+    return not trace.find(Trait.MATH, "div", "dot") and not any(each.types.stated & FLOATS for each in values)
 
 
 def _offers_fp32(op: Op) -> bool:
