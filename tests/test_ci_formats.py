@@ -58,6 +58,19 @@ def test_gitlab(tal, project, monkeypatch, tmp_path):
     assert issue["location"] == {"path": "sub/k.py", "lines": {"begin": 10, "end": 10}}
 
 
+@pytest.mark.parametrize(("form", "variable"), [("github", "GITHUB_WORKSPACE"), ("gitlab", "CI_PROJECT_DIR")])
+def test_a_workspace_behind_a_link_gives_the_same_report(tal, project, monkeypatch, tmp_path, form, variable):
+    project("disk/sub/k.py", WRONG)
+    link = tmp_path / "builds"
+    link.symlink_to("disk")
+    monkeypatch.chdir(link)
+    expected = tal("check", "--format", form).out
+    assert "sub/k.py" in expected and str(tmp_path) not in expected
+    monkeypatch.setenv(variable, str(link))
+    assert tal("check", "--format", form).out == expected
+    assert tal("check", "--format", form, str(link / "sub")).out == expected
+
+
 @pytest.mark.parametrize("form", ["full", "concise"])
 def test_a_terminal_gets_no_control_codes(tal, project, form):
     project(AWKWARD, WRONG.replace("0))\n", "0))  # \x1b]0;title\x07 \u202e\n"))

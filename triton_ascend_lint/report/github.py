@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 
 from triton_ascend_lint.lint.findings import Finding, Severity
-from triton_ascend_lint.report.plain import relative, visible
+from triton_ascend_lint.report.plain import relative, visible, workspace
 from triton_ascend_lint.translation import translated
 from triton_ascend_lint.words import together, words
 
@@ -22,7 +21,7 @@ def _property(text: str) -> str:
 
 
 def workflow_commands(findings: list[Finding], language: str) -> Iterator[str]:
-    root = os.environ.get("GITHUB_WORKSPACE")
+    root = workspace("GITHUB_WORKSPACE", (each.path for each in findings))
     for finding in findings:
         span = finding.span
         properties: dict[str, object] = {"file": relative(finding.path, root), "line": span.line}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable
 
 from triton_ascend_lint.words import Words, with_data
 
@@ -29,3 +30,10 @@ def relative(path: str, folder: str | None = None) -> str:
     """Relative to the folder, or else to the working one, when it is inside. Always with `/`."""
     prefix = os.path.join(folder or os.getcwd(), "")
     return path.removeprefix(prefix).replace(os.sep, "/")
+
+
+def workspace(variable: str, paths: Iterable[str]) -> str:
+    """The folder that a CI service names, spelt as the paths spell it: the working folder has its links resolved."""
+    named = os.path.abspath(os.environ.get(variable) or os.curdir)
+    prefix = os.path.join(named, "")
+    return named if any(each.startswith(prefix) for each in paths) else os.path.realpath(named)
