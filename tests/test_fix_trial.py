@@ -246,3 +246,12 @@ def test_generated_kernels_still_compile(tmp_path):
         kernels = itertools.islice(harm.fixed_kernels(tmp_path, batch=12), 8)
         outcomes = [each for kernel in kernels for each in harm.compile_outcomes(harm.Asker(compiler, {}), *kernel)]
     assert ("compiles", "") in outcomes and not [each for each in outcomes if each[0] == "worse"]
+
+
+def test_the_search_for_harm_sees_a_fix_that_changes_only_an_import(project):
+    kernel = "@triton.jit\ndef k(p):\n    tl.store(p, libdevice.acos(tl.load(p).to(tl.float32)))\n"
+    path = project("k.py", f"{HEADER}import triton.language.extra.cann.libdevice as libdevice\n{kernel}")
+    (before,) = harm.plans_in([path])
+    assert harm.fix(path.parent, [path]) and kernel in path.read_text(encoding="utf-8")
+    (after,) = harm.plans_in([path])
+    assert harm.compiler_input(before) != harm.compiler_input(after)

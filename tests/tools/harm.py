@@ -116,6 +116,12 @@ def plans_in(paths):
     return [plan for path in result.files for plan in result.by_file[path].plans]
 
 
+def compiler_input(plan):
+    """A fix of an import changes no kernel's text, only what its names stand for."""
+    names = [attempt["globals"] for case in plan["cases"] for attempt in case["attempts"]]
+    return [each["text"] for each in plan["functions"]], names
+
+
 def plan_outcomes(ask, before, after):
     """For each launch and config, by the first of tal's guesses that compiles in either version."""
     for old, new in zip(before["cases"], after["cases"], strict=True):
@@ -139,7 +145,7 @@ def on_corpus(ask, folder, options):
     changed = fix(new, [new / each.relative_to(old) for each in files])
     print(f"`--fix` changed {len(changed)} of {len(files)} files", flush=True)
     pairs = zip(plans_in(old / each.relative_to(new) for each in changed), plans_in(changed), strict=True)
-    differing = ((a, b) for a, b in pairs if [f["text"] for f in a["functions"]] != [f["text"] for f in b["functions"]])
+    differing = ((a, b) for a, b in pairs if compiler_input(a) != compiler_input(b))
     return tally("compiling", ((f"{b['path']}: {b['kernel']}", list(plan_outcomes(ask, a, b))) for a, b in differing))
 
 
