@@ -32,6 +32,7 @@ function makeWorkspace(): void {
     nbformat_minor: 2,
   });
   write(path.join(folder, "rms_norm.py"), EXAMPLE);
+  write(path.join(folder, "unfixed.py"), EXAMPLE);
   const compiler = COMPILER ? `compiler-python = '${COMPILER}'` : "";
   write(path.join(folder, "tal.toml"), `chip = "a2"\nrelease = "3.2.0"\n${compiler}`);
   write(path.join(folder, ".venv", "tal"), `#!/bin/sh\ntouch '${mark}'\nexec '${which.sync("tal")}' "$@"\n`, 0o755);
@@ -57,7 +58,7 @@ function installPythonStandIn(): void {
 async function fix(bench: Workbench, name: string): Promise<void> {
   await (await bench.sees(PROBLEM, OVERFLOW)).dblclick();
   await bench.sees(LINE, /x:\sfp16\[4096\]/);
-  await bench.page.keyboard.press("Control+Period");
+  await bench.openQuickFixes();
   await bench.sees(".action-widget .monaco-list-row.focused", /Fix TAL101.*tl\.float32/);
   await bench.screenshot(`${name}-fix`);
   await bench.page.keyboard.press("Enter");
@@ -150,11 +151,35 @@ const STEPS: Record<string, (bench: Workbench) => Promise<void>> = {
     await ran(bench);
     await bench.sees(PROBLEM, OVERFLOW);
   },
+
+  async "saving applies the safe fixes, in a notebook that starts with Markdown and in a file"(bench) {
+    configure({
+      "[python]": { "editor.codeActionsOnSave": { "source.fixAll.tal": "explicit" } },
+      "notebook.codeActionsOnSave": { "notebook.source.fixAll.tal": "explicit" },
+      "tal.chip": ["910_95"],
+    });
+    await bench.sees(STATUS, "tal: 910_95");
+    await fixBySaving(bench, "norms.ipynb");
+    await bench.open("unfixed.py");
+    await fixBySaving(bench, "unfixed.py");
+  },
 };
 
+async function fixBySaving(bench: Workbench, name: string): Promise<void> {
+  await (await bench.sees(PROBLEM, OVERFLOW)).dblclick();
+  await bench.page.keyboard.press("Control+s");
+  await bench.seesNo(PROBLEM, OVERFLOW);
+  const isFixed = () => readFileSync(path.join(folder, name), "utf8").includes("tl.sum(x.to(tl.float32) * x, axis=0)");
+  await until(bench, isFixed, `${name} was not saved with its fix`);
+}
+
 async function ran(bench: Workbench): Promise<void> {
-  for (let tries = 0; !existsSync(mark); tries++) {
-    assert(tries < 600, "the workspace's tal was not run");
+  await until(bench, () => existsSync(mark), "the workspace's tal was not run");
+}
+
+async function until(bench: Workbench, holds: () => boolean, failure: string): Promise<void> {
+  for (let tries = 0; !holds(); tries++) {
+    assert(tries < 600, failure);
     await bench.page.waitForTimeout(100);
   }
 }

@@ -49,6 +49,21 @@ export class Workbench {
     await this.sees(".tab.active", name);
   }
 
+  /** Soon after the cursor moves, VS Code asks for code actions by itself, and drops a request that is under way. */
+  async openQuickFixes(): Promise<void> {
+    for (let tries = 1; ; tries++) {
+      await this.page.keyboard.press("Control+Period");
+      try {
+        return await this.page.locator(".action-widget").first().waitFor({ timeout: 10_000 });
+      } catch (error) {
+        if (tries === 3) {
+          throw error;
+        }
+        console.log("the menu of quick fixes did not open; asking again");
+      }
+    }
+  }
+
   private async pick(typed: string, label: string): Promise<void> {
     await this.page.keyboard.press("F1");
     await this.page.locator(".quick-input-box input").fill(typed);

@@ -1,5 +1,6 @@
 import { commands, type ExtensionContext, workspace } from "vscode";
 import { compileKernel } from "./compile";
+import { fixNotebooksOnSave } from "./fix-on-save";
 import { python } from "./program";
 import { showRulePages } from "./rule-pages";
 import { Server } from "./server";
@@ -19,6 +20,7 @@ export async function activate({ subscriptions }: ExtensionContext): Promise<voi
   subscriptions.push(
     ...showStatus(server),
     ...showRulePages(server),
+    fixNotebooksOnSave(server),
     commands.registerCommand("tal.restart", () => server.restart()),
     commands.registerCommand("tal.compileKernel", () => compileKernel(server)),
     workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("tal") && server.restart()),

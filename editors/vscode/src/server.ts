@@ -1,7 +1,7 @@
 /** Keep one `tal server` running, and ask it what the protocol has no request for. */
 
-import { commands, EventEmitter, l10n, type TextDocument, window } from "vscode";
-import { LanguageClient, State } from "vscode-languageclient/node";
+import { type CodeAction, type CodeActionKind, commands, EventEmitter, l10n, type TextDocument, window } from "vscode";
+import { LanguageClient, type CodeAction as SentAction, State } from "vscode-languageclient/node";
 import { findTal, type Program } from "./program";
 import { settings } from "./settings";
 
@@ -97,6 +97,18 @@ export class Server {
 
   rulePage(code: string): Promise<string | null> {
     return this.ask("tal/rulePage", { code });
+  }
+
+  /** Those of one kind that hold for the whole document. */
+  async actions(document: TextDocument, kind: CodeActionKind): Promise<CodeAction[]> {
+    const start = { line: 0, character: 0 };
+    const sent = await this.ask<SentAction[]>("textDocument/codeAction", {
+      textDocument: { uri: document.uri.toString() },
+      range: { start, end: start },
+      context: { diagnostics: [], only: [kind.value] },
+    });
+    const converter = this.client?.protocol2CodeConverter;
+    return converter && sent ? Promise.all(sent.map((each) => converter.asCodeAction(each))) : [];
   }
 
   private async ask<Answer>(method: string, params: object): Promise<Answer | null> {
