@@ -30,12 +30,20 @@ def _form(names: Names, scope: Scope, name: str, depth: int = 0) -> str:
     owner = next((each for each in scope.outwards() if name in each.bindings or name in each.parameters), None)
     if owner is None or name in owner.parameters or depth > budget.NEARBY:
         return "wrapped"
+    if not owner.parent and name in owner.module.global_names and _starts_as_none(owner, name):
+        return "wrapped"
 
     def of_all() -> str:
         forms = {_of_statement(names, owner, each.statement, name, depth + 1) for each in owner.bindings[name]}
         return forms.pop() if len(forms) == 1 else "wrapped"
 
     return names.once((owner.node, name, "form"), "wrapped", of_all)
+
+
+def _starts_as_none(scope: Scope, name: str) -> bool:
+    """Then it only holds the place of what a function puts there, such as a helper that is imported late."""
+    values = (getattr(each.statement, "value", None) for each in scope.bindings[name])
+    return all(isinstance(each, ast.Constant) and each.value is None for each in values)
 
 
 def _of_statement(names: Names, scope: Scope, statement: ast.stmt, name: str, depth: int) -> str:

@@ -7,6 +7,7 @@ from functools import cache, reduce
 from typing import NamedTuple
 
 from triton_ascend_lint.kernel import types
+from triton_ascend_lint.kernel.attributes import may_lack
 from triton_ascend_lint.kernel.machine import Machine
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.trace import Op, Value
@@ -82,6 +83,13 @@ def builtin(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Valu
     if name in ("hasattr", "isinstance"):
         key = (node.lineno, node.col_offset)
         return constexpr_test(nonzero(atom("probe", key)) if name == "hasattr" else opaque("isinstance", key))
+    if (
+        name == "getattr"
+        and len(values) == 3
+        and values[0].pointer
+        and may_lack(values[0], str(values[1].constant or "_"))
+    ):
+        return values[2]
     if len(values) == 1 and (converted := _convert(name, values[0])):
         return converted
     return m.record(

@@ -19,7 +19,7 @@ from triton_ascend_lint.kernel.trace import ApiUse, Op, Value
 from triton_ascend_lint.kernel.types import TypeRef
 from triton_ascend_lint.kernel.values import constexpr_test, denoting, literal, tuple_of, unknown_value
 from triton_ascend_lint.signature import values as host
-from triton_ascend_lint.symbolic.arithmetic import OPERATOR_NAMES, stops_at
+from triton_ascend_lint.symbolic.arithmetic import OPERATOR_METHODS, OPERATOR_NAMES, stops_at
 from triton_ascend_lint.symbolic.conditions import Cond, any_of, opaque, truth
 from triton_ascend_lint.symbolic.facts import NO_FACTS
 from triton_ascend_lint.syntax.site import site_of
@@ -310,6 +310,8 @@ class Expressions:
         if owner.denotes is not None or (owner.constexpr and owner.op is None and owner.constant is None):
             return self.call(self._attribute_of(owner, node.func), self.arguments(node), node)
         arguments = self.arguments(node)
+        if (operator := OPERATOR_METHODS.get(name)) and len(arguments.positional) == len(node.args) == 1:
+            return self.operate(operator, owner, arguments.values()[0], node, (node.func.value, node.args[0]))
         arguments.positional.insert(0, (owner, node.func.value))
         if _is_of_descriptor(name, arguments.values()):
             return self._operation(f"{name}_tensor_descriptor", "", arguments, node)

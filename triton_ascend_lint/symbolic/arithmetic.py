@@ -70,6 +70,13 @@ OPERATOR_NAMES: dict[type, str] = {
     ast.Invert: "invert",
     ast.Not: "not",
 }
+#: `x.__lshift__(4)` is `x << 4`.
+OPERATOR_METHODS = {
+    **{f"__{name}__": name for name in ("add", "sub", "mul", "floordiv", "mod", "and", "or", "xor", *COMPARISONS)},
+    "__truediv__": "div",
+    "__lshift__": "shl",
+    "__rshift__": "shr",
+}
 _ON_NUMBERS: dict[str, Callable[[Any, Any], Any]] = {
     **{name: getattr(operator, name) for name in ("add", "sub", "mul", "floordiv", "mod", "pow", "xor")},
     **{name: getattr(operator, name) for name in COMPARISONS},
