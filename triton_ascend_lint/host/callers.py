@@ -112,8 +112,8 @@ class Callers:
                 found[:0] = (each._replace(incidental=closed) for each in self._from_outside(function))
             with budget.Ledger() as choice:
                 kept = varied(found, _features, budget.ENTRIES)
-            # These two lose whole calls, so they count for every one that is left.
-            lost = choice.cuts | ledger.cuts & {budget.CALLER_DEPTH, budget.ENTRIES}
+            # These lose whole calls, so they count for every one that is left.
+            lost = choice.cuts | ledger.cuts & {budget.CALLER_DEPTH, budget.CALLER_STEPS, budget.ENTRIES}
             self._entries[key] = [each._replace(cuts=each.cuts | lost) for each in kept] if lost else kept
         return self._entries[key]
 
@@ -161,17 +161,21 @@ class Callers:
         if depth < 0 and owners:
             budget.CALLER_DEPTH.cut()
             return [], True
-        calls = [
-            call._replace(
-                incidental=incidental or call.incidental or (owner.parent is None and name[0] != "_"),
-                cuts=cuts | call.cuts,
+        calls: list[Call] = []
+        for owner, own in owners.items():
+            if not budget.CALLER_STEPS.allows(program.steps):
+                return calls, True
+            calls += (
+                call._replace(
+                    incidental=incidental or call.incidental or (owner.parent is None and name[0] != "_"),
+                    cuts=cuts | call.cuts,
+                )
+                for frame, incidental, cuts in (
+                    self.runs(owner, depth, tuple(own)) if owner.node is not function.node else ()
+                )
+                for call in frame.calls
+                if call.function.node is function.node
             )
-            for owner, own in owners.items()
-            if owner.node is not function.node
-            for frame, incidental, cuts in self.runs(owner, depth, tuple(own))
-            for call in frame.calls
-            if call.function.node is function.node
-        ]
         exported = program.own(scope.top, "__all__")
         return calls, is_open or (isinstance(exported, Items) and Const(name) in exported.items)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 
 from triton_ascend_lint import budget
 from triton_ascend_lint.host import library, strings
@@ -52,6 +53,7 @@ from triton_ascend_lint.syntax.scope import Scope
 
 #: Packages whose functions leave the dicts that they are given as they are.
 _HARMLESS = ("builtins.", "math.", "triton.", "torch.", "functools.", "copy.", "json.", "logging.")
+_ON_EACH = ("builtins.map", "builtins.filter")
 
 
 def spread(frame: Frame, nodes: Sequence[ast.expr]) -> tuple[list[Passed], bool]:
@@ -173,6 +175,8 @@ def call(frame: Frame, callee: HostValue, arguments: Arguments, node: ast.Call) 
             frame.facts = frame.facts.assume(as_cond(args[0]))
         if not arguments.all_positional:
             args = [frame.unknown(node)]
+        if callee.name in _ON_EACH and (made := _mapped_or_filtered(frame, callee.name, args, node)):
+            return made
         result = library.call(callee, args, keywords_given, _place(frame, node))
     else:
         result = _constructed(frame, callee.body, arguments) if isinstance(callee, Class) else frame.unknown(node)
@@ -216,7 +220,29 @@ def _bind(frame: Frame, function: Function, arguments: Arguments, key: int) -> N
     return bound
 
 
+def _lacks_arguments(function: Function, arguments: Arguments) -> bool:
+    """Such a call raises, as in a test that has fallen behind its function, and its arguments may be out of place."""
+    is_plain = not function.scope.parent and not getattr(function.node, "decorator_list", True)
+    if not is_plain or not arguments.all_positional or not arguments.all_keywords:
+        return False
+    given = bind_arguments(function.node.args, arguments.positional, arguments.keywords)
+    return any(default is None and arg.arg not in given for arg, default in walk.parameters(function.node.args))
+
+
+def _mapped_or_filtered(frame: Frame, name: str, args: list[HostValue], node: ast.Call) -> HostValue | None:
+    """`map` and `filter` of known items, as over autotune configs."""
+    if len(args) != 2 or not isinstance(args[0], Function) or not isinstance(args[1], Items):
+        return None
+    results = [_call_with(frame, node, args[0], each) for each in args[1].items]
+    if name == "builtins.map":
+        return sequence(results)
+    verdicts = [frame.facts.decide(as_cond(each)) for each in results]
+    return None if None in verdicts else sequence(compress(args[1].items, verdicts))
+
+
 def _call_function(frame: Frame, function: Function, arguments: Arguments, node: ast.Call) -> HostValue:
+    if _lacks_arguments(function, arguments):
+        return frame.unknown(node)
     bound = _bind(frame, function, arguments, frame.key(node))
     frame.calls.append(Call(function, bound, frame.facts, frame.in_script, budget.cuts_so_far()))
     if node is frame.part.last_call:

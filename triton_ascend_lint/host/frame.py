@@ -38,6 +38,8 @@ class World(Protocol):
     #: The conditions that stated sizes gave, and the sizes that the code contradicts.
     stated: set[Cond]
     contradictions: set[Contradiction]
+    #: How many statements have been run.
+    steps: int
 
     def sizes_in(self, scope: Scope, function: ast.AST) -> Sizes: ...
 

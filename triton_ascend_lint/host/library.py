@@ -303,4 +303,5 @@ def mutated(receiver: HostValue, name: str, args: list[HostValue], keywords: dic
         if all(isinstance(each, Table) and each.complete for each in extra):
             added = {key: value for each in extra if isinstance(each, Table) for key, value in each.pairs}
             return table({**dict(receiver.pairs), **added}, receiver.complete)
+        return table({key: Opaque(hash((receiver, *extra, key))) for key, _ in receiver.pairs}, complete=False)
     return Opaque(hash((receiver, name)))

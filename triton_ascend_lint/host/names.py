@@ -42,6 +42,12 @@ def _is_late_import(scope: Scope, name: str, found: HostValue) -> bool:
     return not any(isinstance(each, (External, ModuleRef)) for each in alternatives(found))
 
 
+def _is_tuned_in_try(binding: Binding, new: HostValue, old: HostValue) -> bool:
+    """`try: k = triton.autotune(...)(k)` fails only on a machine with no device, where nothing is launched."""
+    is_tried = all(isinstance(guard, ast.Try) and block == 0 for guard, block in binding.guards)
+    return is_tried and isinstance(new, Kernel) and isinstance(old, Kernel) and new.node is old.node
+
+
 class Names:
     """The half of `Program` that finds what a name is bound to."""
 
@@ -114,7 +120,7 @@ class Names:
             test = self._condition(scope, binding)
             if test.constant is not False:
                 bound = self._value(scope, binding, name) or unknown
-                value = bound if value is None else join(test, bound, value)
+                value = bound if value is None or _is_tuned_in_try(binding, bound, value) else join(test, bound, value)
         if isinstance(value, (Items, Table)) and any(self._changes(scope, each, name) for each in scope.mentions(name)):
             return unknown
         return self._through_stars(scope, name) if value is None else value

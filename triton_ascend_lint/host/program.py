@@ -76,7 +76,7 @@ class Program(Names):
         # Frames refer back weakly, so that the program and its trees are freed as soon as it is dropped.
         self._world: World = weakref.proxy(self)
         self._runs: dict[Hashable, Frame] = {}
-        self._run_count = 0
+        self.steps = self._run_count = 0
         self._running: set[ast.AST] = set()
 
     def frame_at(self, scope: Scope, line: int) -> Running:

@@ -11,7 +11,7 @@ from triton_ascend_lint.host.program import Program
 from triton_ascend_lint.signature.launch import Launch
 from triton_ascend_lint.syntax import walk
 from triton_ascend_lint.syntax.bindings import bound_names
-from triton_ascend_lint.syntax.scope import Scope
+from triton_ascend_lint.syntax.scope import AT_THE_END, Scope
 
 
 def find_kernels(program: Program) -> list[Kernel]:
@@ -53,9 +53,21 @@ class LaunchSearch:
     def made_here(self) -> list[Launch]:
         """The launches that are written in this file, of kernels from anywhere."""
         top = self._program.top
-        owners = dict.fromkeys(owner_of(top, chain) for chain in top.module.possible_launches())
+        chains = (each for each in top.module.possible_launches() if self._may_launch(each))
+        owners = dict.fromkeys(owner_of(top, chain) for chain in chains)
         launches = (launch for owner in owners for launch in self.callers.launches(owner))
         return [launch for launch in launches if launch.site.source is top.module.source]
+
+    def _may_launch(self, chain: tuple[ast.stmt, ...]) -> bool:
+        """`HANDLERS[name](...)` on a global that holds no kernel is not worth a run of all its callers."""
+        top = self._program.top
+        if owner_of(top, chain) is top:
+            return True
+        callees = (each.func for each in walk.nodes(chain[-1]) if isinstance(each, ast.Call))
+        indexed = [each.value for each in callees if isinstance(each, ast.Subscript)]
+        local = {"", *top.module.local_names_at(chain[-1].lineno).split()}
+        frame = self._program.frame_at(top, AT_THE_END)
+        return not indexed or any(walk.root_name(each) in local or kernels_in(frame.value(each)) for each in indexed)
 
     def of(self, kernel: Kernel) -> tuple[list[Launch], bool]:
         """A kernel's launches, and whether they are all that it has."""

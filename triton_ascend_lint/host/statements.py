@@ -93,10 +93,9 @@ class Running(Frame):
         return all(type(each) is not ast.Return if each in skipped else self._statement(each) for each in body)
 
     def _statement(self, node: ast.stmt) -> bool:
+        self.world.steps += 1
         if isinstance(node, (ast.Assign, ast.AnnAssign)):
-            value = self.value(node.value) if node.value else NONE
-            for target in walk.targets(node):
-                self.assign(target, value)
+            self._assignment(walk.targets(node), node.value)
         elif isinstance(node, ast.Expr):
             self.value(node.value)
             return not self._never_returns(node.value)
@@ -151,9 +150,19 @@ class Running(Frame):
             made = self.world.definition(inner, node)
             self.names[node.name] = self.closure(inner, made.node) if isinstance(made, Function) else made
 
-    def assign(self, target: ast.expr, value: HostValue) -> None:
+    def _assignment(self, targets: Sequence[ast.expr], written: ast.expr | None) -> None:
+        if len(targets) == 1 and (pairs := walk.matched_around_star(targets[0], written)):
+            for target, value in [(target, self.value(each)) for target, each in pairs]:
+                self.assign(target, value)
+            return
+        value = self.value(written) if written else NONE
+        for target in targets:
+            self.assign(target, value, has_name=isinstance(written, (ast.Name, ast.Attribute)))
+
+    def assign(self, target: ast.expr, value: HostValue, has_name: bool = False) -> None:
+        """An unknown takes the target's name unless it has one, since as a number it would then be another."""
         if isinstance(target, ast.Name):
-            value = Opaque(value.key, target.id) if isinstance(value, Opaque) else value
+            value = Opaque(value.key, target.id) if isinstance(value, Opaque) and not has_name else value
             if target.id in self.sizes and self.names.get(target.id, NONE) == NONE:
                 value = self.sized(self.sizes[target.id], value, self.site(target))
             self.names[target.id] = value

@@ -158,7 +158,9 @@ class Module:
     def possible_launches(self) -> Iterator[tuple[ast.stmt, ...]]:
         """The statements around each `...](`."""
         for match in _LAUNCH.finditer(self.code):
-            yield self.chain_at(bisect_right(self._code_line_starts, match.start()))
+            chain = self.chain_at(line := bisect_right(self._code_line_starts, match.start()))
+            if "\n" not in match[0] or (chain and chain[-1].end_lineno != line):
+                yield chain
 
     def local_names_at(self, line: int) -> str:
         """The parameters and variables of the functions around a line, with spaces between."""

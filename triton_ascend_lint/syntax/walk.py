@@ -105,6 +105,20 @@ def root_name(node: ast.expr) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
+def matched_around_star(target: ast.expr, value: ast.expr | None) -> list[tuple[ast.expr, ast.expr]]:
+    """`a, b, c = *x, y` as `(a, b) = x` and `c = y`; empty for any other assignment."""
+    if not isinstance(target, ast.Tuple) or not isinstance(value, ast.Tuple):
+        return []
+    names, items = target.elts, value.elts
+    stars = [(at, each.value) for at, each in enumerate(items) if isinstance(each, ast.Starred)]
+    if len(stars) != 1 or len(names) < len(items) or any(isinstance(each, ast.Starred) for each in names):
+        return []
+    ((start, spread),), count = stars, len(names) - len(items) + 1
+    middle = ast.copy_location(ast.Tuple(names[start : start + count], ast.Store()), target)
+    grouped = [*names[:start], middle, *names[start + count :]]
+    return list(zip(grouped, [*items[:start], spread, *items[start + 1 :]], strict=True))
+
+
 def is_constexpr(parameter: ast.arg) -> bool:
     annotation = parameter.annotation
     name = annotation.value if isinstance(annotation, ast.Constant) else last_name(annotation)
