@@ -16,10 +16,19 @@ Many accesses rightly have no mask, so tal needs evidence from the kernel, of on
 
 tal stays quiet when the sizes are known to divide: from constants, a launch, an assertion, a branch, each autotune
 config, or a search among the divisors on the host. A length that the kernel loads counts as dividing when the host
-rounds it to the tile, or shows that the buffer holds whole tiles. tal is also quiet on an index that is wrapped with
-`%` or clamped, on a buffer whose rows are padded to the tile, on the fast side of a branch whose other side has the
-mask, and on an access that TAL302 reports. A grid of `cdiv(n, B)` programs is not evidence.
+rounds it to the tile, or shows that the buffer holds whole tiles. So does an asserted power of two that is no smaller
+than the tile. tal is also quiet on an index that is wrapped with `%` or clamped, on a buffer whose rows are padded to
+the tile, on the fast side of a branch whose other side has the mask, and on an access that TAL302 reports.
+A grid of `cdiv(n, B)` programs is not evidence, nor is a mask `i < k` on a buffer whose element `k` the kernel reads.
 In a kernel whose autotune configs are pruned it gives only hints, since the pruning may keep the blocks that divide.
+
+Where nothing shows a partial tile, the finding is a hint that only `tal status` lists, unless the rule is selected:
+
+- The tiles are counted with `//`, from a size that tal cannot relate to the bound.
+- The only bound is a `boundary_check`, and the count of tiles is a parameter that no launch shows.
+- The sizes divide in each launch that tal sees, though there may be others, and the evidence is a `boundary_check` or
+  would give a hint.
+- A loop covers a number of other tiles, and the size of neither tile is known.
 
 ## Example
 
@@ -57,11 +66,16 @@ from triton_ascend_lint.plugin.queries import overruns
 
 @rule("TAL307", "missing-mask", Severity.WARNING)
 def check(file: CheckedFile) -> Iterator[Report]:
+    launched = {trace.kernel for trace in file.traces if trace.launch and not trace.launch.incidental}
     for trace in file.traces:
+        # The launches that tal sees tell more of those that it does not than weak evidence does.
+        is_unseen = trace.launch is None and trace.kernel in launched
         found = list(overruns(trace))
         undefined = undefined_uses(trace) if found else {}
         covered = {use.op for load, uses in undefined.items() if skips_padding(load) for use in uses}
-        for access, evidence, bound, may_divide in (each for each in found if each.access not in covered):
+        for access, evidence, bound, may_divide, is_doubtful in found:
+            if access in covered:
+                continue
             if evidence is access:
                 yield Report(
                     access,
@@ -80,6 +94,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
                     "missing-mask", "this {op} has no mask on an index that is bounded elsewhere", op=called(access)
                 )
                 note = words("the same index is bounded here")
+            is_doubt = is_doubtful or (is_unseen and (may_divide or evidence.given("boundary_check") is not None))
             yield Report(
                 access,
                 message,
@@ -87,5 +102,6 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 notes=[Note(evidence.site_of("mask") or evidence, note)],
                 fix=edits.remedy(edits.copy_mask(access, evidence, bound), safe=False),
                 causes=[evidence.site.text],
-                severity=Severity.HINT if may_divide else None,
+                severity=Severity.HINT if may_divide or is_doubt else None,
+                is_doubtful=is_doubt,
             )

@@ -106,11 +106,17 @@ class IndexBounds:
             index = Expr({m: f for m, f in excess.terms.items() if f > 0 and m and (m in written or is_moving(m))})
             limit = index - excess
             # `lane < row` is the edge of a triangle, not the end of a tensor.
-            is_edge = len(index.terms) == 1 and any(each.kind in _MOVING for each in limit.factors())
+            is_edge = len(index.terms) == 1 and any(map(_is_index, limit.factors()))
             for pivot in (each for each in index.factors() if each.axes and not limit.axes and not is_edge):
                 known = self._by_pivot.get(_upright(pivot))
                 if known is not None and INDEX_BOUNDS.allows(len(known) + 1):
                     known.append(Bound(excess, index, min(cond.axes), witnesses))
+
+
+def _is_index(each: Atom) -> bool:
+    """A program id or a loop's counter, or a digit of one."""
+    whole = each.args[0].atom if each.kind in ("floordiv", "mod") else None
+    return each.kind in _MOVING or (whole is not None and _is_index(whole))
 
 
 def _is_step(factor: Atom, monomial: tuple[Atom, ...]) -> bool:

@@ -13,6 +13,7 @@ from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.bounds.index_bounds import Bound, IndexBounds, indices_of, is_moving, kinds_in
 from triton_ascend_lint.queries.bounds.lane_origins import LaneOrigins
 from triton_ascend_lint.queries.bounds.points import position
+from triton_ascend_lint.queries.bounds.tails import facts_of_tile, is_counted_apart, picks_prefix, spans_other_tiles
 from triton_ascend_lint.queries.counts import ROW_GRAIN, is_inner_axis
 from triton_ascend_lint.queries.dependence import passed_to
 from triton_ascend_lint.queries.layout import twin_path
@@ -35,6 +36,8 @@ class Overrun(NamedTuple):
     bound: Cond
     #: Whether the sizes may be chosen to divide, in a way that no launch shows.
     may_divide: bool = False
+    #: Whether nothing shows a partial tile, and tal merely cannot rule one out.
+    is_doubtful: bool = False
 
 
 class _Reach(NamedTuple):
@@ -56,13 +59,21 @@ def overruns(trace: Trace) -> Iterator[Overrun]:
     for access, every_reach in bare:
         reaches = [each for each in every_reach if not _is_padded_to_tile(access, each)]
         found = [each for reach in reaches if (each := _unbounded(access, reach, bounds, origins))]
-        if not found and twin_path(access) is None:
-            found = [each for reach in reaches if (each := _partial_step(access, reach, bounds))]
-            found = found or list(_scattered_padding(access, reaches) if reaches else ())
-        found = found or list(_wrong_axis(access, reaches))
+        if _are_doubts(found) and twin_path(access) is None:
+            found += [each for reach in reaches if (each := _partial_step(access, reach, bounds))]
+            found += _scattered_padding(access, reaches) if reaches and _are_doubts(found) else ()
+        found += _wrong_axis(access, reaches) if _are_doubts(found) else ()
         if found:
-            first = min(found, key=lambda each: (each.may_divide, each.evidence.index, sorted(each.bound.axes)))
+            first = min(found, key=_weakness)
             yield first._replace(may_divide=first.may_divide or is_pruned)
+
+
+def _are_doubts(found: list[Overrun]) -> bool:
+    return all(each.is_doubtful for each in found)
+
+
+def _weakness(overrun: Overrun) -> tuple[bool, bool, int, list[int]]:
+    return overrun.is_doubtful, overrun.may_divide, overrun.evidence.index, sorted(overrun.bound.axes)
 
 
 def _is_padded_to_tile(access: Op, reach: _Reach) -> bool:
@@ -114,7 +125,7 @@ def _rest(reach: _Reach, index: Expr) -> tuple[Expr, Expr] | None:
 
 
 def _unbounded(access: Op, reach: _Reach, bounds: IndexBounds, origins: LaneOrigins) -> Overrun | None:
-    path = twin_path(access)
+    path, doubt = twin_path(access), None
     for bound in bounds.on(reach.pivot):
         # What is masked outside a fast path says nothing about the sizes inside it.
         witnesses = bound.witnesses
@@ -123,7 +134,7 @@ def _unbounded(access: Op, reach: _Reach, bounds: IndexBounds, origins: LaneOrig
         limit, missing = bound.position - bound.excess, less(bound.excess, ZERO)
         if not witnesses or bounds.is_tile_size(limit.varying) or not _applies(bound, access, reach):
             continue
-        if holds_in_every_case(missing, access.facts):
+        if holds_in_every_case(missing, facts_of_tile(access, reach.pivot)):
             continue
         mine = origins.along(access.args["pointer"], min(reach.pivot.axes))
         for witness in witnesses[:NEARBY]:
@@ -131,9 +142,12 @@ def _unbounded(access: Op, reach: _Reach, bounds: IndexBounds, origins: LaneOrig
             theirs = origins.along(mask, bound.axis) if len(bound.excess.axes) == 1 else mine
             if witness is access or (mine and theirs and mine.isdisjoint(theirs)):
                 continue
-            if not _is_optional(witness, access) and not _is_made_from(mask, limit, access):
+            if _is_optional(witness, access) or _is_made_from(mask, limit, access) or picks_prefix(witness, bound):
+                continue
+            if not is_counted_apart(bound, witness):
                 return Overrun(access, witness, missing)
-    return None
+            doubt = doubt or Overrun(access, witness, missing, is_doubtful=True)
+    return doubt
 
 
 def _applies(bound: Bound, access: Op, reach: _Reach) -> bool:
@@ -190,11 +204,12 @@ def _partial_step(access: Op, reach: _Reach, bounds: IndexBounds) -> Overrun | N
             continue
         index = of_atom(variable) * scale + of_atom(reach.pivot)
         if _rest(reach, index) or _advances_by(reach, step * scale, loop):
-            if holds_in_every_case(less(index, stop), access.facts) or _has_whole_segments(access, stop, extent):
+            facts = facts_of_tile(access, reach.pivot)
+            if holds_in_every_case(less(index, stop), facts) or _has_whole_segments(access, stop, extent):
                 return None
             length = stop if divides(extent, start * scale, access.facts) else stop - start * scale
             may_divide = bounds.is_tile_size(length) or _may_divide(loop, length, extent)
-            return Overrun(access, loop, less(index, stop), may_divide)
+            return Overrun(access, loop, less(index, stop), may_divide, spans_other_tiles(length, extent, loop.trace))
     return None
 
 
