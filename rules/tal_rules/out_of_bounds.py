@@ -15,6 +15,8 @@ every size it tries, or at every size with a partial tile when the kernel's mask
   the pointer is the start of a tensor.
 
 tal is quiet before the start of a pointer that the host cut from a larger tensor, and on addresses that are loaded.
+A fault that needs a partial tile is left to `tal status` when only a `boundary_check` suggests such a tile, unless the
+rule is selected: block pointers are checked by habit, also where the callers pad.
 
 ## Example
 
@@ -55,7 +57,8 @@ from triton_ascend_lint.plugin.queries import Escape, Way, escapes
 def check(file: CheckedFile) -> Iterator[Report]:
     for trace in file.traces:
         for each in escapes(trace):
-            yield from _reports(each)
+            for report in _reports(each):
+                yield replace(report, severity=Severity.HINT, is_doubtful=True) if each.is_doubtful else report
 
 
 def _reports(escape: Escape) -> Iterable[Report]:
@@ -105,7 +108,8 @@ def _before_start(escape: Escape) -> Iterator[Report]:
             "unclipped-start", "`boundary_check` does not stop a block that starts before 0: {witness}", witness=witness
         )
         if releases := [each for each in op.trace.releases if not each.clips_block_start]:
-            yield replace(report, message=message, releases=releases, severity=Severity.WARNING)
+            causes = [repr(each) for each in escape.starts]
+            yield replace(report, message=message, releases=releases, severity=Severity.WARNING, causes=causes)
     else:
         message = fault(
             "fetched-before-start",

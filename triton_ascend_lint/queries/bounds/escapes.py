@@ -54,6 +54,14 @@ class Escape(NamedTuple):
     axis: int = 0
     #: The part of the mask that leaves the lane out.
     guard: Cond = TRUE
+    #: Whether it needs a partial tile that nothing but a `boundary_check` suggests.
+    is_doubtful: bool = False
+
+    @property
+    def starts(self) -> list[Expr]:
+        """The offsets of a block pointer that may be negative. Blocks that share one escape together."""
+        pointer = self.op.args["pointer"].pointer
+        return [*filter(may_be_negative, pointer.block.offsets)] if pointer and pointer.block else []
 
 
 class _Suspect(NamedTuple):
@@ -108,14 +116,25 @@ def _tried(suspect: _Suspect) -> Escape | None:
 
 
 def _escape(suspect: _Suspect, way: Way, fault: Fault, evidence: Op | Site | None) -> Escape:
-    point, size = fault
+    point, size, is_doubtful = fault
 
     def outcome(example: Example) -> tuple[int, int]:
         return Point(point.space, example, point.place, {}).address, example.value(suspect.size or ZERO)
 
     parameter = suspect.target.parameter if suspect.target else ""
     place, sizes = witness.place_of(point), witness.sizes_of(point.example, outcome)
-    return Escape(suspect.space.op, way, parameter, point.address, size, place, sizes, evidence, suspect.axis)
+    return Escape(
+        suspect.space.op,
+        way,
+        parameter,
+        point.address,
+        size,
+        place,
+        sizes,
+        evidence,
+        suspect.axis,
+        is_doubtful=is_doubtful,
+    )
 
 
 def _ways_before(access: Op, mask: Cond) -> Iterator[tuple[Way, list[Cond], Op | None]]:

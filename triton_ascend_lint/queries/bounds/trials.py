@@ -13,6 +13,7 @@ from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.queries.bounds.layouts import Layout
 from triton_ascend_lint.queries.bounds.points import Point, Search, Space
 from triton_ascend_lint.queries.bounds.solving import Case, Example
+from triton_ascend_lint.queries.bounds.tails import checks_boundary
 from triton_ascend_lint.queries.bounds.unknowns import Style, Unknowns, but, few, fixed, huge, odd, small, tiny
 from triton_ascend_lint.symbolic.concrete import NoValueError, inputs_of
 from triton_ascend_lint.symbolic.conditions import TRUE, Cond
@@ -24,6 +25,8 @@ class Fault(NamedTuple):
     point: Point
     #: The number of elements in that example; 0 when it is not known.
     size: int
+    #: Whether it needs a partial tile, and only a `boundary_check`, which is habit, suggests that there is one.
+    is_doubtful: bool = False
 
 
 #: The fault in an example. Else False when the access is in bounds there, and None when that example says nothing.
@@ -115,7 +118,10 @@ def before_start(op: Op, address: Expr, guards: list[Cond], *, is_expected: bool
     for case in cases_of(unknowns, op.trace):
         trial = _Trial(op.trace, unknowns, case, judge)
         if (fault := trial.fails(odd)) and trial.always_fails(styles):
-            return trial.plainest(fault)
+            needs_tail = checks_boundary(op) and is_expected and not trial.fails(unknowns.round_styles[0])
+            own = unknowns.sizes_in(guards[-1], unknowns.layouts[0])
+            is_doubtful = needs_tail and own.isdisjoint(_masked_sizes(op.trace, unknowns))
+            return trial.plainest(fault)._replace(is_doubtful=is_doubtful)
     return None
 
 
@@ -150,23 +156,33 @@ def past_end(space: Space, size: Expr, mask: Cond = TRUE) -> Fault | None:
         # A fault in the last tile alone. A lane with no mask is TAL307's, and a flag may say that there is no tail.
         if address.axes <= mask.axes and all(each.fails(odd) for each in trials):
             own = unknowns.sizes_in(size, unknowns.layouts[0])
-            for tailed in sorted(own & tailed_sizes(op.trace, unknowns), key=repr):
+            masked = _masked_sizes(op.trace, unknowns)
+            for tailed in sorted(
+                own & tailed_sizes(op.trace, unknowns), key=lambda each: (each not in masked, repr(each))
+            ):
                 style = but(unknowns.round_styles[0], [tailed], odd)
                 if trial.fails(style) and trial.always_fails(around([style], own)):
-                    return trial.plainest(fault)
+                    return trial.plainest(fault)._replace(is_doubtful=tailed not in masked)
     return None
 
 
 def tailed_sizes(trace: Trace, unknowns: Unknowns) -> frozenset[Atom]:
     """Those that a mask stops the lanes at, which shows that a tile need not divide them."""
-    return frozenset(size for limit in lane_limits(trace) for size in unknowns.sizes_in(limit, unknowns.layouts[0]))
+    return frozenset(size for limit in _lane_limits(trace) for size in unknowns.sizes_in(limit, unknowns.layouts[0]))
+
+
+def _masked_sizes(trace: Trace, unknowns: Unknowns) -> frozenset[Atom]:
+    """Those of `tailed_sizes` that a `mask=` is written for."""
+    limits = (limit for limit, is_written in _lane_limits(trace).items() if is_written)
+    return frozenset(size for limit in limits for size in unknowns.sizes_in(limit, unknowns.layouts[0]))
 
 
 @remembered
-def lane_limits(trace: Trace) -> dict[Expr, Op]:
-    """What masks compare their lanes with, each with the first access that does."""
-    found: dict[Expr, Op] = {}
+def _lane_limits(trace: Trace) -> dict[Expr, bool]:
+    """What masks compare their lanes with, and whether any that does is a `mask=`."""
+    found: dict[Expr, bool] = {}
     for access in trace.find(Trait.ACCESSES):
         for bound in (each for each in mask_of(access).conjuncts if each.kind == "lt" and each.axes):
-            found.setdefault(Expr({m: -f for m, f in bound.args[0].terms.items() if not has_index(m)}), access)
+            limit = Expr({m: -f for m, f in bound.args[0].terms.items() if not has_index(m)})
+            found[limit] = found.get(limit, False) or not checks_boundary(access)
     return found
