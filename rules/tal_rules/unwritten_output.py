@@ -7,7 +7,8 @@ training. tal follows a buffer that a wrapper makes, hands to one launch and ret
 
 - Every store to it is under one test of loaded data.
 - The stores cover a triangle, because a test or a loop ties one index to another.
-- A count of tiles is rounded down, although the kernel's masks expect a partial tile.
+- A count of tiles is rounded down, although the kernel's masks expect a partial tile. An argument that sets the size
+  of the tile, such as a group size, is not expected to leave a remainder.
 
 It is quiet on a buffer that anything else may write or that is cut before it is returned, and on stores whose
 addresses are loaded. A test that only checks the range of an id is left to `tal status`, unless the rule is selected.
@@ -80,4 +81,5 @@ def check(file: CheckedFile) -> Iterator[Report]:
             notes = [Note(cause, why)] if cause else []
             notes.append(Note(made, words("the buffer is made here, and holds whatever its memory held before")))
             severity = Severity.HINT if is_doubtful else None
-            yield Report(store, message, advice, notes, severity=severity, is_doubtful=is_doubtful)
+            causes = [f"{name}: {notes[0].site.text}"] if cause else []
+            yield Report(store, message, advice, notes, severity=severity, causes=causes, is_doubtful=is_doubtful)

@@ -134,6 +134,9 @@ class _Result:
             return
         unknowns = self._unknowns(space)
         layout, tailed = unknowns.layouts[0], tailed_sizes(self._trace, unknowns)
+        # A size that sets a tile, such as that of a group, is no length of data, and is not odd.
+        tiles = (op.result.shape[0] for op in self._trace.find("arange") if op.result.shape)
+        tailed -= {each for tile in tiles for each in inputs_of(tile).numbers if each.kind == "symbol"}
         for quotient in sorted(quotients, key=repr):
             sizes = unknowns.sizes_in(quotient.args[0], layout)
             for style in (but(_SQUARE, sizes, each) for each in (small, odd) if sizes and sizes <= tailed):
