@@ -70,7 +70,7 @@ def _strides(address: Expr) -> dict[Atom, Expr]:
 def _is_only_tile(index: Atom, stride: Expr) -> bool:
     """Whether it counts the tiles of an axis, in a case where one tile is the whole axis."""
     count = index.args[1].atom if index.kind in ("pid", "mod") else None
-    return count is not None and count.kind == "cdiv" and count.args[0] == stride
+    return count is not None and count.kind in ("cdiv", "floordiv") and count.args[0] == stride
 
 
 def _counts_from_zero(index: Atom) -> bool:
