@@ -27,8 +27,10 @@ A write is always a warning. A load does harm only where it leaves its tensor, s
 
 - one that loses its mask only on one side of a flag that no launch decides, such as a fallback for strided inputs;
 - a gather of whole rows, whose lanes run into the next row, unless the tile is known not to divide 256;
-- one whose mask checks the range of a loaded id, unless it tests for a negative marker alone or also masks a write;
+- one whose mask checks the range of a loaded id, unless it tests for a negative marker alone or also masks a write
+  (after a plain lookup, a write to where the id says);
 - one whose mask picks a section of a tile that stays in one place, or bounds an index that tal cannot follow;
+- one whose bound is a fixed number of elements past the start of each program's tile;
 - one that looks up an entry for each page, where the tile lies within a page or steps up to a loaded length;
 - the earlier taps of a window that starts at a computed index. The last tap is the warning.
 

@@ -29,7 +29,7 @@ def is_evident(access: Access, guard: Cond) -> bool:
         return _last_taps(op.trace).get(excess.varying, excess.offset) <= excess.offset
     if bounds_row(access, guard):
         return _leaves_tail(op, index)
-    return not _ends_section(op, guard)
+    return not _ends_section(op, guard) and not _ends_within_share(excess)
 
 
 def bounds_row(access: Access, guard: Cond) -> bool:
@@ -93,8 +93,10 @@ def _loaded_keys(trace: Trace) -> set[object]:
 
 
 @remembered
-def _keys_masking_writes(trace: Trace) -> set[frozenset[object]]:
-    return {_keys(each) for op in trace.find(Trait.WRITES) for each in mask_of(op).conjuncts}
+def _keys_masking_writes(trace: Trace) -> set[tuple[frozenset[object], bool]]:
+    """The ids that are tested to keep a write out, each with whether its address is made of them too."""
+    tests = ((op, _keys(each)) for op in trace.find(Trait.WRITES) for each in mask_of(op).conjuncts)
+    return {(ids, not ids.isdisjoint(_keys(op.operand.as_expr()))) for op, ids in tests}
 
 
 def _expects_bad_ids(load: Op, guard: Cond) -> bool:
@@ -102,7 +104,10 @@ def _expects_bad_ids(load: Op, guard: Cond) -> bool:
     ids = _keys(guard)
     tests = [each for each in mask_of(load).conjuncts if _keys(each) == ids]
     is_marker = all(each.kind == "ne" or (each.kind == "lt" and not _is_upper_bound(each)) for each in tests)
-    return is_marker or ids in _keys_masking_writes(load.trace)
+    writes = _keys_masking_writes(load.trace)
+    # A plain lookup that skips its result has no use for a bad id, where ids that place results are often padded.
+    is_lookup = len(load.operand.as_expr().axes) == 1 and moving(guard.args[0]).atom in load.operand.as_expr().factors()
+    return is_marker or (ids, True) in writes or ((ids, False) in writes and not is_lookup)
 
 
 def _keys(term: Cond | Expr) -> frozenset[object]:
@@ -136,3 +141,13 @@ def _ends_section(load: Op, guard: Cond) -> bool:
     others = (each for each in mask_of(load).conjuncts if each.axes == guard.axes and not _keys(each))
     picking = (each for each in others if each.kind != "lt" or not _is_upper_bound(each))
     return any(lane in each.atoms() and not holds(each, load.facts) for each in picking)
+
+
+def _ends_within_share(excess: Expr) -> bool:
+    """Whether the limit is a fixed number past the start of each program's one tile, and so no end of a tensor."""
+    limit = Expr({term: -factor for term, factor in excess.varying.terms.items() if factor < 0})
+    tiles = {each.args[1] for each in excess.atoms() if each.kind == "lane"}
+    if len(tiles) != 1 or excess.offset >= 0 or any(each.kind in ("loop", "advance") for each in excess.atoms()):
+        return False
+    is_start = len(limit.terms) == 1 and any(each.kind == "pid" for each in limit.factors())
+    return is_start and limit.divided_by(tiles.pop()) is not None
