@@ -9,12 +9,16 @@ its zeros enter both the maximum and the denominator.
 
 tal follows what the padding holds through arithmetic, branches, helpers and accumulators. It stays quiet when the
 padding cannot win, as in `max(abs(x))` padded with 0; on `exp` of minus infinity or of a large negative number; on a
-maximum that only stabilises an `exp` which is masked afterwards; on a scan that meets the padding last; and when the
-mask is known to be all true. The finding is a hint where the padding may be a deliberate floor: 0 in the maximum of
-integers, which are often lengths, or of a ratio whose divisor is padded to give it; a small negative `other=`; or
-`other=0` on a buffer that the wrapper makes and an earlier kernel fills, since tal does not know its sign.
-It is also a hint where there may be no padding to speak of: in a loop over the blocks before the program's own, and
-when a flat index is reduced in groups and the result is masked.
+maximum that only stabilises an `exp` which is masked afterwards, or only ends a loop; on a scan that meets the padding
+last; and when the mask is known to be all true.
+
+The finding is a hint where the padding may be a deliberate floor: 0 in the maximum of integers, which are often
+lengths, or of a ratio whose divisor is padded to give it; a small negative `other=`; or `other=0` on a buffer that the
+wrapper makes and an earlier kernel fills, since tal does not know its sign. It is also a hint when a flat index is
+reduced in groups and the result is masked.
+
+Two cases are left to `tal status`, unless the rule is selected: a loop over the blocks before the program's own, which
+may have no padding, and 0 in a minimum of loaded values that goes straight into `exp`, since log decays are at most 0.
 
 ## Example
 
@@ -48,7 +52,14 @@ from collections.abc import Iterator
 
 from tal_rules._padding import called
 from triton_ascend_lint.plugin import CheckedFile, Note, Report, Severity, Trait, edits, fault, rule, words
-from triton_ascend_lint.plugin.padding import describe_fill, describe_mask, harmful_uses, identity_of, may_be_meant
+from triton_ascend_lint.plugin.padding import (
+    describe_fill,
+    describe_mask,
+    harmful_uses,
+    identity_of,
+    is_mere_doubt,
+    may_be_meant,
+)
 
 
 @rule("TAL303", "wrong-padding-value", Severity.WARNING)
@@ -57,7 +68,13 @@ def check(file: CheckedFile) -> Iterator[Report]:
         found = [(use, use.pad.load) for use in harmful_uses(op) if use.pad.load]
         if found:
             use, load = min(
-                found, key=lambda each: (may_be_meant(each[0]), each[1].index, describe_fill(each[0].pad.fill))
+                found,
+                key=lambda each: (
+                    may_be_meant(each[0]),
+                    is_mere_doubt(each[0]),
+                    each[1].index,
+                    describe_fill(each[0].pad.fill),
+                ),
             )
             identity = identity_of(use) or words("identity")
             yield Report(
@@ -76,4 +93,5 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 fix=edits.remedy(edits.refill(use) or edits.select_identity(use), safe=False),
                 severity=Severity.HINT if may_be_meant(use) else None,
                 causes=[load.site.text],
+                is_doubtful=is_mere_doubt(use),
             )

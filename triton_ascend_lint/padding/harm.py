@@ -29,10 +29,26 @@ def harmful_uses(op: Op) -> Iterator[Use]:
             yield use
 
 
+def is_mere_doubt(use: Use) -> bool:
+    """Whether the kernel suggests that there is no padding here, or that it cannot win, short of showing so."""
+    return _stops_at_the_diagonal(use.pad.mask) or _is_least_log_decay(use)
+
+
+def _is_least_log_decay(use: Use) -> bool:
+    """Loaded values that go into `exp` with nothing taken off are logarithms of factors up to 1, so 0 is no minimum."""
+    if use.combiner != "minimum" or use.pad.fill != 0:
+        return False
+    source = use.operand.op
+    while source and source.name == "cast":
+        source = source.operand.op
+    later = islice(use.op.downstream(lambda op: op.is_a(Trait.PASSES_ON)), NEARBY)
+    return source is use.pad.load and any(op.is_a(Trait.EXPONENTIAL) for op in later)
+
+
 def may_be_meant(use: Use) -> bool:
     """Whether the padding may be absent or dropped later, or looks chosen for data whose sign its author knows."""
     fill, source = use.pad.fill, use.operand.op
-    if use.pad.screened or _stops_at_the_diagonal(use.pad.mask):
+    if use.pad.screened or is_mere_doubt(use):
         return True
     if isinstance(fill, Held) or use.combiner not in ("maximum", "minimum"):
         return False
@@ -84,6 +100,8 @@ def _is_harmful(use: Use) -> bool:
         return False
     if not isinstance(fill, Held) and _is_clamped(use.op, use.combiner, fill, sign):
         return False
+    if fill == 0 and sign > 0 and _only_ends_loops(use.op):
+        return False
     users = [each for user in use.op.users for each in (user.users if user.name == "neg" else [user])]
     if fill == 0 and users and all(map(is_magnitude, users)):
         return False
@@ -134,6 +152,18 @@ def _is_clamped(op: Op, combiner: str, fill: float, sign: int) -> bool:
         return user.name == combiner and any(_floor(each, sign) >= sign * fill for each in rivals)
 
     return bool(op.users) and all(map(beaten, op.users))
+
+
+def _only_ends_loops(op: Op) -> bool:
+    """A loop that counts up from zero or more runs no more often to 0 than to a negative number."""
+
+    def ends(user: Op) -> bool:
+        if user.name != "loop" or user.label in ("while", "unknown"):
+            return user.name == "cast" and _only_ends_loops(user)
+        start, step = (user.facts.bounds(user.args[name].as_expr())[0] for name in ("start", "step"))
+        return user.args["stop"].op is op and start >= 0 and step > 0
+
+    return bool(op.users) and all(map(ends, op.users))
 
 
 def _only_stabilises(maximum: Op) -> bool:
