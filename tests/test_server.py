@@ -52,6 +52,25 @@ def test_positions(start, encoding, column):
     )
 
 
+@pytest.mark.parametrize("in_cell", [False, True])
+@pytest.mark.parametrize("odd", ["\f", "\u2028"])
+def test_a_partial_change_below_a_character_that_ends_no_line(start, odd, in_cell):
+    editor, text = start(), f"#{odd}#\n{WRONG}"
+    if in_cell:
+        (name,) = editor.open_notebook("n.ipynb", [text])
+    else:
+        editor.type(name := "k.py", text)
+    assert editor.diagnostics(name)
+    line, load = next(each for each in enumerate(text.split("\n")) if "tl.load" in each[1])
+    end, document = {"line": line, "character": len(load)}, {"uri": uri(name), "version": 99}
+    changes = [{"range": {"start": end, "end": end}, "text": ".to(tl.float32)"}]
+    if in_cell:
+        editor.change_cells("n.ipynb", textContent=[{"document": document, "changes": changes}])
+    else:
+        editor.notify("textDocument/didChange", {"textDocument": document, "contentChanges": changes})
+    assert editor.diagnostics(name) == []
+
+
 @pytest.mark.parametrize("capabilities", [{}, WATCHES_FILES])
 def test_a_launch_or_the_config_refreshes_an_open_kernel(start, project, capabilities):
     editor = start(capabilities)

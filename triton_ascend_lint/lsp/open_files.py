@@ -14,7 +14,7 @@ from triton_ascend_lint.syntax.source import decode_leniently, read_bytes
 
 
 class OpenFiles:
-    """pygls keeps them too, but misplaces a partial change after a form feed."""
+    """Kept here, since pygls misplaces a partial change after a form feed."""
 
     def __init__(self, codec: PositionCodec) -> None:
         self._codec = codec

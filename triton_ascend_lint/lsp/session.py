@@ -41,6 +41,8 @@ class Session(LanguageServer):
     def begin(self, params: lsp.InitializeParams) -> None:
         options = params.initialization_options if isinstance(params.initialization_options, dict) else {}
         self.files = OpenFiles(self.workspace.position_codec)
+        # pygls would first apply each change to its own copy, and clamp the change's range to its own lines.
+        self.workspace.update_text_document = lambda *_: None  # type: ignore[method-assign]
         self.checks.configure(Overrides(chip=_listed(options.get("chip")), release=_listed(options.get("release"))))
         self.chosen_language = language_of(str(options.get("language"))) or self.chosen_language
         self._client_language = language_of(params.locale or "") or ENGLISH
