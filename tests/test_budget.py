@@ -45,7 +45,7 @@ def test_a_cut_is_reported_once_and_named(name, tmp_path):
     ("name", "size", "text"),
     [
         ("HOST_CALLS", 3, SUM + chain("def f{}(x):\n" + LAUNCH, 5)),
-        ("CALLER_STEPS", 0, SUM + "def f(x):\n" + LAUNCH + "\n\ndef g(x):\n    f(x)\n\n\ndef h(x):\n    f(x)\n"),
+        ("HOST_STEPS", 0, SUM + "def f(x):\n" + LAUNCH + "\n\ndef g(x):\n    f(x)\n\n\ndef h(x):\n    f(x)\n"),
         ("ALL_STEPS", 20, many_launches(5)),
         ("STEPS", 50, long_kernel(100)),
         ("QUERIES", 5, long_kernel(100)),

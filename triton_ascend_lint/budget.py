@@ -51,8 +51,8 @@ ENTRIES = Budget(24, words("different calls of one wrapper"))
 LAUNCHES = Budget(36, words("different launches"))
 # Running host code.
 HOST_CALLS = Budget(20_000, words("host calls for one file"))
-#: Callers multiply at each level. No file of the corpus needs half as many, and a launch's own function is still run.
-CALLER_STEPS = Budget(30_000, words("host statements spent on callers"))
+#: Callers and callees multiply at each level. Past it only a launch's own function and what that calls are run.
+HOST_STEPS = Budget(20_000, words("host statements for one file"))
 HOST_DEPTH = Budget(12, words("nested host calls"))
 HOST_ITEMS = Budget(2048, words("items in a host container or loop"))
 HOST_ALTERNATIVES = Budget(256, words("alternatives for one host value"))

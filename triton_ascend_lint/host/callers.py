@@ -113,7 +113,7 @@ class Callers:
             with budget.Ledger() as choice:
                 kept = varied(found, _features, budget.ENTRIES)
             # These lose whole calls, so they count for every one that is left.
-            lost = choice.cuts | ledger.cuts & {budget.CALLER_DEPTH, budget.CALLER_STEPS, budget.ENTRIES}
+            lost = choice.cuts | ledger.cuts & {budget.CALLER_DEPTH, budget.HOST_STEPS, budget.ENTRIES}
             self._entries[key] = [each._replace(cuts=each.cuts | lost) for each in kept] if lost else kept
         return self._entries[key]
 
@@ -163,7 +163,7 @@ class Callers:
             return [], True
         calls: list[Call] = []
         for owner, own in owners.items():
-            if not budget.CALLER_STEPS.allows(program.steps):
+            if not budget.HOST_STEPS.allows(program.steps):
                 return calls, True
             calls += (
                 call._replace(

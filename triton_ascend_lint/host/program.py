@@ -115,6 +115,8 @@ class Program(Names):
         is_again = node in self._running
         if is_again and not any(map(kernels_in, values)):
             return None
+        if depth < DEPTH - 2 and not budget.HOST_STEPS.allows(self.steps):
+            return None
         self._run_count += depth >= 0
         if not budget.HOST_DEPTH.allows(DEPTH - depth) or not budget.HOST_CALLS.allows(self._run_count):
             return None

@@ -59,15 +59,16 @@ class LaunchSearch:
         return [launch for launch in launches if launch.site.source is top.module.source]
 
     def _may_launch(self, chain: tuple[ast.stmt, ...]) -> bool:
-        """`HANDLERS[name](...)` on a global that holds no kernel is not worth a run of all its callers."""
+        """`hooks["name"](...)`, or a call from a global table of no kernels, is not worth a run of all its callers."""
         top = self._program.top
         if owner_of(top, chain) is top:
             return True
         callees = (each.func for each in walk.nodes(chain[-1]) if isinstance(each, ast.Call))
-        indexed = [each.value for each in callees if isinstance(each, ast.Subscript)]
+        indexed = [each for each in callees if isinstance(each, ast.Subscript)]
         local = {"", *top.module.local_names_at(chain[-1].lineno).split()}
         frame = self._program.frame_at(top, AT_THE_END)
-        return not indexed or any(walk.root_name(each) in local or kernels_in(frame.value(each)) for each in indexed)
+        with_grid = (each.value for each in indexed if not isinstance(each.slice, ast.Constant))
+        return not indexed or any(walk.root_name(each) in local or kernels_in(frame.value(each)) for each in with_grid)
 
     def of(self, kernel: Kernel) -> tuple[list[Launch], bool]:
         """A kernel's launches, and whether they are all that it has."""

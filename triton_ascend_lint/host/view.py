@@ -101,7 +101,9 @@ class HostView:
 
     def launches(self, kernel: KernelRef) -> tuple[list[Launch], bool]:
         # These cuts can lose a whole launch. The others matter only to the launches that come after them.
-        with budget.Ledger(passes_on={budget.PROJECT_FILES, budget.KERNEL_ALIASES, budget.HOST_CALLS}):
+        with budget.Ledger(
+            passes_on={budget.PROJECT_FILES, budget.KERNEL_ALIASES, budget.HOST_CALLS, budget.HOST_STEPS}
+        ):
             return self._search.of(self._program.kernels[kernel])
 
     def global_form(self, kernel: KernelRef, name: str) -> str:
