@@ -116,7 +116,7 @@ def _in_memory(write: Op) -> Report | None:
         message = fault(
             "narrow-buffer", "this adds into a buffer of {dtypes}, which rounds after every term", dtypes=either(stated)
         )
-    elif term and _is_float_data(term) and _is_made_by_launch(write) and not _is_fp32_elsewhere(buffer, term):
+    elif term and _is_float_data(term) and _is_made_by_launch(write) and not _is_fp32_elsewhere(write, term):
         message = fault(
             "narrow-buffer",
             "this sum is rounded after every term if {names} holds fp16 or bf16",
@@ -143,9 +143,11 @@ def _is_float_data(term: Value) -> bool:
     return term.constant is None and not term.types.possible & INTEGERS
 
 
-def _is_fp32_elsewhere(buffer: Value, term: Value) -> bool:
+def _is_fp32_elsewhere(write: Op, term: Value) -> bool:
     """Where one path makes an fp32 buffer for fp32 terms, a caller's tensor on the other only stands in for it."""
-    return "fp32" in buffer.types.stated and term.types.only == "fp32"
+    launch, types = write.trace.launch, write.inputs[0].types
+    made = types.stated.union(*(launch.dtypes_made(name) for name in types.callers if launch))
+    return "fp32" in made and term.types.only == "fp32"
 
 
 def _is_made_by_launch(write: Op) -> bool:

@@ -11,8 +11,8 @@ and on a sum that only selects one lane. A wrapper that takes any tensor keeps t
 passes to it. A kernel that only the tests in its own file launch has the dtypes that they pass.
 
 A sum that a `constexpr` mode widens is left to `tal status`, unless the rule is selected, since the caller who picks
-another mode asks for the narrow sum. So is a running sum of what is loaded with an integer `other=`, in a kernel that
-shows no float at all, which most often turns lengths into offsets.
+another mode asks for the narrow sum. So is a sum that seems to turn lengths into offsets: the kernel shows no float at
+all, and it moves the sum by 1, or pads a running sum with an integer `other=`.
 
 ## Example
 
@@ -103,9 +103,12 @@ def _is_narrow_on_request(found: Sum) -> bool:
 
 
 def _looks_like_offsets(found: Sum) -> bool:
-    """A running sum of what is loaded with an integer `other=`, in a kernel that shows no float at all."""
+    """A sum of plain loaded values that is treated as a count, in a kernel that shows no float at all."""
     load, trace = found.operand.op, found.op.trace
-    if not found.op.is_a(Trait.SCANS) or load is None or load.name != "load" or type(load.option("other")) is not int:
+    if load is None or load.name != "load":
+        return False
+    steps = (each.constant for op in found.op.nearby if op.is_a("add", "sub") for each in op.inputs)
+    if 1 not in steps and not (found.op.is_a(Trait.SCANS) and type(load.option("other")) is int):
         return False
     values = (each for op in trace.ops for each in op.inputs)
     return not trace.find(Trait.MATH, "div", "dot") and not any(each.types.stated & FLOATS for each in values)

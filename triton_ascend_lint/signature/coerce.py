@@ -164,7 +164,9 @@ def either_element(test: Cond, a: Element, b: Element) -> Element:
     # An ordinary dtype adds nothing to a caller's free choice, and would keep the kernel's tests on it from folding.
     known = (a.stated | b.stated) - (_ORDINARY & free)
     weight = weight_of(each.choice or each for each in (a, b))
-    choice = Either(test, a, b, weight) if known and weight <= _CHOICES else None
+    choice = (
+        Either(test, a, b, weight) if (a.stated or b.stated or a.choice or b.choice) and weight <= _CHOICES else None
+    )
     return Element(known, free, ("dtype" if known else CALLERS, hash((a, b))), a.origin or b.origin, choice)
 
 

@@ -7,12 +7,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from triton_ascend_lint.budget import Budget
+from triton_ascend_lint.signature.coerce import as_element, as_tensor
 from triton_ascend_lint.signature.merge import join_all
 from triton_ascend_lint.signature.values import Bool, HostValue, Int, KernelRef, Opaque, Table, Tensor, constant_of
 from triton_ascend_lint.symbolic.conditions import Cond, nonzero
 from triton_ascend_lint.symbolic.expr import Expr, atom
 from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
 from triton_ascend_lint.syntax.site import Site
+from triton_ascend_lint.target.dtypes import DType
 
 
 @dataclass(unsafe_hash=True, slots=True)
@@ -128,6 +130,16 @@ class Launch:
     def passes_tensor(self, parameter: str) -> bool:
         """Whether the host code shows that an argument is a tensor."""
         return parameter in self.arguments and isinstance(self.arguments[parameter].value, Tensor)
+
+    def dtypes_made(self, parameter: str) -> frozenset[DType]:
+        """The dtypes that some path of the host gives a tensor, even where another leaves it to the caller."""
+        found: set[DType] = set()
+        pending = [as_tensor(self.arguments[parameter].value).element] if parameter in self.arguments else []
+        while pending:
+            element = pending.pop()
+            found |= element.stated
+            pending += map(as_element, (element.choice.first, element.choice.second) if element.choice else ())
+        return frozenset(found)
 
     @property
     def cases(self) -> list[Facts]:

@@ -17,13 +17,18 @@ _BY_NAME = ((VOCABULARY | PER_CALL, _VOCABULARY), (HEADS, _HEAD), (EXPERTS, _EXP
 
 
 def is_ordinary(trace: Trace, size: Atom, value: int, tiles: list[tuple[int, ...]], *, is_capped: bool) -> bool:
-    """`tiles` has the extents of those that overflow. What a cap allows is meant to work, but for a norm's."""
+    """`tiles` has the extents of those that overflow. What a cap allows is meant to work, but for norms and heads."""
     if is_capped:
-        return value <= _NORMALISED or not _normalises(trace)
+        return value <= _NORMALISED or not (_normalises(trace) or _is_of_head(trace, size))
     # Several inner axes in one row, such as heads and their size, are not all at their longest together.
     if is_inner_axis(size) and any(len(tile) == 1 and tile[0] >= value * value > _ROW for tile in tiles):
         return False
     return value <= _limit(trace, size, tiles)
+
+
+def _is_of_head(trace: Trace, size: Atom) -> bool:
+    """The fourth axis of a tensor, unless it holds the scores of a softmax."""
+    return size.kind == "dim" and (size.args[1] or 0) > 2 and not trace.find(Trait.EXPONENTIAL)
 
 
 def _normalises(trace: Trace) -> bool:
