@@ -49,6 +49,8 @@ class _Scan:
         self._definitions: dict[str, list[ast.expr]] = {}
         self._addresses: list[ast.expr] = []
         self._integer_addresses: list[ast.expr] = []
+        #: What is loaded with an `other=` of infinity, and so holds floats even if some of them are used as indices.
+        self._float_addresses: list[ast.expr] = []
         self._counts: list[ast.expr] = []
         self._comparisons: list[tuple[ast.expr, ast.expr]] = []
         #: What has an integer added to it, as in `counts + hits.to(tl.int32)`: an address, or else a count.
@@ -75,7 +77,8 @@ class _Scan:
         for left, right in self._comparisons:
             self._counts += [b for a, b in ((left, right), (right, left)) if self._is_index(a)]
         self._propagate()
-        found = Usage(pointers, frozenset(self._integer_pointers), frozenset(self._integers - pointers))
+        floats = {name for address in self._float_addresses for name in self._bases(address)}
+        found = Usage(pointers, frozenset(self._integer_pointers - floats), frozenset(self._integers - pointers))
         self._counts += self._returned
         self._propagate()
         return found._replace(
@@ -178,6 +181,7 @@ class _Scan:
                 self._counts += [arg] * (name in usage.integers)
         elif _is_a(callee, Trait.ACCESSES, Trait.WINDOWS):
             self._addresses += args[:1]
+            self._float_addresses += args[:1] * any(map(_pads_with_infinity, node.keywords))
             self._counts += [each.value for each in node.keywords if each.arg == "mask"]
             if _is_a(callee, Trait.WINDOWS):
                 self._counts += [*node.args[1:], *(each.value for each in node.keywords if each.arg != "base")]
@@ -290,6 +294,11 @@ class _Scan:
 
 def _is_whole(node: ast.expr) -> bool:
     return isinstance(node, ast.Constant) and type(node.value) is int
+
+
+def _pads_with_infinity(keyword: ast.keyword) -> bool:
+    value = keyword.value.operand if isinstance(keyword.value, ast.UnaryOp) else keyword.value
+    return keyword.arg == "other" and walk.last_name(value) in ("float", "inf")
 
 
 def _is_named(node: ast.expr, name: ast.Name) -> bool:
