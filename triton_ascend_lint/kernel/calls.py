@@ -11,7 +11,7 @@ from triton_ascend_lint.kernel.attributes import may_lack
 from triton_ascend_lint.kernel.machine import Machine
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.trace import Op, Value
-from triton_ascend_lint.kernel.values import constexpr_test, literal, tuple_of, unknown_value
+from triton_ascend_lint.kernel.values import constexpr_integer, constexpr_test, literal, tuple_of, unknown_value
 from triton_ascend_lint.symbolic.conditions import nonzero, opaque
 from triton_ascend_lint.symbolic.expr import atom
 from triton_ascend_lint.target import api
@@ -110,5 +110,7 @@ def _convert(name: str, value: Value) -> Value | None:
     if name == "bool":
         return constexpr_test(value.as_cond())
     if value.items is None:
-        return None
+        return (
+            constexpr_integer(atom("apply", "len", value.as_expr())) if name == "len" and not value.is_tensor else None
+        )
     return literal(len(value.items)) if name == "len" else value if name in ("list", "tuple") else None

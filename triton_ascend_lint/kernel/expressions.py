@@ -16,6 +16,7 @@ from triton_ascend_lint.kernel.machine import Machine, under
 from triton_ascend_lint.kernel.merge import joined
 from triton_ascend_lint.kernel.ops import elementwise
 from triton_ascend_lint.kernel.trace import ApiUse, Op, Value
+from triton_ascend_lint.kernel.tuples import bounded_tuple, item_of
 from triton_ascend_lint.kernel.types import TypeRef
 from triton_ascend_lint.kernel.values import constexpr_test, denoting, literal, tuple_of, unknown_value
 from triton_ascend_lint.signature import values as host
@@ -124,7 +125,7 @@ class Expressions:
         if value.items is not None:
             self.use_as_tuple(value, node)
             wrapping.note_index(self.m, value, node)
-            return self._item(value.items, node.slice)
+            return item_of(self.m, value.items, node, self.value)
         parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
         indices = [None if isinstance(each, ast.Slice) else self.value(each) for each in parts]
         sliced = any(isinstance(each, ast.Slice) and (each.lower or each.upper or each.step) for each in parts)
@@ -137,25 +138,8 @@ class Expressions:
         written = ",".join(":" if each is None else "None" for each in indices)
         return self.m.apply(self.m.begin("expand_dims", node, {"input": value}, written))
 
-    def _item(self, items: tuple[Value, ...], index: ast.expr) -> Value:
-        parts = (index.lower, index.upper, index.step) if isinstance(index, ast.Slice) else (index,)
-        bounds: list[Any] = [part and self.value(part).constant for part in parts]
-        if all(part is None or isinstance(bound, int) for part, bound in zip(parts, bounds, strict=True)):
-            if isinstance(index, ast.Slice) and bounds[2] != 0:
-                return tuple_of(items[slice(*bounds)])
-            if isinstance(bounds[0], int) and -len(items) <= bounds[0] < len(items):
-                return items[bounds[0]]
-        return unknown_value(words("an item at an index that is not constant"))
-
     def _sequence(self, node: ast.Tuple | ast.List) -> Value:
-        return self._bounded_tuple([value for value, _ in self._spread(node.elts)])
-
-    @staticmethod
-    def _bounded_tuple(items: list[Value]) -> Value:
-        nested = [inner for item in items for inner in item.items or ()]
-        if not TUPLE_ITEMS.allows(len(items)) or any(inner.items is not None for inner in nested):
-            return unknown_value(words("a tuple that is too large or too deeply nested"))
-        return tuple_of(items)
+        return bounded_tuple([value for value, _ in self._spread(node.elts)])
 
     def _spread(self, nodes: list[ast.expr]) -> list[tuple[Value, ast.expr]]:
         values: list[tuple[Value, ast.expr]] = []
@@ -172,10 +156,10 @@ class Expressions:
     ) -> Value:
         if a.items is not None or b.items is not None:
             if name == "add" and a.items is not None and b.items is not None:
-                return self._bounded_tuple([*a.items, *b.items])
+                return bounded_tuple([*a.items, *b.items])
             count = b.constant if a.items is not None else a.constant
             if name == "mul" and isinstance(count, int) and TUPLE_ITEMS.allows(count):
-                return self._bounded_tuple(list(a.items or b.items or ()) * count)
+                return bounded_tuple(list(a.items or b.items or ()) * count)
             if a.is_tensor or b.is_tensor:
                 self.m.suspect("tuple_operand", node, {"value": b if a.is_tensor else a})
             return unknown_value(words("arithmetic on a tuple"))

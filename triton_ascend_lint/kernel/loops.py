@@ -16,9 +16,10 @@ from triton_ascend_lint.kernel.geometry import Pointer
 from triton_ascend_lint.kernel.machine import Machine
 from triton_ascend_lint.kernel.trace import Value
 from triton_ascend_lint.kernel.types import TypeRef
-from triton_ascend_lint.kernel.values import tuple_of
+from triton_ascend_lint.kernel.values import tuple_of, unknown_value
 from triton_ascend_lint.symbolic.expr import Expr, atom
 from triton_ascend_lint.syntax import walk
+from triton_ascend_lint.words import words
 
 
 def run_loop(m: Machine, node: ast.For | ast.While, run_body: Callable[[], object]) -> None:
@@ -120,8 +121,10 @@ def _widened(cover: Value, update: Value) -> Value | None:
 
 def _after(initial: Value, head: Value, update: Value) -> Value:
     if head.items is not None:
-        if update.items is None or initial.items is None or len(update.items) != len(head.items):
+        if update.items is None or initial.items is None:
             return update
+        if len(update.items) != len(head.items):
+            return unknown_value(words("a tuple that grows in a loop"))
         return tuple_of([_after(*each) for each in zip(initial.items, head.items, update.items, strict=True)])
     assert head.op
     head.op.args["update"] = update
