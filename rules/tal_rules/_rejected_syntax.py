@@ -61,7 +61,7 @@ def rejected_syntax(file: CheckedFile) -> Iterator[Report]:
         if releases := [each for each in file.target.releases if is_broken_method(op.name, each)]:
             message = fault("broken-method", "the method form `.{name}()` does not compile", name=op.name)
             advice = words("write `tl.{name}(x, ...)`", name=op.name)
-            yield Report(op, message, advice, fix=_as_function(file, op), releases=releases)
+            yield Report(op, message, advice, fix=_as_function(file, op), releases=releases, causes=[op.name])
 
 
 def _indexing(op: Op) -> Iterator[Report]:

@@ -96,12 +96,12 @@ def _precision(op: Op, strict: list[Release], without_tf32: list[Release]) -> It
         message = fault("rejected-precision", "Ascend rejects `allow_tf32=True`")
         # Where some release takes the option, removing it would change the precision there.
         fix = fix and fix._replace(safe=fix.safe and not any(each.allow_tf32 for each in op.trace.releases))
-        yield Report(op, message, advice, notes, fix, releases=without_tf32)
+        yield Report(op, message, advice, notes, fix, releases=without_tf32, causes=["allow_tf32"])
     elif isinstance(precision, str) and precision.lower() not in ("ieee", "hf32"):
         notes, fix = _passed(op, "input_precision"), _respelled(op, "input_precision")
         releases = strict if precision == "tf32" else None
         message = fault("rejected-precision", 'Ascend rejects `input_precision="{precision}"`', precision=precision)
-        yield Report(op, message, advice, notes, fix, releases=releases)
+        yield Report(op, message, advice, notes, fix, releases=releases, causes=[precision])
     elif isinstance(precision, str) and precision.lower() == "hf32" and narrow:
         message = fault(
             "hf32-on-narrow",

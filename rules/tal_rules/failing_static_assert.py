@@ -50,4 +50,5 @@ def check(file: CheckedFile) -> Iterator[Report]:
             fault("static-assert", "a launch fails this assertion, so the kernel does not compile"),
             help=words("pass values that meet it, or correct it"),
             notes=notes or [Note(op.trace.launch.site, words("launched here"))],
+            causes=[op.site.text],
         )
