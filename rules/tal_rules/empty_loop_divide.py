@@ -6,7 +6,8 @@ A loaded length can be 0: an empty group, a padded request, a split with no keys
 division is 0 / 0, and the NaN that it stores spreads to whatever reads that row. Tests seldom hold an empty one.
 
 The rule is quiet when a test of the length or of the total decides the division, its store, or a `tl.where` on its
-result; when an epsilon or a `tl.maximum` keeps the divisor above 0; and when the loop runs even for a length of 0.
+result; when the division or its store is in a second loop that is empty too; when an epsilon or a `tl.maximum` keeps
+the divisor above 0; and when the loop runs even for a length of 0.
 
 ## Example
 

@@ -61,6 +61,10 @@ def _is_guarded(division: Op, causes: set[Op], loop: Op) -> bool:
     causes = causes | {op for op in division.trace.find("carry") if op.loops[-1] is loop}
     later = following([division], lambda op: op.name != "load")
     writes = [op for op in later if op.is_a(Trait.WRITES)]
+    # A loop that is empty for the same length serves as an `if`.
+    around = {each for op in (division, *writes) for each in op.loops if each not in loop.loops}
+    if any(not causes.isdisjoint(_loaded_lengths(each)) for each in around):
+        return True
     tests: list[Value] = [each.operand for op in (division, *writes) for each in deciding_tests(op)]
     tests += [op.inputs[0] for op in later if op.name == "where"]
     tests += filter(None, (op.given("mask") for op in writes))
