@@ -29,6 +29,7 @@ Where nothing shows a partial tile, the finding is a hint that only `tal status`
 - The sizes divide in each launch that tal sees, though there may be others, and the evidence is a `boundary_check` or
   would give a hint.
 - A loop covers a number of other tiles, and the size of neither tile is known.
+- In a loop, both sides of a branch mask the access, and only the other side masks the axis that the loop walks.
 
 ## Example
 

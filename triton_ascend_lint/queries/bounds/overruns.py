@@ -13,7 +13,13 @@ from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.queries.bounds.index_bounds import Bound, IndexBounds, indices_of, is_moving, kinds_in
 from triton_ascend_lint.queries.bounds.lane_origins import LaneOrigins
 from triton_ascend_lint.queries.bounds.points import position
-from triton_ascend_lint.queries.bounds.tails import facts_of_tile, is_counted_apart, picks_prefix, spans_other_tiles
+from triton_ascend_lint.queries.bounds.tails import (
+    facts_of_tile,
+    is_counted_apart,
+    is_fast_side,
+    picks_prefix,
+    spans_other_tiles,
+)
 from triton_ascend_lint.queries.counts import ROW_GRAIN, is_inner_axis
 from triton_ascend_lint.queries.dependence import passed_to
 from triton_ascend_lint.queries.layout import twin_path
@@ -209,7 +215,8 @@ def _partial_step(access: Op, reach: _Reach, bounds: IndexBounds) -> Overrun | N
                 return None
             length = stop if divides(extent, start * scale, access.facts) else stop - start * scale
             may_divide = bounds.is_tile_size(length) or _may_divide(loop, length, extent)
-            return Overrun(access, loop, less(index, stop), may_divide, spans_other_tiles(length, extent, loop.trace))
+            is_doubtful = spans_other_tiles(length, extent, loop.trace) or is_fast_side(access, reach.pivot)
+            return Overrun(access, loop, less(index, stop), may_divide, is_doubtful)
     return None
 
 

@@ -7,6 +7,8 @@ from triton_ascend_lint.kernel.trace import Op, Trace
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.memo import remembered
 from triton_ascend_lint.queries.bounds.index_bounds import Bound
+from triton_ascend_lint.queries.control import can_both_run
+from triton_ascend_lint.queries.dependence import bases_of
 from triton_ascend_lint.symbolic.arithmetic import apply
 from triton_ascend_lint.symbolic.concrete import inputs_of
 from triton_ascend_lint.symbolic.conditions import TRUE, equal
@@ -60,6 +62,18 @@ def _count(index: Atom) -> Atom | None:
         _, start, stop, step = index.args
         count = {1: stop, -1: start}.get(step.constant, ZERO).varying
     return count.atom
+
+
+def is_fast_side(access: Op, pivot: Atom) -> bool:
+    """Whether the other side of a branch makes the same access, and masks the axis that this one leaves open."""
+    address = access.args["pointer"]
+    for other in access.trace.find(access.name):
+        theirs = other.args["pointer"]
+        if theirs.expr != address.expr or other.loops != access.loops or bases_of(other) != bases_of(access):
+            continue
+        if pivot.axes <= mask_of(other).axes and not can_both_run(access, other):
+            return True
+    return False
 
 
 def checks_boundary(access: Op) -> bool:
