@@ -13,6 +13,9 @@ It is quiet when a test or a mask may pick one program or iteration, when the va
 on earlier iterations, on a buffer that a loop reads back, and between the programs of a kernel that has atomics, which
 may be a lock. Between programs it needs a launch that shows the grid.
 
+Where the programs count tiles of a tuned size and a hook prunes the configs, the hook may leave one tile for the whole
+axis. That finding is a hint that only `tal status` lists, unless the rule is selected.
+
 ## Example
 
 ```python
@@ -46,7 +49,8 @@ from triton_ascend_lint.plugin.loops import idle_axes, overwrites
 def check(file: CheckedFile) -> Iterator[Report]:
     for trace in file.traces:
         grid = [Note(trace.launch.grid_site, words("the grid is set here"))] if trace.launch else []
-        for store, index in overwrites(trace):
+        for found in overwrites(trace):
+            store, index = found
             if index.name == "loop":
                 yield Report(
                     store,
@@ -62,6 +66,8 @@ def check(file: CheckedFile) -> Iterator[Report]:
                     help=words("add the program id to the address, or combine the values with an atomic"),
                     notes=[Note(index, words("the value changes with this id, and the address does not")), *grid],
                     causes=[index.site.text],
+                    severity=Severity.HINT if found.is_doubtful else None,
+                    is_doubtful=found.is_doubtful,
                 )
         for axis, sizes in idle_axes(trace):
             yield Report(

@@ -21,6 +21,13 @@ class Overwrite(NamedTuple):
     #: The `program_id` or the `loop` that the stored value differs with, and the address does not.
     varies_with: Op
 
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether the programs count tiles, and a hook that prunes the configs may leave one tile for the axis."""
+        pid, tuning = self.varies_with.result.as_expr().atom, self.store.trace.tuning
+        count = pid.args[1].atom if pid and pid.kind == "pid" else None
+        return tuning.pruned and count is not None and count.kind == "cdiv" and count.args[1].constant is None
+
 
 class IdleAxis(NamedTuple):
     axis: int
