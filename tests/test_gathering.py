@@ -177,3 +177,8 @@ def test_a_mask_that_is_lost_to_a_wrap_is_mended_on_the_wrapped_axis(kernel):
     text = with_body(f"tl.store(out + at, tl.max(tl.load({tile}, mask=at[:, None] < n), 0))")
     (found,) = (each for each in check(kernel(text)) if each.code == "TAL308")
     assert found.help.startswith("mask the other axis")
+
+
+def test_unrolled_tiles_of_one_buffer_are_one_finding():
+    found = check(FIXTURES / "rules" / "tal303_unrolled.py", select=["TAL303"])
+    assert [each.kernel for each in found] == ["two_tiles_a_step", "two_buffers", "two_buffers"]

@@ -17,8 +17,13 @@ lengths, or of a ratio whose divisor is padded to give it; a small negative `oth
 wrapper makes and an earlier kernel fills, since tal does not know its sign. It is also a hint when a flat index is
 reduced in groups and the result is masked.
 
-Two cases are left to `tal status`, unless the rule is selected: a loop over the blocks before the program's own, which
-may have no padding, and 0 in a minimum of loaded values that goes straight into `exp`, since log decays are at most 0.
+Three cases are left to `tal status`, unless the rule is selected:
+
+- A loop over the blocks before the program's own, which may have no padding.
+- 0 in a minimum of loaded values that goes straight into `exp`, since log decays are at most 0.
+- A minimum of `index - distance` where the distance is padded with 0, since the padded lanes have the highest indices.
+
+Tiles of one buffer that go into one total, as in a loop that is unrolled by hand, give one finding.
 
 ## Example
 
@@ -59,6 +64,7 @@ from triton_ascend_lint.plugin.padding import (
     identity_of,
     is_mere_doubt,
     may_be_meant,
+    shared_total,
 )
 
 
@@ -77,6 +83,9 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 ),
             )
             identity = identity_of(use) or words("identity")
+            causes = [load.site.text]
+            if (total := shared_total(use)) and (pointer := load.operand.pointer):
+                causes.append(f"{sorted(pointer.bases)} {total.site.span}")
             yield Report(
                 op,
                 fault(
@@ -92,6 +101,6 @@ def check(file: CheckedFile) -> Iterator[Report]:
                 notes=[Note(load, words("pads the lanes outside {mask}", mask=describe_mask(use.pad)))],
                 fix=edits.remedy(edits.refill(use) or edits.select_identity(use), safe=False),
                 severity=Severity.HINT if may_be_meant(use) else None,
-                causes=[load.site.text],
+                causes=causes,
                 is_doubtful=is_mere_doubt(use),
             )

@@ -13,7 +13,7 @@ from triton_ascend_lint.kernel.ops.reductions import reduced_axes
 from triton_ascend_lint.kernel.trace import Held, Op, Value
 from triton_ascend_lint.kernel.traits import Trait
 from triton_ascend_lint.padding.fills import is_identity
-from triton_ascend_lint.padding.lanes import applies_mask, fill_under
+from triton_ascend_lint.padding.lanes import applies_mask, fill_under, is_upper_bound
 from triton_ascend_lint.padding.loops import picks_extreme
 from triton_ascend_lint.padding.uses import Role, Use, uses_at
 from triton_ascend_lint.signature.coerce import as_tensor
@@ -31,7 +31,31 @@ def harmful_uses(op: Op) -> Iterator[Use]:
 
 def is_mere_doubt(use: Use) -> bool:
     """Whether the kernel suggests that there is no padding here, or that it cannot win, short of showing so."""
-    return _stops_at_the_diagonal(use.pad.mask) or _is_least_log_decay(use)
+    return _stops_at_the_diagonal(use.pad.mask) or _is_least_log_decay(use) or _is_least_start(use)
+
+
+def shared_total(use: Use) -> Op | None:
+    """The last operation that folds this result into others in the same way, as the steps of an unrolled loop do."""
+    later = islice(use.op.downstream(lambda op: op.name == use.combiner), NEARBY)
+    return max((op for op in later if op.name == use.combiner), key=lambda op: op.index, default=None)
+
+
+def _is_least_start(use: Use) -> bool:
+    """In `index - distance` padded lanes keep their index, which is the least only if all distances are negative."""
+    mask = use.pad.mask
+
+    def steps_back(value: Value, depth: int) -> bool:
+        op = value.op
+        if op and depth and op.name in ("cast", "merge"):
+            padded = [each for each in op.inputs if each.padding]
+            return bool(padded) and all(steps_back(each, depth - 1) for each in padded)
+        if op is None or op.name != "sub" or not value.types.within(INTEGERS):
+            return False
+        index, distance = op.inputs[:2]
+        follows_mask = index.expr is not None and not (index.expr - mask.args[0]).axes
+        return follows_mask and fill_under(distance, mask) == 0
+
+    return use.combiner == "minimum" and is_upper_bound(mask) and steps_back(use.operand, LOOK_BACK)
 
 
 def _is_least_log_decay(use: Use) -> bool:
