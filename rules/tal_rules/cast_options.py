@@ -42,7 +42,7 @@ from difflib import get_close_matches
 
 from triton_ascend_lint.plugin import CheckedFile, Op, Remedy, Report, Severity, dtype_notes, edits, fault, rule, words
 from triton_ascend_lint.plugin.dtypes import BITS, FLOATS, INTEGERS, integer_range
-from triton_ascend_lint.plugin.queries import stated_dtype
+from triton_ascend_lint.plugin.queries import follows_unknown_dtype, stated_dtype
 
 _VALUES = {"overflow_mode": ("trunc", "saturate"), "fp_downcast_rounding": ("rtne", "rtz")}
 
@@ -129,7 +129,7 @@ def _always_fits(source: str, target: str) -> bool:
 
 def _bitcast(op: Op) -> Iterator[Report]:
     source, target = stated_dtype(op.operand), op.result.types.only
-    if source and target and BITS[source] != BITS[target]:
+    if source and target and BITS[source] != BITS[target] and not follows_unknown_dtype(op):
         message = fault(
             "bitcast-width",
             "a bitcast keeps the width, but {source} has {source_bits} bits and {target} has {target_bits}",

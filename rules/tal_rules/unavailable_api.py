@@ -113,4 +113,5 @@ def _report(file: CheckedFile, gap: Gap, wanted: tuple[Release, ...]) -> Report:
         fix=edits.respelled(file, gap, wanted),
         kernel=gap.trace.kernel_name if gap.trace else None,
         releases=lacking if is_chosen else None,
+        causes=[gap.what] if gap.trace else [],
     )

@@ -61,7 +61,10 @@ def _subscript_of(frame: Frame, value: HostValue, node: ast.Subscript) -> HostVa
         return frame.unknown(node)
     if isinstance(value, Tensor) or (isinstance(value, Opaque) and isinstance(node.slice, (ast.Slice, ast.Tuple))):
         tensor = as_tensor(value)
-        return Tensor(tensor.element, frame.key(node), label=tensor.label, is_cut=True)
+        is_open = isinstance(value, Opaque) and isinstance(node.slice, ast.Slice)
+        if tensor.may_be_sequence and not isinstance(node.slice, (ast.Slice, ast.Tuple)):
+            return frame.unknown(node)
+        return Tensor(tensor.element, frame.key(node), label=tensor.label, is_cut=True, may_be_sequence=is_open)
     index = frame.value(node.slice)
     return library.core_count(constant_of(index)) or operators.item_of(value, index)
 

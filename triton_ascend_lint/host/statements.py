@@ -187,7 +187,8 @@ class Running(Frame):
                 after_star = True
                 self.assign(target.value, self.unknown(target))
             elif isinstance(value, Tensor):
-                self.assign(target, Tensor(value.element, self.key(target), label=value.label, is_cut=True))
+                row = Tensor(value.element, self.key(target), label=value.label, is_cut=True)
+                self.assign(target, self.unknown(target) if value.may_be_sequence else row)
             else:
                 self.assign(target, operators.item_of(value, literal(index - len(targets) * after_star)))
 

@@ -64,7 +64,7 @@ def differing_types(a: Value, b: Value, *, in_shape: bool = True) -> tuple[str, 
             return _rank_in_words(len(a.shape)), _rank_in_words(len(b.shape))
         first, second = ([extent.constant for extent in each] for each in (a.shape, b.shape))
         if None not in first and None not in second and first != second:
-            return words("of shape {shape}", shape=str(first)), words("of shape {shape}", shape=str(second))
+            return words("shape {shape}", shape=str(first)), words("shape {shape}", shape=str(second))
     return _differing_dtypes(a, b)
 
 

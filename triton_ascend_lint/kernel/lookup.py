@@ -46,7 +46,7 @@ def _fault(m: Machine, name: str, found: host.HostValue | None) -> str:
     function = m.frame.function
     is_builtin = isinstance(found, host.External) and found.name == f"builtins.{name}"
     if found is None or (is_builtin and name not in _BUILTINS):
-        if _may_be_global(m, name):
+        if _may_be_global(m, name) or name == getattr(function.node.args.kwarg, "arg", None):
             return ""
         return "unbound" if name in walk.assigned_names(function.body) else "builtin" if is_builtin else "unknown"
     if isinstance(found, (host.KernelRef, host.ModuleRef)) or name in _BUILTINS:

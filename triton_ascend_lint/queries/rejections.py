@@ -12,7 +12,7 @@ from triton_ascend_lint.kernel.checks.rejection import Ground, Rejection, spelle
 from triton_ascend_lint.kernel.ops.registry import OPERATIONS
 from triton_ascend_lint.kernel.trace import Op, Trace, Value
 from triton_ascend_lint.memo import remembered
-from triton_ascend_lint.target.api import has_name
+from triton_ascend_lint.target.api import has_name, lacks_keyword
 from triton_ascend_lint.target.release import RELEASES, Release
 
 
@@ -32,7 +32,7 @@ def rejections(trace: Trace) -> list[Rejected]:
     none = frozenset[Release]()
     for op in trace.compiled:
         before = none.union(*(spoilt.get(each.op, none) for each in op.inputs)) if spoilt else none
-        if op.api and not _is_known(op.api):
+        if op.api and (not _is_known(op.api) or _has_foreign_keyword(op)):
             before = frozenset(trace.releases)
         for why in _checked(op) if len(before) < len(trace.releases) else ():
             if _is_doubtful(op, why):
@@ -74,6 +74,12 @@ def _is_known(called_as: str) -> bool:
     """Another back end's function may share its name with one of `tl`, and take other arguments."""
     is_extra = "libdevice" in called_as or ".extra." in called_as
     return not is_extra or any(has_name(called_as, each) for each in RELEASES.values())
+
+
+def _has_foreign_keyword(op: Op) -> bool:
+    """TAL602 reports it. It may change what the other arguments mean, as `trans_b=` did."""
+    names = (each.arg for each in getattr(op.node, "keywords", ()) if each.arg in op.args)
+    return any(all(lacks_keyword(op.api, name, each) for each in RELEASES.values()) for name in names)
 
 
 def _malformed(op: Op) -> Rejection | None:

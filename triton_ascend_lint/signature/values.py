@@ -101,6 +101,8 @@ class Tensor(HostValue):
     allocation: Allocation | None = None
     #: Whether it is cut from another tensor, so that there may be elements before its first.
     is_cut: bool = False
+    #: Whether it is only `unknown[a:b]`, which may as well be a part of a shape.
+    may_be_sequence: bool = False
     #: What every element is a multiple of, after `lengths // 64 * 64`.
     multiple_of: Expr | None = None
 

@@ -67,7 +67,7 @@ def _change(op: Op, a: Value, b: Value) -> tuple[str, str] | None:
             return None
         found = clash(op, zip(first, second, strict=True)) if len(first) == len(second) else None
         if found and found.is_certain:
-            old, new = (words("of shape {shape}", shape=shape_text(each, found.facts)) for each in (first, second))
+            old, new = (words("shape {shape}", shape=shape_text(each, found.facts)) for each in (first, second))
             return old, new
     return differing_types(a, b)
 
