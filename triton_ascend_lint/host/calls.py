@@ -53,6 +53,7 @@ from triton_ascend_lint.syntax.scope import Scope
 
 #: Packages whose functions leave the dicts that they are given as they are.
 _HARMLESS = ("builtins.", "math.", "triton.", "torch.", "functools.", "copy.", "json.", "logging.")
+_GRADIENT_MODES = ("no_grad", "inference_mode", "enable_grad")
 _ON_EACH = ("builtins.map", "builtins.filter")
 
 
@@ -222,7 +223,9 @@ def _bind(frame: Frame, function: Function, arguments: Arguments, key: int) -> N
 
 def _lacks_arguments(function: Function, arguments: Arguments) -> bool:
     """Such a call raises, as in a test that has fallen behind its function, and its arguments may be out of place."""
-    is_plain = not function.scope.parent and not getattr(function.node, "decorator_list", True)
+    # Another decorator may supply arguments.
+    decorators = (getattr(each, "func", each) for each in getattr(function.node, "decorator_list", ()))
+    is_plain = not function.scope.parent and all(walk.last_name(each) in _GRADIENT_MODES for each in decorators)
     if not is_plain or not arguments.all_positional or not arguments.all_keywords:
         return False
     given = bind_arguments(function.node.args, arguments.positional, arguments.keywords)

@@ -53,7 +53,10 @@ def signature_of(
             passed.value = frame.sized(sizes[name], passed.value, passed.site or frame.site(node))
 
     def meta() -> HostValue:
-        return named_table({name: each.value for name, each in arguments.items()}, complete=False)
+        # What unseen configs supply is the same unknown as in the kernel.
+        unseen = (arg.arg for arg, _ in walk.parameters(kernel.node.args)) if tuning.opaque else ()
+        known = {name: each.value for name, each in arguments.items()}
+        return named_table({**{name: kernel.ref.unknown(name) for name in unseen}, **known}, complete=False)
 
     apply_sizes([name for name in arguments if name not in tuning.constants()] if sizes else ())
     for name, heuristic in heuristics.items():

@@ -74,6 +74,13 @@ class _Root:
     of: Expr
 
 
+@dataclass(frozen=True)
+class _Bits:
+    """The key of a float that is the `log2` of an integer."""
+
+    of: Expr
+
+
 def external(name: str, guarded: bool = False) -> HostValue:
     """The value of a dotted name outside the project."""
     package, _, last = name.rpartition(".")
@@ -183,6 +190,8 @@ def _builtin(
     if name in ("sqrt", "isqrt") and isinstance(first, (Int, Opaque)) and known is None:
         root = Float(_Root(as_expr(first)))
         return root if name == "sqrt" else _rounded("floor", root)
+    if name == "log2" and isinstance(first, (Int, Opaque)) and known is None:
+        return Float(_Bits(as_expr(first)))
     if name in ("sqrt", "log", "log2", "exp"):
         return Const(getattr(math, name)(known)) if isinstance(known, (int, float)) and 0 < known < 700 else Float(key)
     if name == "gcd":
@@ -230,6 +239,8 @@ def _rounded(name: str, value: HostValue) -> HostValue:
         return literal({"int": int, "round": round, "ceil": math.ceil, "floor": math.floor}[name](known))  # type: ignore[operator]
     if isinstance(value, Float) and isinstance(value.key, _Root):
         return Int(atom("apply", "ceil_sqrt" if name == "ceil" else "sqrt", value.key.of))
+    if isinstance(value, Float) and isinstance(value.key, _Bits) and name == "ceil":
+        return Int(arithmetic.bit_length(value.key.of - 1))
     if isinstance(value, Float) and isinstance(value.key, tuple) and name != "round":
         return Int(arithmetic.apply("cdiv" if name == "ceil" else "floordiv", *value.key))
     return Int(as_expr(value))

@@ -62,6 +62,8 @@ def binary(operation: str, a: HostValue, b: HostValue, site: Site) -> HostValue:
         return Opaque(hash((operation, a, b))) if folded is None else literal(folded)
     if operation == "and" and kinds <= {Int, Opaque} and isinstance(y, int) and (cut := _cut_bits(as_expr(a), y)):
         return cut
+    if operation == "pow" and x == 2 and isinstance(a, Int) and isinstance(b, Int) and _is_bit_count(b.expr):
+        return Int(arithmetic.apply("shl", number(1), b.expr))
     if kinds <= {Int, Bool, Opaque, Either} and operation not in ("div", "pow", "matmul"):
         return Int(arithmetic.apply(operation, as_expr(a), as_expr(b)))
     # A power of integers is one too, unless the exponent is negative.
@@ -70,6 +72,10 @@ def binary(operation: str, a: HostValue, b: HostValue, site: Site) -> HostValue:
             return Float((as_expr(a), as_expr(b)))
         return Float(hash((operation, a, b)))
     return Opaque(hash((operation, a, b)))
+
+
+def _is_bit_count(exponent: Expr) -> bool:
+    return exponent.atom is not None and exponent.atom.function[0] == "bit_length"
 
 
 def _cut_bits(value: Expr, mask: int) -> Int | None:

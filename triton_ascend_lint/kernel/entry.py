@@ -97,7 +97,7 @@ class Entry:
     def _given(self, name: str) -> host.HostValue:
         passed = self._launch.arguments.get(name) if self._launch else None
         assumed = self._sized.get(name) or self._tuned.get(name)
-        return passed.value if passed else assumed or host.Opaque((self._kernel.ref, name), name)
+        return passed.value if passed else assumed or self._kernel.ref.unknown(name)
 
     def parameter(self, arg: ast.arg) -> Value:
         name, given = arg.arg, self._given(arg.arg)

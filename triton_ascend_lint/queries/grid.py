@@ -54,9 +54,9 @@ def grid_excess(launch: Launch, limit: int, traces: Iterable[Trace]) -> Excess |
     unknown = (each for each in passed if cases[0].bounds(each)[1] == math.inf and leaves(each, "symbol"))
     blocks = [each.atom for each in unknown if each.atom and each.atom not in sizes]
     # What a tuner supplies from configs that tal cannot read.
-    divisors = (each.args[1].atom for axis in grid for each in leaves(axis, "cdiv") if launch.tuning.opaque)
-    supplied = tuple(f"[{name}]" for name in tile_lengths if name not in launch.arguments)
-    blocks += [each for each in divisors if each and each.kind == "symbol" and repr(each).endswith(supplied)]
+    supplied = {as_expr(launch.kernel.unknown(name)) for name in tile_lengths if name not in launch.arguments}
+    divisors = (each.args[1] for axis in grid for each in leaves(axis, "cdiv"))
+    blocks += [each.atom for each in divisors if each.atom and each in supplied]
     return _when_large(grid, sizes, cases[0].pinned(dict.fromkeys(blocks, _LONGEST_TILE)), limit)
 
 

@@ -169,6 +169,10 @@ class KernelRef(HostValue):
     #: Tells it from others of that name in its file.
     identity: Hashable
 
+    def unknown(self, parameter: str) -> Opaque:
+        """The value of a parameter that no launch shows."""
+        return Opaque((self, parameter), parameter)
+
 
 @dataclass(unsafe_hash=True, repr=False)
 class Handle(HostValue):
