@@ -85,7 +85,7 @@ def check(file: CheckedFile) -> Iterator[Report]:
             identity = identity_of(use) or words("identity")
             causes = [load.site.text]
             if (total := shared_total(use)) and (pointer := load.operand.pointer):
-                causes.append(f"{sorted(pointer.bases)} {total.site.span}")
+                causes.append(f"{sorted(pointer.bases)} {total.site.text}")
             yield Report(
                 op,
                 fault(
