@@ -154,6 +154,7 @@ class Analysis:
             for arg, _ in walk.parameters(trace.kernel.node.args):
                 op = trace.parameters[arg.arg] = m.begin("param", arg, {}, arg.arg)
                 m.frame.names[arg.arg] = m.finish(op, entry.parameter(arg))
+                entry.tie_to_flag(arg.arg, op.result)
                 m.note_name(arg.arg, arg, op.result, is_assignment=False)
             (ObservedInterpreter if self._record == "expressions" else Interpreter)(m).run(trace.kernel.body)
         except (GaveUpError, RecursionError) as error:

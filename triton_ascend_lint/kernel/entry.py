@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Hashable, Mapping
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 
 from triton_ascend_lint.kernel import types
 from triton_ascend_lint.kernel.dtype_flags import restated, translated
@@ -24,6 +24,7 @@ from triton_ascend_lint.kernel.values import (
 from triton_ascend_lint.signature import coerce
 from triton_ascend_lint.signature import values as host
 from triton_ascend_lint.signature.sizes import sized
+from triton_ascend_lint.symbolic.conditions import Cond
 from triton_ascend_lint.symbolic.expr import ZERO
 from triton_ascend_lint.symbolic.facts import NO_FACTS, Facts
 from triton_ascend_lint.syntax import walk
@@ -68,6 +69,10 @@ def _from_alternatives(value: host.Either, is_integer: bool) -> Value:
         # Of an operation and a stand-in for machines without it, only the operation can be compiled.
         result.denotes = named[0].denotes if len(named) == 1 else value
     return result
+
+
+def _element_of(given: host.HostValue) -> host.Element:
+    return coerce.as_tensor(coerce.tensor_behind(coerce.present(given))).element
 
 
 class Entry:
@@ -140,9 +145,26 @@ class Entry:
         ]
         return reduce(types.either, found) if found else None
 
+    def tie_to_flag(self, name: str, pointer: Value) -> None:
+        """After `bias, HAS_BIAS = x, False` on the host, `if HAS_BIAS:` never sees the dtype of the stand-in."""
+        choice = _element_of(self._given(name)).choice if pointer.pointer and name not in self._declared else None
+        if choice and choice.test in self._flags:
+            first, second = pointer.copy(), pointer.copy()
+            first.types, second.types = (
+                self._pointer(name, host.Tensor(coerce.as_element(each), 0)).types
+                for each in (choice.first, choice.second)
+            )
+            pointer.gate = (choice.test, first, second)
+
+    @cached_property
+    def _flags(self) -> set[Cond]:
+        """The tests that the launch passes as `constexpr` flags, and their opposites."""
+        constants = (arg.arg for arg, _ in walk.parameters(self._kernel.node.args) if is_constexpr(arg))
+        tests = [each.cond for each in map(self._given, constants) if isinstance(each, host.Bool)]
+        return {*tests, *(~each for each in tests)}
+
     def _pointer(self, name: str, given: host.HostValue) -> Value:
-        tensor = coerce.as_tensor(coerce.tensor_behind(coerce.present(given)))
-        element = coerce.narrowed(tensor.element, self._host_facts)
+        element = coerce.narrowed(_element_of(given), self._host_facts)
         stated, free = (
             (self._declared[name], frozenset[DType]()) if name in self._declared else (element.stated, element.free)
         )
