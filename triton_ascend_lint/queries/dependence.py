@@ -48,11 +48,18 @@ def _sources(trace: Trace) -> dict[Op, frozenset[Source]]:
             elif op.name == "branch":
                 tests[op.node] = own
             elif op.name == "merge":
-                own |= tests.get(op.node, _NOTHING)
+                own |= tests[op.node] if op.node in tests else _sources_of_test(op)
             elif op.is_a(Trait.OPAQUE, Trait.WRITES):
                 own |= {None}
             found[op] = own
     return found
+
+
+def _sources_of_test(merge: Op) -> frozenset[Source]:
+    """`a if test else b` has no `branch`. Which program ids its test reads shows in the condition itself."""
+    atoms = merge.result.gate[0].atoms() if merge.result.gate else ()
+    varying = (each for each in atoms if each.kind in ("pid", "loop", "data"))
+    return frozenset(each.args[0] if each.kind == "pid" else None for each in varying)
 
 
 def deciding_tests(op: Op) -> list[Op]:
