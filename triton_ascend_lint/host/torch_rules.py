@@ -292,6 +292,8 @@ def _on_tensor(
     if name in ("view", "reshape", "new") or name.startswith("new_"):
         sizes = [] if name == "new_tensor" else rest[:1] if name == "new_full" else rest
         return replace(_sizes(sizes, keywords, key, tensor.label), element=tensor.element)
+    if name in ("view_as", "reshape_as", "expand_as") and rest:
+        return replace(reshaped, shape=as_tensor(rest[0]).shape)
     if name in ("ravel", "flatten") and not rest and not keywords:
         return replace(reshaped, shape=(element_count(tensor),))
     if name == "sort":

@@ -98,8 +98,15 @@ def _of_access(access: Op) -> Iterator[_Suspect]:
     if not target.is_cut and may_be_negative(target.offset):
         yield _Suspect(Space(access, target.offset, []), None, target)
     # A buffer of one element or none is a placeholder, or is resized later.
-    if (made := target.allocation) and made.size.constant not in (0, 1):
+    if (made := target.allocation) and made.size.constant not in (0, 1) and _sees_every_argument(access.trace):
         yield _Suspect(Space(access, target.offset, [mask_of(access)]), made.size, target)
+
+
+@remembered
+def _sees_every_argument(trace: Trace) -> bool:
+    """A size that tal did not see passed is not free: it most likely comes from the same place as the buffer."""
+    launch = trace.launch
+    return launch is None or all(op.label in launch.arguments or op.result.constexpr for op in trace.find("param"))
 
 
 def _tried(suspect: _Suspect) -> Escape | None:
