@@ -69,12 +69,17 @@ def _access(op: Op) -> Iterator[Report]:
             words("add the mask, or remove `other=`"),
             fix=fix,
         )
-    elif address.pointer and address.is_tensor and _is_given(op.given("boundary_check")):
+    elif address.pointer and address.is_tensor and _names_axes(op.given("boundary_check")):
         yield Report(
             op,
             fault("boundary-check-without-block", "`boundary_check=` compiles only with a block pointer"),
             words("use `mask=`"),
         )
+
+
+def _names_axes(checked: Value | None) -> bool:
+    """`(0)` is no tuple, and the front end takes it for no check."""
+    return checked is not None and _is_given(checked) and checked.constant != 0
 
 
 def _block_store(op: Op) -> Iterator[Report]:

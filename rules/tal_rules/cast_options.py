@@ -128,7 +128,7 @@ def _always_fits(source: str, target: str) -> bool:
 
 
 def _bitcast(op: Op) -> Iterator[Report]:
-    source, target = stated_dtype(op.operand), op.result.types.only
+    source, target = stated_dtype(op.operand), None if op.result.types.is_guess else op.result.types.only
     if source and target and BITS[source] != BITS[target] and not follows_unknown_dtype(op):
         message = fault(
             "bitcast-width",

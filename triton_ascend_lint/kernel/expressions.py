@@ -308,7 +308,8 @@ class Expressions:
             if package == "builtins":
                 return calls.builtin(m, name, arguments, node)
             if package.startswith("triton") or package.endswith(LIBDEVICES):
-                return self._operation(name, target.name, arguments, node)
+                is_of_two = name in ("max", "min") and package.endswith((*LIBDEVICES, ".math"))
+                return self._operation(name + "imum" * is_of_two, target.name, arguments, node)
         elif isinstance(target, host.KernelRef):
             return self.call_helper(target, arguments, node)
         elif isinstance(target, host.Either):

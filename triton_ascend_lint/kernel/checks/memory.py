@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from triton_ascend_lint.kernel.checks import sureness as sure
 from triton_ascend_lint.kernel.checks.extents import Clash, clash
-from triton_ascend_lint.kernel.checks.operands import ADVICE_ON_NONE, is_object, refused
+from triton_ascend_lint.kernel.checks.operands import ADVICE_ON_NONE, is_object, no_pointers, refused
 from triton_ascend_lint.kernel.checks.rejection import Ground, Mend, Rejection, type_text
 from triton_ascend_lint.kernel.checks.shapes import (
     bad_axis,
@@ -16,7 +16,7 @@ from triton_ascend_lint.kernel.checks.shapes import (
 )
 from triton_ascend_lint.kernel.geometry import Extents
 from triton_ascend_lint.kernel.trace import Op, Value
-from triton_ascend_lint.target.dtypes import BOOL, FLOATS, INT32, INTEGERS
+from triton_ascend_lint.target.dtypes import BOOL, FLOATS, INT32, INT64, INTEGERS, UINT64
 from triton_ascend_lint.words import fault, words
 
 
@@ -35,10 +35,18 @@ def boolean_mask(op: Op) -> Rejection | None:
     is_loaded = mask.op is not None and mask.op.name == "load" and mask.op.operand.types.only == BOOL
     if not (is_loaded or sure.is_pointer(mask) or sure.is_no_mask(mask)):
         return None
-    rejection = refused(op, mask, words("boolean"), words("compare it, as in `mask != 0`"), "mask")
+    given = words("a number") if mask.types.callers and not mask.pointer else ""
+    rejection = refused(op, mask, words("boolean"), words("compare it, as in `mask != 0`"), "mask", given)
     return rejection._replace(
         only="loaded-masks" * is_loaded, mend=None if mask.pointer or mask.constexpr else Mend("mask", dtype=BOOL)
     )
+
+
+def stored_pointer(op: Op) -> Rejection | None:
+    """A store casts its value, and an address fits a 64-bit integer. That is how a table of pointers is filled."""
+    target = op.operand.types
+    may_be_table = op.name == "store" and (target.is_guess or not target.possible.isdisjoint((INT64, UINT64)))
+    return None if may_be_table else no_pointers("value")(op)
 
 
 def fits_pointer(op: Op) -> Rejection | None:

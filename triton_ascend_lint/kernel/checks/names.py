@@ -11,6 +11,9 @@ from triton_ascend_lint.syntax.site import site_of
 from triton_ascend_lint.target import api
 from triton_ascend_lint.words import either, fault, words
 
+#: Inductor keeps its `@triton.jit` helpers, and aliases of Triton's own modules, here.
+_JIT_IN_TORCH = "torch._inductor."
+
 
 def undefined(op: Op) -> Rejection | None:
     name, why = str(op.args["name"].constant), op.label
@@ -60,6 +63,8 @@ def _python_call(name: str) -> Rejection:
 
 def foreign_call(op: Op) -> Rejection | None:
     """torch is of no use in a kernel. `math` and numpy work on constants."""
+    if op.label.startswith(_JIT_IN_TORCH):
+        return None
     if op.label.startswith("torch.") or any(map(sure.is_run_time, op.inputs)):
         return None if op.label in ("torch.finfo", "torch.iinfo") else _python_call(op.label)
     return None

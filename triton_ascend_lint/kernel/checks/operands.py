@@ -34,8 +34,8 @@ def operands_of(op: Op, names: tuple[str, ...] = ()) -> list[tuple[str, Value]]:
     return [(name, each) for name, each in op.args.items() if (name in names if names else name not in _OPTIONS)]
 
 
-def refused(op: Op, value: Value, wanted: str, help: str, argument: str = "") -> Rejection:
-    given = type_text(value, op.facts)
+def refused(op: Op, value: Value, wanted: str, help: str, argument: str = "", given: str = "") -> Rejection:
+    given = given or type_text(value, op.facts)
     problem = fault("wrong-operand", "{name} takes {wanted}, not {given}", name=spelled(op), wanted=wanted, given=given)
     if argument:
         problem = fault(

@@ -122,6 +122,8 @@ def _derived(op: Op, inputs: list[_Sure], data: list[_Sure]) -> _Sure:
     elif op.name == "load":
         # Up to its first use, what a pointer to bool gives is taken for a mask.
         kind = _MASK if BOOL in op.operand.types.possible else _kind(result)
+    elif op.name == "invert" and _may_be_loaded_bool(op.operand):
+        kind = _MASK
     elif op.is_a("cast", T.CREATES, T.COMPARES, T.RANDOM, "argmax", "argmin") or not kinds:
         kind = _MASK if result.types.callers else _kind(result)
     else:
@@ -133,12 +135,19 @@ def _derived(op: Op, inputs: list[_Sure], data: list[_Sure]) -> _Sure:
         has_shape = op.name == "loop" or all(each.has_shape for each in (inputs[:1] if op.name == "load" else inputs))
     passes_on = op.is_a("add", "sub", T.PASSES_ON) and (op.name != "cast" or op.args["dtype"].is_dtype_of_value)
     folds = op.is_a(T.FOLDS) and not op.api and not op.is_a("minimum", "maximum", "merge") and op.label != "keyword"
+    # The dtype of a parameter that is only guessed to be a number may be a pointer's.
+    takes_open_dtype = op.name == "cast" and NUMBER in result.types.possible
     return _Sure(
         kind,
         has_shape,
-        not passes_on or all(each.is_no_pointer for each in data),
+        not takes_open_dtype and (not passes_on or all(each.is_no_pointer for each in data)),
         op.label == "static_range" or (folds and all(each.is_constant for each in inputs)),
     )
+
+
+def _may_be_loaded_bool(value: Value) -> bool:
+    """That a caller's buffer holds integers is a guess from its use, which bools fit too."""
+    return value.op is not None and value.op.name == "load" and bool(value.types.callers)
 
 
 def _is_unrolled_with_changes(carry: Op) -> bool:

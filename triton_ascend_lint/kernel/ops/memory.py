@@ -56,7 +56,8 @@ _ACCESS = (
     memory.boolean_mask,
     memory.fits_pointer,
     later.negative_start,
-    operands.no_pointers(*_DATA, "other"),
+    memory.stored_pointer,
+    operands.no_pointers("val", "cmp", "other"),
 )
 _PLAIN_ACCESS = (*_ACCESS, memory.block_options, arguments.one_of("eviction_policy", "evict_first", "evict_last"))
 _ATOMIC = (
