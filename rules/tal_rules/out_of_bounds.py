@@ -6,8 +6,9 @@ Nothing checks an address on the device. A stray load returns another tensor's d
 fault, depending on where the allocator put the buffer, and a stray store damages whatever lies there.
 
 tal works the addresses out for the first and last programs, iterations and lanes, and gives the one that escapes. It
-knows a buffer's end where the host code allocates it. Where sizes are unknown, it reports only a fault that happens at
-every size it tries, or at every size with a partial tile when the kernel's masks expect one.
+knows a buffer's end where the host code allocates it and the launch shows every run-time argument. Where sizes are
+unknown, it reports only a fault that happens at every size it tries, or at every size with a partial tile when the
+kernel's masks expect one.
 
 - Both arms of a `tl.where` are evaluated, so its test does not keep a load in bounds.
 - The `strides` of `extract_slice` and `insert_slice` are steps through the tile, and are nearly always 1.
