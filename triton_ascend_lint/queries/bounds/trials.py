@@ -120,7 +120,7 @@ def before_start(op: Op, address: Expr, guards: list[Cond], *, is_expected: bool
         if (fault := trial.fails(odd)) and trial.always_fails(styles):
             needs_tail = checks_boundary(op) and is_expected and not trial.fails(unknowns.round_styles[0])
             own = unknowns.sizes_in(guards[-1], unknowns.layouts[0])
-            is_doubtful = needs_tail and own.isdisjoint(_masked_sizes(op.trace, unknowns))
+            is_doubtful = needs_tail and own.isdisjoint(tailed_sizes(op.trace, unknowns, needs_mask=True))
             return trial.plainest(fault)._replace(is_doubtful=is_doubtful)
     return None
 
@@ -156,7 +156,7 @@ def past_end(space: Space, size: Expr, mask: Cond = TRUE) -> Fault | None:
         # A fault in the last tile alone. A lane with no mask is TAL307's, and a flag may say that there is no tail.
         if address.axes <= mask.axes and all(each.fails(odd) for each in trials):
             own = unknowns.sizes_in(size, unknowns.layouts[0])
-            masked = _masked_sizes(op.trace, unknowns)
+            masked = tailed_sizes(op.trace, unknowns, needs_mask=True)
             for tailed in sorted(
                 own & tailed_sizes(op.trace, unknowns), key=lambda each: (each not in masked, repr(each))
             ):
@@ -166,14 +166,12 @@ def past_end(space: Space, size: Expr, mask: Cond = TRUE) -> Fault | None:
     return None
 
 
-def tailed_sizes(trace: Trace, unknowns: Unknowns) -> frozenset[Atom]:
-    """Those that a mask stops the lanes at, which shows that a tile need not divide them."""
-    return frozenset(size for limit in _lane_limits(trace) for size in unknowns.sizes_in(limit, unknowns.layouts[0]))
+def tailed_sizes(trace: Trace, unknowns: Unknowns, *, needs_mask: bool = False) -> frozenset[Atom]:
+    """Those that a mask stops the lanes at, which shows that a tile need not divide them.
 
-
-def _masked_sizes(trace: Trace, unknowns: Unknowns) -> frozenset[Atom]:
-    """Those of `tailed_sizes` that a `mask=` is written for."""
-    limits = (limit for limit, is_written in _lane_limits(trace).items() if is_written)
+    With `needs_mask` only a written `mask=` counts, and no `boundary_check`.
+    """
+    limits = (limit for limit, is_written in _lane_limits(trace).items() if is_written or not needs_mask)
     return frozenset(size for limit in limits for size in unknowns.sizes_in(limit, unknowns.layouts[0]))
 
 
